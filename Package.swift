@@ -21,8 +21,9 @@ let package = Package(
         .target(name: "KeybusCore", dependencies: ["CEvdev"]),
         .target(name: "KeybusRecording", dependencies: ["KeybusCore", "CYaml"]),
         .target(name: "KeybusWire", dependencies: ["KeybusCore"]),
-        .target(name: "KeybusLinux", dependencies: ["KeybusCore", "CLinux", "CEvdev", "CUdev", "CXkbCommon"]),
-        .target(name: "KeybusEngine", dependencies: ["KeybusCore", "KeybusRecording", "KeybusLinux"]),
+        .target(name: "KeybusSystem", dependencies: ["KeybusCore", "CLinux"]),
+        .target(name: "KeybusInput", dependencies: ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"]),
+        .target(name: "KeybusEngine", dependencies: ["KeybusCore", "KeybusRecording", "KeybusInput"]),
         .target(name: "KeybusClient", dependencies: ["KeybusEngine", "KeybusWire"]),
         .target(name: "KeybusService", dependencies: ["KeybusEngine", "KeybusWire", "CSystemd"]),
         .executableTarget(name: "KeybusCLI", dependencies: ["KeybusClient", "KeybusService"]),
@@ -30,7 +31,7 @@ let package = Package(
         .target(name: "KeybusFoundation", dependencies: ["Keybus"]),
 
         .target(
-            name: "KeybusFuzzing", dependencies: ["KeybusLinux", "KeybusRecording", "KeybusWire"], path: "Tests/Fuzzing"
+            name: "KeybusFuzzing", dependencies: ["KeybusInput", "KeybusRecording", "KeybusWire"], path: "Tests/Fuzzing"
         ),
         .testTarget(name: "KeybusTests", dependencies: ["KeybusFoundation", "KeybusFuzzing"]),
     ]

@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusEngine
 
 extension Keyboard {
     /// Presents an alert, and waits for its answer. Cancelling the task withdraws it.

@@ -1,8 +1,9 @@
 import KeybusClient
 @_exported import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusInput
 import KeybusRecording
+import KeybusSystem
 
 /// The hardware keyboard: its events, chords and lines, and alerts that Enter and Esc answer.
 ///

@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusEngine
 
 /// Events, chords or lines from a ``Keyboard``, for one consumer.
 ///

@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusEngine
 import Observation
 import Synchronization
 

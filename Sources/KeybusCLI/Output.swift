@@ -1,6 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 /// Buffered writing to a descriptor that may block, fill up or close.
 final class Output {

@@ -1,7 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 
 /// One run of a command on the event loop, up to its exit status.
 final class Session {

@@ -1,6 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 import Synchronization
 
 /// Brings signals to the event loop. Real handlers, unlike signalfd, also interrupt a write that is stuck.

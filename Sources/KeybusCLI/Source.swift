@@ -2,7 +2,8 @@ import Glibc
 import KeybusClient
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 
 /// Where a command's keys come from.
 enum Source: Equatable {

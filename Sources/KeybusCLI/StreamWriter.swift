@@ -1,7 +1,5 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
 
 /// A subscription that ends up in an output, and is balanced even when the command is interrupted.
 final class StreamWriter: EventSink {

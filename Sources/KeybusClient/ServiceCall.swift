@@ -1,6 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 import KeybusWire
 
 /// One Varlink call, on a connection of its own.

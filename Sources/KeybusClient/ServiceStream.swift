@@ -1,5 +1,5 @@
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 /// A call whose replies come on the event loop, and which can be made again when the service restarts.

@@ -1,5 +1,6 @@
 import KeybusCore
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 
 /// A hub in this process, with the devices or a recording as its source.
 package final class LocalBackend: Backend {

@@ -3,7 +3,7 @@ import CSystemd
 import Glibc
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 
 /// Serves a hub over Varlink and D-Bus, on one loop.
 package final class Service {

@@ -1,5 +1,5 @@
 import KeybusCore
-import KeybusLinux
+import KeybusInput
 import KeybusRecording
 import KeybusWire
 

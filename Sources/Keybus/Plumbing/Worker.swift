@@ -1,8 +1,7 @@
 private import CLinux
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import Synchronization
 
 /// The thread that runs a keyboard's event loop. It stops when this handle is released.

@@ -1,7 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 extension Command {

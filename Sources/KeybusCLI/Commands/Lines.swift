@@ -1,5 +1,6 @@
 import KeybusCore
 import KeybusEngine
+import KeybusSystem
 import KeybusWire
 
 extension Command {

@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 extension Command {

@@ -2,7 +2,7 @@ private import CLinux
 import Glibc
 import KeybusClient
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 extension Command {
     static let pause: Command = Command(

@@ -1,7 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
 import KeybusRecording
+import KeybusSystem
 
 extension Command {
     private static let output: Option = Option(

@@ -1,8 +1,8 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusInput
 import KeybusRecording
+import KeybusSystem
 
 extension Command {
     static let replay: Command = Command(

@@ -1,7 +1,6 @@
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
 import KeybusService
+import KeybusSystem
 
 extension Command {
     private static let noDBus: Option = Option(name: "no-dbus", help: "Stay off the system bus")

@@ -1,7 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 import KeybusWire
 
 extension Command {

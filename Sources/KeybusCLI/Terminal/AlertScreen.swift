@@ -1,7 +1,7 @@
 private import CLinux
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 /// Shows an alert on a terminal and puts the terminal back afterwards. Anywhere else, it prints the box once.
 final class AlertScreen {

@@ -1,7 +1,7 @@
 import CSystemd
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 /// One connection to the system bus, driven by our loop. No call on it ever waits.
 final class BusConnection {

@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 /// What we send to one peer, and how much of that it has not yet read.

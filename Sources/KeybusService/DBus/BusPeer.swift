@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 /// One caller on the bus, from its first call until it leaves: its credentials, its subscription and its alerts.

@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 
 /// Keeps `io.keybus.Service1` on the system bus whenever there is one, and hands each call to its caller's peer.
 final class BusServer {

@@ -1,7 +1,7 @@
 import CSystemd
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 /// The service's socket: systemd's, or one that it makes and later removes.
 package final class ListeningSocket {

@@ -1,7 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.

@@ -1,7 +1,7 @@
 import Glibc
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 
 /// Accepts Varlink connections, within the limits.

@@ -1,6 +1,6 @@
 import Foundation
 import Keybus
-import KeybusLinux
+import KeybusSystem
 import KeybusWire
 import Testing
 

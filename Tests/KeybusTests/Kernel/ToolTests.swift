@@ -1,6 +1,5 @@
 import Foundation
 import KeybusCore
-import KeybusLinux
 import Testing
 
 extension SystemdKernelTests {

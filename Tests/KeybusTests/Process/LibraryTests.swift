@@ -1,7 +1,7 @@
 import Foundation
 import Keybus
 import KeybusFoundation
-import KeybusLinux
+import KeybusSystem
 import Observation
 import Synchronization
 import Testing

@@ -1,6 +1,4 @@
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
 import Testing
 
 @Suite struct AccessTests {

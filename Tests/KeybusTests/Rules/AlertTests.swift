@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusEngine
 import Testing
 
 @Suite struct AlertTests {

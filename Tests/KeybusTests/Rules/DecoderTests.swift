@@ -1,6 +1,5 @@
 import KeybusCore
-import KeybusEngine
-import KeybusLinux
+import KeybusInput
 import KeybusWire
 import Testing
 

@@ -1,8 +1,8 @@
 import Foundation
 import KeybusCore
-import KeybusEngine
 import KeybusFuzzing
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 import Testing
 
 @Suite struct PropertyTests {

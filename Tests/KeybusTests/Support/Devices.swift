@@ -1,6 +1,7 @@
 import Foundation
 import KeybusCore
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 import Testing
 
 /// A keyboard on the guest's kernel, through uinput.

@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusEngine
-import KeybusLinux
+import KeybusInput
 import Testing
 
 /// A hub with decoders and a clock that the test moves.

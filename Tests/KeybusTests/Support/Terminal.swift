@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusSystem
 
 /// A real terminal: tmux, on a server of its own.
 final class Terminal {

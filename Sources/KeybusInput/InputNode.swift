@@ -1,5 +1,6 @@
 private import CUdev
 import KeybusCore
+import KeybusSystem
 
 /// An event node, and what can be known of it without opening it.
 package struct InputNode {

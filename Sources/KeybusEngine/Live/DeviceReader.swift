@@ -1,5 +1,5 @@
 import KeybusCore
-import KeybusLinux
+import KeybusSystem
 
 /// Reads the open devices and decodes their frames in the order in which they happened. This is the hot path.
 final class DeviceReader {

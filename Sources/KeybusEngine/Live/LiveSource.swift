@@ -1,6 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 
 /// Decides which event nodes to read, opens and grabs them, and remembers why it skipped the others.
 package final class LiveSource {

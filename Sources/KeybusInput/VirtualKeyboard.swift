@@ -1,6 +1,7 @@
 private import CEvdev
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 /// A device made through uinput. When it goes, the kernel releases whatever it still holds.
 package final class VirtualKeyboard {

@@ -1,7 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
 import KeybusRecording
+import KeybusSystem
 
 package enum RecordingInput: Equatable, Sendable {
     /// `-` is standard input.

@@ -1,6 +1,7 @@
 private import CEvdev
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 /// An open event node.
 package final class EvdevDevice {

@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusLinux
 
 /// Turns one device's kernel events into a balanced stream of key events. Live devices and recordings share it.
 package final class Decoder {

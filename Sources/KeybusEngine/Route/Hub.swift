@@ -1,5 +1,5 @@
 import KeybusCore
-import KeybusLinux
+import KeybusInput
 
 /// Passes the decoders' events to the alerts and to each subscriber's view. Every front end shares it.
 package final class Hub {

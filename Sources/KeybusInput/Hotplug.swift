@@ -2,6 +2,7 @@ private import CLinux
 private import CUdev
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 /// Reports event nodes as they come, change and go: through libudev, or through inotify where no udevd runs.
 ///

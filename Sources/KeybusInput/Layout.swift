@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusSystem
 
 /// The names by which libxkbcommon finds a keymap.
 package struct Layout: Hashable, Sendable, CustomStringConvertible {

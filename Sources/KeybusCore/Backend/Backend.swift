@@ -1,5 +1,3 @@
-import KeybusCore
-
 /// Where a subscription's events go. Its methods must not call back into their source.
 package protocol EventSink: AnyObject {
     /// How many events it holds that its reader has not taken.

@@ -1,5 +1,5 @@
 import KeybusCore
-import KeybusLinux
+import KeybusInput
 
 /// The modifier state that keyboards share. A dedicated device has one to itself.
 package final class Seat {

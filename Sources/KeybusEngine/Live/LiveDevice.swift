@@ -1,6 +1,7 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusInput
+import KeybusSystem
 
 /// An open device, and the events that have been read from it but not yet decoded.
 final class LiveDevice {

@@ -1,7 +1,8 @@
 import Glibc
 import KeybusCore
-import KeybusLinux
+import KeybusInput
 import KeybusRecording
+import KeybusSystem
 
 /// Plays recordings into a hub, as fast as they are read or at a pace.
 package final class Player {
