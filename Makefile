@@ -6,9 +6,8 @@ BINARY := .build/release/keybus
 BUILT := .build/built
 # Here and not in Package.swift, so that it never reaches a package that depends on this one.
 STRICT := -Xswiftc -warnings-as-errors
-# The executable has one thread, so its reference counts need no atomics. Link-time optimisation inlines across modules.
-FAST := -Xswiftc -Xfrontend -Xswiftc -assume-single-threaded --experimental-lto-mode full \
-	-Xlinker --script='$(CURDIR)/packaging/hot-path.ld'
+# Link-time optimisation inlines across modules.
+FAST := --experimental-lto-mode full
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 

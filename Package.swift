@@ -24,10 +24,10 @@ let package = Package(
         .target(name: "KeybusSystem", dependencies: ["KeybusCore", "CLinux"]),
         .target(name: "KeybusInput", dependencies: ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"]),
         .target(name: "KeybusEngine", dependencies: ["KeybusCore", "KeybusRecording", "KeybusInput"]),
-        .target(name: "KeybusClient", dependencies: ["KeybusEngine", "KeybusWire"]),
+        .target(name: "KeybusClient", dependencies: ["KeybusSystem", "KeybusWire"]),
         .target(name: "KeybusService", dependencies: ["KeybusEngine", "KeybusWire", "CSystemd"]),
         .executableTarget(name: "KeybusCLI", dependencies: ["KeybusClient", "KeybusService"]),
-        .target(name: "Keybus", dependencies: ["KeybusClient"]),
+        .target(name: "Keybus", dependencies: ["KeybusClient", "KeybusEngine"]),
         .target(name: "KeybusFoundation", dependencies: ["Keybus"]),
 
         .target(

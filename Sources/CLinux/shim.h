@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <wchar.h>
 
 // Glibc's headers declare these only with _GNU_SOURCE, which can't be set for one module alone.

@@ -43,7 +43,7 @@ extension Keyboard {
                     if !isPresented || update.answer != nil { channel.send(.element(update)) }
                     isPresented = true
                 } catch {
-                    channel.finish(error)
+                    channel.end(error)
                 }
             }
         }

@@ -72,7 +72,8 @@ public final class Keyboard: Sendable {
             var filter = EventFilter(devices: devices)
             filter.kinds = kinds.map(\.base)
             for chord in keys.map({ Chord($0) }) + chords { try filter.add(key: chord.description) }
-            return try backend.subscribe(filter, sink: ChannelSink(channel))
+            let sink = EventRelay(to: channel) { channel.send(.element(KeyEvent(base: $0, info: $1))) }
+            return try backend.subscribe(filter, sink: sink)
         }
     }
 
@@ -82,9 +83,10 @@ public final class Keyboard: Sendable {
     /// for one key, the plain chord fires on a real release that comes sooner.
     public func chords(_ chords: [Chord], devices: [String] = []) -> KeyboardSequence<Chord> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
-            let matcher = ChordMatcher(chords)
-            let sink = RecognizerSink(matcher, on: backend, feeding: channel) { .element(chords[$0]) }
-            return try backend.subscribe(matcher.filter(devices: devices), sink: sink)
+            let request = try ChordRequest(chords.map(\.description), devices: devices)
+            return try backend.watchChords(request, for: channel) { fired in
+                if let index = request.texts.firstIndex(where: { $0 == fired?.chord }) { channel.send(.element(chords[index])) }
+            }
         }
     }
 
@@ -99,15 +101,15 @@ public final class Keyboard: Sendable {
         gap: Duration? = nil, devices: [String] = [], onDrop: (@Sendable (_ reason: String) -> Void)? = nil
     ) -> KeyboardSequence<Line> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
-            let assembler = LineAssembler(gap: gap.map { max(1, Microseconds(clamping: $0)) })
-            let sink = RecognizerSink(assembler, on: backend, feeding: channel) { output in
-                switch output {
+            let request = LineRequest(devices: devices, gap: gap.map { max(1, Microseconds(clamping: $0)) })
+            return try backend.watchLines(request, for: channel) { news in
+                switch news {
                 case .line(let text, let device, let time):
-                    .element(Line(text: text, deviceID: device, time: .microseconds(time)))
-                case .dropped(_, let doubt): .notice { onDrop?(doubt.rawValue) }
+                    channel.send(.element(Line(text: text, deviceID: device.id, time: .microseconds(time))), weight: news?.weight ?? 1)
+                case .dropped(let drop): channel.send(.notice { onDrop?(drop.reason) })
+                case nil: break
                 }
             }
-            return try backend.subscribe(LineAssembler.filter(devices: devices), sink: sink)
         }
     }
 
@@ -125,14 +127,18 @@ public final class Keyboard: Sendable {
             try backend.checkConnection()
             return backend
         case .direct:
-            let backend = try LocalBackend(devices: LiveSource.Options(), layout: layout ?? .system, loop: loop)
-            try backend.requireAccess()
-            return backend
+            let keymap = try Keymap(layout ?? .system)
+            let source = try LiveSource(LiveSource.Options(), keymap: keymap, loop: loop)
+            let engine = Engine(source: source, layout: keymap.layout, loop: loop)
+            try engine.requireAccess()
+            return engine.backend()
         case .replay(let path): input = .file(path)
         case .script(let chords): input = .text(try KeyScript.recording(of: chords))
         }
-        var options = Player.Options()
+        var options = PlaybackOptions([input])
         options.keepsStoredMeaning = layout == nil
-        return try LocalBackend(playing: [input], options: options, layout: layout ?? .us, loop: loop) { _ in }
+        let keymap = try Keymap(layout ?? .us)
+        let player = try OwnClockPlayer(options, keymap: keymap, speed: nil, loop: loop)
+        return Engine(source: player, layout: keymap.layout, loop: loop).backend()
     }
 }

@@ -23,9 +23,9 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
             do throws(KeybusError) {
                 let ticket = try open(backend, channel)
                 // A recording may be waiting for this consumer to make room, and others for the recording.
-                return Ticket { withExtendedLifetime(ticket) { channel.demandIfOwed() } }
+                return Ticket { withExtendedLifetime(ticket) { channel.demand() } }
             } catch {
-                channel.finish(error)
+                channel.end(error)
                 return nil
             }
         }

@@ -3,7 +3,11 @@ import KeybusCore
 import KeybusSystem
 
 /// One run of a command on the event loop, up to its exit status.
-final class Session {
+final class Session: Consumer {
+    /// A command waits for its output, and so holds nothing back.
+    let backlog: Int = 0
+    /// What the end of the stream gives.
+    var statusAtEnd: ExitStatus = .done
     let loop: EventLoop
     let output: Output = Output()
     /// Runs at a signal to stop. By default the process then dies of it, once `run` has been left in good order.
@@ -15,6 +19,7 @@ final class Session {
     init() throws(KeybusError) { loop = try EventLoop() }
 
     var isOver: Bool { outcome != nil }
+    var isWaiting: Bool { !isOver }
 
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
     func open(_ source: Source, _ arguments: Arguments) throws(KeybusError) -> any Backend {
@@ -45,9 +50,8 @@ final class Session {
     /// The first outcome stands.
     func finish(_ status: ExitStatus) { finish(.success(status)) }
     func fail(_ error: KeybusError) { finish(.failure(error)) }
-    func finish(_ status: ExitStatus, unless error: KeybusError?) {
-        if let error { fail(error) } else { finish(status) }
-    }
+    func end(_ error: KeybusError?) { if let error { fail(error) } else { finish(statusAtEnd) } }
+    func flush() { flush(output) }
 
     private func finish(_ result: Result<ExitStatus, KeybusError>) {
         outcome = outcome ?? result
@@ -69,12 +73,12 @@ final class Session {
 
     /// Ends the session as soon as the reader of a pipe has gone, without waiting for the next key to show that.
     func watchForClosedPipe() -> EventLoop.Watch? {
-        try? loop.watch(STDOUT_FILENO, for: []) { [unowned self] _ in finish(.done) }
+        try? loop.watch(STDOUT_FILENO, for: []) { [self] _ in finish(.done) }
     }
 
     /// Catches the signals to stop. Until then they simply end the process, which may be blocked on its input.
     func catchSignals() {
-        signals?.handle(Signals.stopping) { [unowned self] number in
+        signals?.handle(Signals.stopping) { [self] number in
             if let onStop { return onStop(number) }
             stop(by: number)
         }

@@ -44,11 +44,12 @@ enum Source: Equatable {
     /// - Parameter looksOnly: Grabs nothing, and leaves it to the caller to explain what can't be opened.
     func open(_ arguments: Arguments, on loop: EventLoop, looksOnly: Bool = false) throws(KeybusError) -> any Backend {
         guard case .socket(let path) = self else {
-            let backend = try openLocally(arguments, on: loop, isService: false, grabs: !looksOnly)
-            guard !looksOnly, let live = backend.live else { return backend }
-            try backend.requireAccess()
-            live.reportFaults(to: warn)
-            return backend
+            let engine = try engine(arguments, on: loop, grabs: !looksOnly)
+            if !looksOnly, let live = engine.source as? LiveSource {
+                try engine.requireAccess()
+                live.reportFaults(to: warn)
+            }
+            return engine.backend()
         }
         try refuse(
             [.speed] + Option.layoutOptions, in: arguments,
@@ -56,9 +57,10 @@ enum Source: Equatable {
         return RemoteBackend(socket: path, loop: loop)
     }
 
-    func openLocally(_ arguments: Arguments, on loop: EventLoop, isService: Bool, grabs: Bool = true)
-        throws(KeybusError) -> LocalBackend
-    {
+    /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.
+    func engine(
+        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, onDamage: ((KeybusError) -> Void)? = nil
+    ) throws(KeybusError) -> Engine {
         var layout = arguments.value(.layout).map { Layout($0) } ?? (isReplay ? .us : .system)
         guard !layout.name.isEmpty else { throw usageError("--layout needs a name, such as us or de.") }
         layout.variant = arguments.value(.variant) ?? layout.variant
@@ -67,18 +69,19 @@ enum Source: Equatable {
             try refuse([.speed], in: arguments, because: "it is for recordings. Add --replay")
             var options = LiveSource.Options(selection: arguments.values(.device))
             (options.dedicated, options.grabs) = (arguments.values(.dedicated), grabs)
-            return try LocalBackend(devices: options, layout: layout, loop: loop)
+            return Engine(source: try LiveSource(options, keymap: Keymap(layout), loop: loop), layout: layout, loop: loop)
         }
-        var options = Player.Options()
-        options.speed = try arguments.positiveNumber(.speed) ?? (isService || arguments.has(.uinput) ? 1 : nil)
-        (options.selection, options.dedicated) = (
-            isService ? arguments.values(.device) : [], arguments.values(.dedicated)
-        )
-        (options.keepsStoredMeaning, options.isService) = (
-            !Option.layoutOptions.contains(where: arguments.has), isService
-        )
-        return try LocalBackend(
-            playing: files.map(RecordingInput.file), options: options, layout: layout, loop: loop, warn: warn)
+        var options = PlaybackOptions(files.map(RecordingInput.file))
+        (options.dedicated, options.warn) = (arguments.values(.dedicated), warn)
+        options.keepsStoredMeaning = !Option.layoutOptions.contains(where: arguments.has)
+        let (speed, keymap) = (try arguments.positiveNumber(.speed), try Keymap(layout))
+        guard let onDamage else {
+            let player = try OwnClockPlayer(options, keymap: keymap, speed: speed ?? (arguments.has(.uinput) ? 1 : nil), loop: loop)
+            return Engine(source: player, layout: layout, loop: loop)
+        }
+        options.selection = arguments.values(.device)
+        let player = try RealTimePlayer(options, keymap: keymap, speed: speed ?? 1, loop: loop, onDamage: onDamage)
+        return Engine(source: player, layout: layout, loop: loop)
     }
 
     private func refuse(_ options: [Option], in arguments: Arguments, because reason: String) throws(KeybusError) {

@@ -11,8 +11,8 @@ final class StreamWriter: EventSink {
     private let output: Output
     private let format: Format
     private let filter: EventFilter
-    @exclusivity(unchecked) private var keysLeft: Int
-    @exclusivity(unchecked) private var ledger: StreamLedger = StreamLedger()
+    private var keysLeft: Int
+    private var ledger: StreamLedger = StreamLedger()
 
     /// - Parameter count: How many key events to write.
     init(session: Session, output: Output, filter: EventFilter, count: Int? = nil, format: @escaping Format) {
@@ -25,7 +25,7 @@ final class StreamWriter: EventSink {
     func run(on backend: any Backend, diesOfSignal: Bool = false, cleanUp: () -> Void = {}) throws(KeybusError)
         -> ExitStatus
     {
-        session.onStop = { [unowned self] signal in
+        session.onStop = { [self] signal in
             if filter.passes(.up) { for event in ledger.releaseKeys(at: ledger.time) { receive(event, device: nil) } }
             flush()
             if diesOfSignal { session.stop(by: signal) } else { session.finish(.done) }
@@ -49,7 +49,7 @@ final class StreamWriter: EventSink {
 
     func end(_ error: KeybusError?) {
         flush()
-        session.finish(.done, unless: error)
+        session.end(error)
     }
 
     /// Someone who types and sees nothing should learn why.

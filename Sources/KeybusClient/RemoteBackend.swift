@@ -1,5 +1,4 @@
 import KeybusCore
-import KeybusEngine
 import KeybusSystem
 import KeybusWire
 
@@ -20,19 +19,15 @@ package final class RemoteBackend: Backend {
         // To give the ups that a dead service owes, we have to know of the downs.
         var wider = filter
         if filter.kinds.contains(.up), !filter.kinds.contains(.down) { wider.kinds.append(.down) }
-        let stream = try open(filter.isForLines ? "Tools.SubscribeToTyping" : "Service.Subscribe", wider.parameters)
+        let stream = try open(filter.tellsTyping ? "Tools.SubscribeToMask" : "Service.Subscribe", wider.parameters)
         var ledger = StreamLedger()
         var lastHeard: Microseconds = 0
         stream.onReply = { parameters throws(Refusal) in
-            guard let (event, device) = try Event.decode(parameters.required("event")) else { return }
+            guard case (var event, let device)? = try Event.decode(parameters.required("event")) else { return }
+            if parameters["typing"] == .bool(true) { event.keyClass = .typing }
             ledger.note(event, device: device)
             lastHeard = monotonicNow()
             if filter.passes(event.kind) { sink.receive(event, device: device) }
-        }
-        // When we stop reading, the service counts what is lost, so that rule is in one place.
-        stream.onBatch = {
-            sink.flush()
-            return sink.backlog < Limit.backlog.value
         }
         stream.onBreak = {
             for (event, device) in ledger.close(at: ledger.time + monotonicNow() - lastHeard)
@@ -41,11 +36,29 @@ package final class RemoteBackend: Backend {
             }
             sink.flush()
         }
-        stream.onFailure = { error in
-            sink.flush()
-            sink.end(error)
+        return keep(stream, feeding: sink)
+    }
+
+    package func watchChords(_ request: ChordRequest, for consumer: any Consumer, handler: @escaping (Fired?) -> Void)
+        throws(KeybusError) -> Ticket
+    {
+        let stream = try open("Service.WatchChords", request.parameters)
+        stream.onReply = { parameters throws(Refusal) in handler(try parameters.optional("fired")) }
+        stream.onBreak = {}
+        return keep(stream, feeding: consumer)
+    }
+
+    package func watchLines(_ request: LineRequest, for consumer: any Consumer, handler: @escaping (LineNews?) -> Void)
+        throws(KeybusError) -> Ticket
+    {
+        let stream = try open("Service.WatchLines", request.parameters)
+        stream.onReply = { handler(LineNews(json: $0)) }
+        stream.onBreak = {
+            let advice = "The service went away. Scan again whatever is missing."
+            handler(.dropped(LineDrop(reason: "events were lost", advice: advice, time: monotonicNow(), device: 0)))
+            consumer.flush()
         }
-        return keep(stream, isFull: { sink.backlog >= Limit.backlog.value })
+        return keep(stream, feeding: consumer)
     }
 
     package func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket {
@@ -58,6 +71,10 @@ package final class RemoteBackend: Backend {
         return keep(stream)
     }
 
+    package func dismiss(_ id: Int64, index: Int) throws(KeybusError) {
+        let _: JSON = try call("Service.DismissAlert", JSON(["id": id, "index": index])) { $0 }
+    }
+
     package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) throws(KeybusError) -> Ticket {
         let stream = try open("Service.WatchAlerts")
         stream.onReply = { parameters throws(Refusal) in handler(try parameters.optional("alert")) }
@@ -65,7 +82,6 @@ package final class RemoteBackend: Backend {
         return keep(stream)
     }
 
-    /// Holds a pause, and takes it again if the service restarts. The handler hears whether it is in force.
     package func pause(_ handler: @escaping (Result<Bool, KeybusError>) -> Void) throws(KeybusError) -> Ticket {
         let stream = try open("Service.Pause")
         stream.onReply = { _ in handler(.success(true)) }
@@ -76,18 +92,6 @@ package final class RemoteBackend: Backend {
 
     package func demand() {
         for (stream, isFull) in streams.values where !isFull() { stream.resume() }
-    }
-
-    package func catchUp(then handler: @escaping () -> Void) -> Ticket? {
-        // A timer runs after every ready descriptor, so the events that were sent ahead of the reply come first.
-        let timer = timeline.timer(handler)
-        // A service that turns us away is not stalled, and one that has died breaks the subscription.
-        let stream = try? open("Tools.CatchUp")
-        if stream == nil { timer.set(after: 0) }
-        stream?.onReply = { _ in timer.set(after: 0) }
-        stream?.onFailure = { _ in timer.set(after: 0) }
-        stream?.waitWithoutLimit()
-        return Ticket { withExtendedLifetime(stream) { timer.deadline = nil } }
     }
 
     package func devices(matching patterns: [String]) throws(KeybusError) -> [DeviceInfo] {
@@ -110,6 +114,20 @@ package final class RemoteBackend: Backend {
 
     private func open(_ method: String, _ parameters: JSON = .object([])) throws(KeybusError) -> ServiceStream {
         try ServiceStream(VarlinkCall("io.keybus." + method, parameters, wantsMore: true), to: path, loop: loop)
+    }
+
+    private func keep(_ stream: ServiceStream, feeding consumer: any Consumer) -> Ticket {
+        let isFull = { consumer.backlog >= Limit.backlog.value }
+        // When we stop reading, the service counts what is lost, so that rule is in one place.
+        stream.onBatch = {
+            consumer.flush()
+            return !isFull()
+        }
+        stream.onFailure = { error in
+            consumer.flush()
+            consumer.end(error)
+        }
+        return keep(stream, isFull: isFull)
     }
 
     private func keep(_ stream: ServiceStream, isFull: @escaping () -> Bool = { false }) -> Ticket {

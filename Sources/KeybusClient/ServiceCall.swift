@@ -1,6 +1,5 @@
 import Glibc
 import KeybusCore
-import KeybusInput
 import KeybusSystem
 import KeybusWire
 
@@ -70,25 +69,19 @@ final class ServiceCall {
 
     /// Waits for the one reply.
     func result() throws(KeybusError) -> JSON {
-        let start = monotonicNow()
+        let deadline = monotonicNow() + Self.patience
         while true {
             if let reply = try nextReply() { return reply.parameters }
-            if isReady(socket.number, for: POLLIN, within: .second) {
-                guard read() else { throw Self.gone(from: path) }
-            } else if let error = Self.diagnoseSilence(of: path, after: monotonicNow() - start) {
-                throw error
+            guard isReady(socket.number, for: POLLIN, within: max(0, deadline - monotonicNow())) else {
+                throw Self.silence(of: path)
             }
+            guard read() else { throw Self.gone(from: path) }
         }
     }
 
     /// systemd holds the socket open for a service that fails to start, so its callers hear nothing at all.
-    static func diagnoseSilence(of path: String, after waited: Microseconds) -> KeybusError? {
-        if waited >= 2 * .second {
-            do { _ = try Keymap(.system) } catch { return error }
-        }
-        guard waited >= patience else { return nil }
-        return KeybusError(
-            .serviceUnavailable, "The service at \(path) doesn't answer. 'journalctl -u keybus' may say why.")
+    static func silence(of path: String) -> KeybusError {
+        KeybusError(.serviceUnavailable, "The service at \(path) doesn't answer. 'journalctl -u keybus' may say why.")
     }
 
     static func gone(from path: String) -> KeybusError {

@@ -14,25 +14,24 @@ final class ServiceStream {
     private let request: VarlinkCall
     private let path: String
     private let loop: EventLoop
-    private let start: Microseconds = monotonicNow()
     private var call: ServiceCall?
     private var watch: EventLoop.Watch?
     private var hasEverReplied: Bool = false
     private var isAnswered: Bool = false
     private var retryDelay: Microseconds = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in reconnect() }
-    private lazy var silenceTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in checkSilence() }
+    private lazy var silenceTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in
+        withExtendedLifetime(self) { fail(ServiceCall.silence(of: path)) }
+    }
 
     init(_ request: VarlinkCall, to path: String, loop: EventLoop) throws(KeybusError) {
         (self.request, self.path, self.loop) = (request, path, loop)
         call = try ServiceCall(request, to: path)
-        silenceTimer.set(after: 2 * .second)
+        silenceTimer.set(after: ServiceCall.patience)
         resume()
     }
 
     deinit { watch = nil }
-
-    func waitWithoutLimit() { silenceTimer.deadline = nil }
 
     func resume() {
         guard watch == nil, let call else { return }
@@ -75,13 +74,6 @@ final class ServiceStream {
     private func reconnect() {
         call = try? ServiceCall(request, to: path)
         if call == nil { retry() } else { resume() }
-    }
-
-    private func checkSilence() {
-        silenceTimer.set(after: 2 * .second)
-        if let error = ServiceCall.diagnoseSilence(of: path, after: monotonicNow() - start) {
-            withExtendedLifetime(self) { fail(error) }
-        }
     }
 
     private func disconnect() {

@@ -1,68 +1,75 @@
 import KeybusCore
-import KeybusInput
-import KeybusSystem
 
-/// A hub in this process, with the devices or a recording as its source.
+/// What one client can do with an engine in this process.
 package final class LocalBackend: Backend {
-    package let hub: Hub
-    package let player: Player?
-    package let live: LiveSource?
+    package let engine: Engine
+    package let client: Client
 
-    package init(devices options: LiveSource.Options, layout: Layout, loop: EventLoop) throws(KeybusError) {
-        hub = try Hub(keymap: Keymap(layout), timeline: loop.timeline)
-        live = try LiveSource(hub: hub, loop: loop, options: options)
-        player = nil
-    }
+    init(engine: Engine, client: Client) { (self.engine, self.client) = (engine, client) }
 
-    package init(
-        playing inputs: [RecordingInput], options: Player.Options, layout: Layout, loop: EventLoop,
-        warn: @escaping (String) -> Void
-    ) throws(KeybusError) {
-        let player = try Player(inputs, keymap: Keymap(layout), loop: loop, options: options, warn: warn)
-        (hub, self.player, live) = (player.hub, player, nil)
-    }
-
-    package var timeline: Timeline { hub.timeline }
-
-    /// Fails if there are keyboards, and permissions keep us from all of them.
-    package func requireAccess() throws(KeybusError) {
-        guard hub.devices.isEmpty, let node = skippedNodes(matching: []).first(where: { $0.reason == .notPermitted })
-        else { return }
-        throw KeybusError(.notPermitted, node.sentence)
-    }
+    package var timeline: Timeline { router.timeline }
+    private var router: Router { engine.router }
 
     package func subscribe(_ filter: EventFilter, sink: any EventSink) throws(KeybusError) -> Ticket {
-        if filter.wantsKeys { try rewindIfEnded() }
-        return try explaining { () throws(Refusal) in try hub.subscribe(filter, for: .thisProcess, sink: sink) }
+        if filter.wantsKeys { try engine.source.prepareForListener() }
+        return try explaining { () throws(Refusal) in try router.subscribe(filter, for: client, sink: sink) }
+    }
+
+    package func watchChords(_ request: ChordRequest, for consumer: any Consumer, handler: @escaping (Fired?) -> Void)
+        throws(KeybusError) -> Ticket
+    {
+        let stage = RecognizerStage(ChordMatcher(request), router: router, consumer: consumer, handler: handler)
+        return try subscribe(request.filter, sink: stage)
+    }
+
+    package func watchLines(_ request: LineRequest, for consumer: any Consumer, handler: @escaping (LineNews?) -> Void)
+        throws(KeybusError) -> Ticket
+    {
+        let stage = RecognizerStage(LineAssembler(gap: request.gap), router: router, consumer: consumer, handler: handler)
+        return try subscribe(request.filter, sink: stage)
     }
 
     package func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket {
-        try rewindIfEnded()
-        return try explaining { () throws(Refusal) in
-            try hub.alerts.present(request, for: .thisProcess, handler: handler)
-        }
+        try engine.source.prepareForListener()
+        return try explaining { () throws(Refusal) in try router.alerts.present(request, for: client, handler: handler) }
     }
 
-    package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) -> Ticket { hub.alerts.watch(handler) }
-
-    package func demand() {
-        hub.flush()
-        player?.start()
+    package func dismiss(_ id: Int64, index: Int) throws(KeybusError) {
+        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, index: index, for: client) }
     }
 
-    /// The loop reads the devices before it runs a timer, so there is nothing to wait for.
-    package func catchUp(then handler: @escaping () -> Void) -> Ticket? {
-        handler()
-        return nil
+    package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) -> Ticket { router.alerts.watch(handler) }
+
+    package func pause(_ handler: @escaping (Result<Bool, KeybusError>) -> Void) -> Ticket {
+        defer { handler(.success(true)) }
+        return engine.pause(for: client)
     }
 
-    package func devices(matching patterns: [String]) -> [DeviceInfo] { hub.devices(matching: patterns) }
+    package func demand() { engine.source.play() }
+
+    package func devices(matching patterns: [String]) -> [DeviceInfo] {
+        router.devices.filter { $0.identity.isSelected(by: patterns) }
+    }
+
     package func skippedNodes(matching patterns: [String]) -> [NodeReport] {
-        live?.skippedNodes(matching: patterns) ?? []
+        engine.source.skippedNodes.filter { $0.identity.isSelected(by: patterns) }
     }
-    package func status() -> ServiceStatus { hub.status(for: .thisProcess) }
 
-    private func rewindIfEnded() throws(KeybusError) {
-        if let player, player.hasEnded { try player.rewind() }
+    package func status() -> ServiceStatus {
+        let listeners =
+            router.subscribers.views.map { listener($0.client, isPausing: false, lost: $0.totalLost) }
+            + engine.pausers.map { listener($0.client, isPausing: true, lost: 0) }
+        return ServiceStatus(
+            version: keybusVersion, layout: engine.layout.description, isPaused: router.policy.isPaused,
+            alerts: Int64(router.alerts.count), listeners: listeners)
+    }
+
+    private func listener(_ other: Client, isPausing: Bool, lost: Int64) -> ServiceStatus.Listener {
+        let seesTyping = router.policy.seesSomeTyping(other)
+        // What a stalled reader of typing has lost is a count of typing.
+        let mayKnowLoss = client.seesAllTyping || !seesTyping || other.pid == client.pid
+        return ServiceStatus.Listener(
+            pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: seesTyping,
+            isPausing: isPausing, lost: mayKnowLoss ? lost : 0)
     }
 }

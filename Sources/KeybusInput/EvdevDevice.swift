@@ -5,17 +5,12 @@ import KeybusSystem
 
 /// An open event node.
 package final class EvdevDevice {
-    package enum Reading {
-        case event(InputEvent)
-        case empty
-        case gone
-    }
-
     private let descriptor: Descriptor
     /// `EVIOCGKEY` discards the key events queued on its descriptor, so it has one of its own that gets no events.
     private let probe: Descriptor
     private let handle: OpaquePointer
     private let path: String
+    private let raw: UnsafeMutableBufferPointer<input_event> = .allocate(capacity: 128)
 
     package init(path: String) throws(SystemFailure) {
         let descriptor = try Descriptor(opening: path, O_RDONLY | O_NONBLOCK)
@@ -41,7 +36,10 @@ package final class EvdevDevice {
         (handle, self.path) = (created, path)
     }
 
-    deinit { libevdev_free(handle) }
+    deinit {
+        libevdev_free(handle)
+        raw.deallocate()
+    }
 
     package var number: Int32 { descriptor.number }
 
@@ -62,12 +60,12 @@ package final class EvdevDevice {
         KeyCode.all.contains { libevdev_has_event_code(handle, UInt32(EV_KEY), UInt32($0.rawValue)) == 1 }
     }
 
-    /// The keys that are down as of the last event read.
+    /// The keys that were down at the opening, or at the last `resynchronize`.
     package var heldKeys: KeySet {
         KeySet(KeyCode.all.filter { libevdev_get_event_value(handle, UInt32(EV_KEY), UInt32($0.rawValue)) != 0 })
     }
 
-    /// The state of each lock that has an LED, as of the last event read.
+    /// The state of each lock that has an LED, as of the same moment.
     package var leds: [(lock: Modifiers, isOn: Bool)] {
         [(Modifiers.capsLock, LED_CAPSL), (.numLock, LED_NUML)].compactMap { lock, led in
             var value: Int32 = 0
@@ -95,19 +93,26 @@ package final class EvdevDevice {
         return keys
     }
 
-    /// After an overflow event, call `resynchronize` before reading on.
-    package func next() -> Reading {
-        var raw = input_event()
-        let status = libevdev_next_event(handle, LIBEVDEV_READ_FLAG_NORMAL.rawValue, &raw)
-        guard status >= 0 else { return status == -EAGAIN || status == -EINTR ? .empty : .gone }
-        let time = input_event_seconds(&raw) &* .second &+ input_event_microseconds(&raw)
-        return .event(InputEvent(time: time, type: raw.type, code: raw.code, value: raw.value))
+    /// Reads what the kernel has queued, and gives the count. Nil if the device is gone.
+    ///
+    /// libevdev can tell that its queue is empty only by a second read that finds nothing, where a short read says so.
+    package func read(into events: UnsafeMutableBufferPointer<InputEvent>) -> Int? {
+        let (stride, room) = (MemoryLayout<input_event>.stride, min(events.count, raw.count))
+        let size = Glibc.read(descriptor.number, raw.baseAddress, room * stride)
+        guard size >= 0 else { return errno == EAGAIN || errno == EINTR ? 0 : nil }
+        for index in 0..<size / stride {
+            let time = input_event_seconds(&raw[index]) &* .second &+ input_event_microseconds(&raw[index])
+            events[index] = InputEvent(time: time, type: raw[index].type, code: raw[index].code, value: raw[index].value)
+        }
+        guard size == room * stride, room < events.count else { return size / stride }
+        return room + (read(into: UnsafeMutableBufferPointer(rebasing: events[room...])) ?? 0)
     }
 
-    /// Brings `heldKeys` and `leds` up to date. libevdev's sync events are state and no presses, so none is passed on.
+    /// Discards the queue, and brings `heldKeys` and `leds` up to date. The sync events are state and no presses.
     package func resynchronize() {
-        var raw = input_event()
-        while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) >= 0 {}
+        var event = input_event()
+        libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &event)
+        while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &event) >= 0 {}
     }
 
     package func grab() throws(SystemFailure) { try checkedNegated(libevdev_grab(handle, LIBEVDEV_GRAB)) }

@@ -13,18 +13,18 @@ package final class KeyTranslator {
     }
 
     package let keymap: Keymap
-    // A stored property that another module reads costs an exclusivity check, whatever its attributes say.
-    package var flags: Modifiers { generalFlags }
+    package private(set) var flags: Modifiers = []
 
     private let state: OpaquePointer
     private let compose: OpaquePointer?
     private let memos: UnsafeMutablePointer<Memo>
-    @exclusivity(unchecked) private var generalFlags: Modifiers = []
-    @exclusivity(unchecked) private var generation: UInt64 = 1
+    /// When the dead key or Compose sequence that is under way began.
+    private var sequenceStart: Microseconds?
+    private var generation: UInt64 = 1
     /// The keys that libxkbcommon knows to be down.
-    @exclusivity(unchecked) private var reported: KeySet = KeySet()
-    @exclusivity(unchecked) private var reportedCount: Int = 0
-    @exclusivity(unchecked) private var hasLatch: Bool = false
+    private var reported: KeySet = KeySet()
+    private var reportedCount: Int = 0
+    private var hasLatch: Bool = false
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         guard let state = xkb_state_new(keymap.handle) else {
@@ -42,27 +42,32 @@ package final class KeyTranslator {
         xkb_state_unref(state)
     }
 
-    package func role(of key: KeyCode) -> Modifiers { keymap.role(of: key) }
+    package func isModifier(_ key: KeyCode) -> Bool { keymap.survey.modifiers[key] }
 
     /// The key's text on its own. Read it before `press`, which changes the state.
     package func text(of key: KeyCode) -> KeyText { memo(of: key).pointee.text }
 
-    /// The text of a down, with dead keys and Compose.
-    package func composedText(of key: KeyCode) -> KeyText {
-        let memo = memo(of: key)
-        guard let compose, xkb_compose_state_feed(compose, memo.pointee.symbol) == XKB_COMPOSE_FEED_ACCEPTED else {
-            return memo.pointee.text
-        }
+    /// Gives a down its text, with dead keys and Compose.
+    package func spell(_ down: inout Event) {
+        let memo = memo(of: down.key).pointee
+        down.text = memo.text
+        guard let compose else { return }
+        // Everyone may see any other key, so its text must not depend on a dead key that they may not.
+        guard down.keyClass == .typing else { return memo.text.isEmpty ? () : cancelSequence() }
+        guard xkb_compose_state_feed(compose, memo.symbol) == XKB_COMPOSE_FEED_ACCEPTED else { return }
+        let start = sequenceStart.take()
+        down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }
         switch xkb_compose_state_get_status(compose) {
-        case XKB_COMPOSE_COMPOSING: return KeyText()
-        case XKB_COMPOSE_COMPOSED: return Self.text { xkb_compose_state_get_utf8(compose, $0, $1) }
+        case XKB_COMPOSE_COMPOSING: (down.text, sequenceStart) = (KeyText(), start ?? down.time)
+        case XKB_COMPOSE_COMPOSED: down.text = Self.text { xkb_compose_state_get_utf8(compose, $0, $1) }
         // A key that fits no sequence keeps its own text. Swallowing it would be a silent loss.
-        default: return memo.pointee.text
+        default: break
         }
     }
 
     package func cancelSequence() {
         if let compose { xkb_compose_state_reset(compose) }
+        sequenceStart = nil
     }
 
     package func press(_ key: KeyCode) {
@@ -101,16 +106,16 @@ package final class KeyTranslator {
         generation += 1
         hasLatch = mods(XKB_STATE_MODS_LATCHED) != 0 || group(XKB_STATE_LAYOUT_LATCHED) != 0
         let locks = Modifiers(xkbMask: mods(XKB_STATE_MODS_LOCKED)).intersection(.locks)
-        generalFlags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
+        flags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
     }
 
-    @inline(__always) private func memo(of key: KeyCode) -> UnsafeMutablePointer<Memo> {
+    private func memo(of key: KeyCode) -> UnsafeMutablePointer<Memo> {
         let memo = memos + min(Int(key.rawValue), KeyCode.count - 1)
         if memo.pointee.generation != generation { memo.pointee = lookUp(key) }
         return memo
     }
 
-    @inline(never) private func lookUp(_ key: KeyCode) -> Memo {
+    private func lookUp(_ key: KeyCode) -> Memo {
         Memo(
             generation: generation, symbol: xkb_state_key_get_one_sym(state, key.xkbCode),
             text: Self.text { xkb_state_key_get_utf8(state, key.xkbCode, $0, $1) })

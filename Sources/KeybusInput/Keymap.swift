@@ -1,14 +1,19 @@
 import CXkbCommon
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 /// A compiled layout.
 package final class Keymap {
+    /// Every Latin locale's table includes this one. Asking by locale would read the user's own `~/.XCompose` instead.
+    private static var composeFile: String { "/usr/share/X11/locale/en_US.UTF-8/Compose" }
+
     package let layout: Layout
+    package let classes: KeyClasses
     let handle: OpaquePointer
-    /// Nil if no key of the layout starts a sequence. The table is large, and most layouts can do without.
+    /// Nil if no key of the layout can start a sequence. The table is large, and many layouts can do without.
     let compose: OpaquePointer?
-    private let roles: [Modifiers]
+    let survey: KeymapSurvey
 
     package init(_ layout: Layout) throws(KeybusError) {
         guard let context = xkb_context_new(XKB_CONTEXT_NO_ENVIRONMENT_NAMES) else {
@@ -17,35 +22,25 @@ package final class Keymap {
                 "The layout '\(layout)' is missing, and so are all others. Run 'sudo apt install xkb-data'.")
         }
         defer { xkb_context_unref(context) }
+        // Its log has nothing that we don't say better.
+        xkb_context_set_log_level(context, XKB_LOG_LEVEL_CRITICAL)
+        if layout.origin == nil { try Self.check(options: layout.options, in: context) }
         let handle = try Self.compile(layout, in: context)
-        let needsCompose = Self.startsSequences(handle)
-        // Every Latin locale's table includes this one, and it needs no locale to be installed.
-        compose =
-            needsCompose ? xkb_compose_table_new_from_locale(context, "en_US.UTF-8", XKB_COMPOSE_COMPILE_NO_FLAGS) : nil
-        guard compose != nil || !needsCompose else {
+        let survey = KeymapSurvey(handle)
+        compose = survey.mayStartSequences ? Self.loadComposeTable(in: context) : nil
+        guard compose != nil || !survey.hasDeadKeys else {
             xkb_keymap_unref(handle)
             throw KeybusError(
                 .unknownLayout,
                 "The layout '\(layout)' has dead keys, and their table is missing. Run 'sudo apt install libx11-data'.")
         }
-        (self.layout, self.handle) = (layout, handle)
-        roles = (0..<UInt16(256)).map { code in
-            guard let state = xkb_state_new(handle) else { return [] }
-            defer { xkb_state_unref(state) }
-            xkb_state_update_key(state, KeyCode(rawValue: code).xkbCode, XKB_KEY_DOWN)
-            let isLock = xkb_state_serialize_mods(state, XKB_STATE_MODS_LOCKED) != 0
-            return isLock ? [] : Modifiers(xkbMask: xkb_state_serialize_mods(state, XKB_STATE_MODS_DEPRESSED))
-        }
+        (self.layout, self.handle, self.survey) = (layout, handle, survey)
+        classes = KeyClasses(printing: survey.printing, role: survey.steadyRole)
     }
 
     deinit {
         xkb_compose_table_unref(compose)
         xkb_keymap_unref(handle)
-    }
-
-    /// The modifier that this layout makes of the key while it is held.
-    package func role(of key: KeyCode) -> Modifiers {
-        key.rawValue < 256 ? roles[Int(key.rawValue)] : Modifiers(rawValue: 0)
     }
 
     private static func compile(_ layout: Layout, in context: OpaquePointer) throws(KeybusError) -> OpaquePointer {
@@ -55,51 +50,34 @@ package final class Keymap {
         defer { for string in strings { free(string) } }
         var names = xkb_rule_names(
             rules: strings[0], model: strings[1], layout: strings[2], variant: strings[3], options: strings[4])
-        // An unknown option shows only in the log, which otherwise has nothing that we don't say better.
-        var hasUnknownOption = false
-        xkb_context_set_log_fn(context) { context, _, format, _ in
-            guard let format, strstr(format, "Unrecognized RMLVO option") != nil else { return }
-            xkb_context_get_user_data(context)?.storeBytes(of: true, as: Bool.self)
-        }
-        let handle = withUnsafeMutablePointer(to: &hasUnknownOption) { flag in
-            xkb_context_set_user_data(context, flag)
-            defer { xkb_context_set_user_data(context, nil) }
-            return xkb_keymap_new_from_names(context, &names, XKB_KEYMAP_COMPILE_NO_FLAGS)
-        }
-        guard let handle else {
+        guard let handle = xkb_keymap_new_from_names(context, &names, XKB_KEYMAP_COMPILE_NO_FLAGS) else {
             throw KeybusError(
                 .unknownLayout,
                 "The layout '\(layout)'\(layout.origin.map { " from \($0)" } ?? "") is missing. "
                     + "Choose one that 'localectl list-x11-keymap-layouts' shows, or run 'sudo apt install xkb-data'.")
         }
-        guard !hasUnknownOption || layout.origin != nil else {
-            xkb_keymap_unref(handle)
-            throw KeybusError(
-                .unknownLayout,
-                "An option in '\(layout.options)' is unknown. Choose from 'localectl list-x11-keymap-options'.")
-        }
         return handle
     }
 
-    private static func startsSequences(_ keymap: OpaquePointer) -> Bool {
-        for code in xkb_keymap_min_keycode(keymap)...xkb_keymap_max_keycode(keymap) {
-            for group in 0..<xkb_keymap_num_layouts_for_key(keymap, code) {
-                for level in 0..<xkb_keymap_num_levels_for_key(keymap, code, group) {
-                    var symbols: UnsafePointer<xkb_keysym_t>?
-                    guard xkb_keymap_key_get_syms_by_level(keymap, code, group, level, &symbols) > 0,
-                        let symbol = symbols?.pointee
-                    else { continue }
-                    let deadKeys = (
-                        XKB_KEY_dead_grave...XKB_KEY_dead_currency, XKB_KEY_dead_a...XKB_KEY_dead_longsolidusoverlay
-                    )
-                    let value = Int32(truncatingIfNeeded: symbol)
-                    if value == XKB_KEY_Multi_key || deadKeys.0.contains(value) || deadKeys.1.contains(value) {
-                        return true
-                    }
-                }
-            }
+    /// libxkbcommon passes over an option that its rules don't name.
+    private static func check(options: String, in context: OpaquePointer) throws(KeybusError) {
+        guard !options.isEmpty else { return }
+        let rules = (0..<xkb_context_num_include_paths(context)).compactMap { index in
+            xkb_context_include_path_get(context, index).flatMap { Files.text(at: String(cString: $0) + "/rules/evdev") }
         }
-        return false
+        let known = rules.flatMap { $0.utf8.split { $0 <= 0x20 } }
+        for option in options.split(separator: ",").map(\.trimmed)
+        where !option.isEmpty && !(option.contains(":") && known.contains { $0.elementsEqual(option.utf8) }) {
+            throw KeybusError(
+                .unknownLayout, "The option '\(option)' is unknown. Choose from 'localectl list-x11-keymap-options'.")
+        }
+    }
+
+    private static func loadComposeTable(in context: OpaquePointer) -> OpaquePointer? {
+        guard let file = fopen(composeFile, "re") else { return nil }
+        defer { fclose(file) }
+        return xkb_compose_table_new_from_file(
+            context, file, "en_US.UTF-8", XKB_COMPOSE_FORMAT_TEXT_V1, XKB_COMPOSE_COMPILE_NO_FLAGS)
     }
 }
 

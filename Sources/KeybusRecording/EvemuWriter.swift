@@ -21,7 +21,6 @@ package struct EvemuWriter {
     private var locks: Modifiers = []
     /// The press that holds each written key down. A later press takes the key over, so the file stays balanced.
     private var holders: [KeyCode: DeviceKey] = [:]
-    private var shortcutKeys: Set<DeviceKey> = []
 
     package init(masksTyping: Bool) { self.masksTyping = masksTyping }
 
@@ -64,22 +63,11 @@ package struct EvemuWriter {
         var written = event
         var events: [InputEvent] = []
         if event.kind == .down {
-            let inShortcut =
-                shortcutKeys.contains { $0.device == event.device } && !event.flags.isDisjoint(with: .shortcut)
-            if masksTyping, Exposure(of: event.key, inShortcut: inShortcut, isPaused: false) != .everyone {
-                written.key = .a
-            }
-            // The stream doesn't say what the layout makes of a key, but its own flag shows it.
-            if event.key.isCommand,
-                event.key.makesShortcut(as: event.flags.subtracting(event.flags.releasing(event.key)))
-            {
-                shortcutKeys.insert(press)
-            }
+            if masksTyping, !Clearance.plainMember.allows(event) { written.key = .a }
             if holders.updateValue(press, forKey: written.key) != nil {
                 events = InputEvent.frame(for: .syntheticUp(of: written.key, device: 0, flags: [], at: 0), at: latest)
             }
         } else {
-            if event.kind == .up { shortcutKeys.remove(press) }
             guard let key = holders.first(where: { $0.value == press })?.key else { return [] }
             written.key = key
             if event.kind == .up { holders[key] = nil }

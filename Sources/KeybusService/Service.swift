@@ -5,20 +5,20 @@ import KeybusCore
 import KeybusEngine
 import KeybusSystem
 
-/// Serves a hub over Varlink and D-Bus, on one loop.
+/// Serves an engine over Varlink and D-Bus, on one loop.
 package final class Service {
-    private let backend: LocalBackend
+    private let engine: Engine
     private let varlink: VarlinkServer
     private let bus: BusServer?
 
     package init(
-        backend: LocalBackend, socket: ListeningSocket, usesDBus: Bool, loop: EventLoop,
+        engine: Engine, socket: ListeningSocket, usesDBus: Bool, loop: EventLoop,
         warn: @escaping (String) -> Void
     ) throws(KeybusError) {
         let admission = Admission()
-        self.backend = backend
-        varlink = try VarlinkServer(socket: socket, backend: backend, admission: admission, loop: loop)
-        bus = usesDBus ? BusServer(backend: backend, admission: admission, loop: loop, warn: warn) : nil
+        self.engine = engine
+        varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
+        bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
         sd_notify(0, "READY=1")
     }
 
@@ -39,7 +39,7 @@ package final class Service {
     /// Gives subscribers the ups that they are owed.
     package func stop() {
         sd_notify(0, "STOPPING=1")
-        backend.hub.releaseAllKeys()
-        backend.hub.flush()
+        engine.source.releaseAllKeys()
+        engine.router.flush()
     }
 }

@@ -21,7 +21,7 @@ package final class EventLoop {
         private let descriptor: Int32
         fileprivate let handler: (Readiness) -> Void
 
-        @exclusivity(unchecked) package var interest: Readiness {
+        package var interest: Readiness {
             didSet { if interest != oldValue { _ = control(EPOLL_CTL_MOD) } }
         }
 
@@ -51,19 +51,41 @@ package final class EventLoop {
     private static var batchSize: Int { 1024 }
 
     package let timeline: Timeline = Timeline(clock: monotonicNow)
-    /// Runs after a batch of descriptors, once it has been requested. It says whether work is left for the next turn.
-    @exclusivity(unchecked) package var afterBatch: (() -> Bool)?
 
     private let epoll: Descriptor
+    /// Stays set from turn to turn, where a timeout on the wait would cost every key a timer in the kernel.
+    private let alarm: Descriptor
     private let batch: UnsafeMutablePointer<epoll_event> = .allocate(capacity: batchSize)
-    @exclusivity(unchecked) private var batchCount: Int = 0
-    @exclusivity(unchecked) private var deferred: [() -> Void] = []
-    @exclusivity(unchecked) private var wantsAfterBatch: Bool = false
-    @exclusivity(unchecked) private var isStopped: Bool = false
+    private var batchCount: Int = 0
+    private var turn: Turn = Turn()
+
+    /// The work of a turn, besides the descriptors' handlers and the timers.
+    private struct Turn {
+        var alarmTime: Microseconds?
+        var isAlarmDue: Bool = false
+        var hasInput: Bool = false
+        var hasYielded: Bool = false
+        var hasPutOffShare: Bool = false
+        var isStopped: Bool = false
+        var deferred: [() -> Void] = []
+        var shares: ArraySlice<() -> Void> = []
+
+        var isIdle: Bool { !hasInput && deferred.isEmpty && shares.isEmpty }
+    }
+
+    private var takeInput: (() -> Bool)?
+    private var endTurn: (() -> Void)?
 
     package init() throws(KeybusError) {
         epoll = try attempting("start the event loop") { () throws(SystemFailure) in
             try Descriptor { epoll_create1(Int32(EPOLL_CLOEXEC)) }
+        }
+        alarm = try attempting("start the event loop") { () throws(SystemFailure) in
+            try Descriptor { timerfd_create(CLOCK_MONOTONIC, Int32(TFD_CLOEXEC | TFD_NONBLOCK)) }
+        }
+        var event = epoll_event(events: EPOLLIN.rawValue, data: epoll_data(ptr: UnsafeMutableRawPointer(batch)))
+        try attempting("start the event loop") { () throws(SystemFailure) in
+            _ = try checked { epoll_ctl(epoll.number, EPOLL_CTL_ADD, alarm.number, &event) }
         }
     }
 
@@ -77,62 +99,80 @@ package final class EventLoop {
         return watch
     }
 
+    /// The work runs after `noteInput`, once every ready descriptor has been read. It says whether input is left.
+    package func onInput(_ work: @escaping () -> Bool) -> Ticket {
+        takeInput = work
+        return Ticket { [self] in takeInput = nil }
+    }
+
+    package func onTurnEnd(_ work: @escaping () -> Void) -> Ticket {
+        endTurn = work
+        return Ticket { [self] in endTurn = nil }
+    }
+
+    package func noteInput() { turn.hasInput = true }
+
     /// Runs the work once the current handlers have returned, so that it can't re-enter them.
-    package func soon(_ work: @escaping () -> Void) { deferred.append(work) }
+    package func soon(_ work: @escaping () -> Void) { turn.deferred.append(work) }
 
-    /// Within a handler, whether no other descriptor is ready.
-    package var hasOneReady: Bool { batchCount == 1 }
+    /// Queues a bounded piece of a client's work. One runs in each turn, so the devices are read between any two.
+    package func share(_ work: @escaping () -> Void) { turn.shares.append(work) }
 
-    /// The loop doesn't sleep until `afterBatch` has run, since no descriptor would announce that work.
-    package func requestAfterBatch() { wantsAfterBatch = true }
-
-    package func stop() { isStopped = true }
+    package func stop() { turn.isStopped = true }
 
     package func run() {
-        var hadMore = false
-        var timeout = timeLeft()
-        while !isStopped {
-            let count = epoll_wait(
-                epoll.number, batch, Int32(Self.batchSize), wantsAfterBatch || !deferred.isEmpty ? 0 : timeout)
-            // After SIGSTOP the wait fails with EINTR. Input must be seen before any timer counts it as silence.
-            guard count >= 0 else {
-                timeout = timeLeft()
-                continue
-            }
-            batchCount = Int(count)
-            for index in 0..<batchCount {
-                guard let address = batch[index].data.ptr else { continue }
-                Unmanaged<Watch>.fromOpaque(address).takeUnretainedValue().handler(
-                    Readiness(rawValue: batch[index].events))
-            }
-            batchCount = 0
-            if wantsAfterBatch { wantsAfterBatch = afterBatch?() ?? false }
+        endTurn?()
+        while !turn.isStopped {
+            if timeline.nextDeadline != turn.alarmTime { setAlarm() }
+            guard poll(waits: turn.isIdle) else { continue }
+            let hadInput = turn.hasInput
+            if hadInput { turn.hasInput = takeInput?() ?? false }
             // Input that was left for the next turn is older than the timers. They yield to it once, so none starves.
-            hadMore = wantsAfterBatch && !hadMore
-            timeout = timeLeft()
-            guard timeout == 0 || !deferred.isEmpty else { continue }
-            if !hadMore { fireTimers() }
-            runDeferred()
-            timeout = timeLeft()
+            turn.hasYielded = turn.hasInput && !turn.hasYielded
+            if turn.isAlarmDue, !turn.hasYielded { fireTimers() }
+            if !turn.shares.isEmpty { runShare(afterInput: hadInput) }
+            if !turn.deferred.isEmpty { for work in exchange(&turn.deferred, with: []) { work() } }
+            endTurn?()
         }
         // Work that never ran may hold references to whatever holds the loop.
-        deferred = []
+        (turn.deferred, turn.shares) = ([], [])
     }
 
-    /// The milliseconds to the next deadline, or -1 if there is none.
-    private func timeLeft() -> Int32 {
-        guard let deadline = timeline.nextDeadline else { return -1 }
-        return Int32(clamping: (max(0, deadline - monotonicNow()) + 999) / .millisecond)
+    /// Keys that have just been read go out first, unless they did so in the last turn too.
+    private func runShare(afterInput: Bool) {
+        turn.hasPutOffShare = afterInput && !turn.hasPutOffShare
+        if !turn.hasPutOffShare { turn.shares.popFirst()?() }
     }
 
-    @inline(never) private func fireTimers() {
-        let now = monotonicNow()
-        while !isStopped, timeline.fireNext(dueBy: now) {}
+    private func poll(waits: Bool) -> Bool {
+        let count = epoll_wait(epoll.number, batch, Int32(Self.batchSize), waits ? -1 : 0)
+        guard count >= 0 else { return false }
+        batchCount = Int(count)
+        for index in 0..<Int(count) {
+            guard let address = batch[index].data.ptr else { continue }
+            if address == batch {
+                turn.isAlarmDue = true
+            } else {
+                Unmanaged<Watch>.fromOpaque(address).takeUnretainedValue().handler(Readiness(rawValue: batch[index].events))
+            }
+        }
+        batchCount = 0
+        return true
     }
 
-    @inline(never) private func runDeferred() {
-        let works = deferred
-        deferred = []
-        for work in works { work() }
+    private func setAlarm() {
+        (turn.alarmTime, turn.isAlarmDue) = (timeline.nextDeadline, false)
+        var setting = itimerspec()
+        // The time 0 would turn it off.
+        if let time = turn.alarmTime.map({ max($0, 1) }) {
+            setting.it_value = timespec(tv_sec: Int(clamping: time / .second), tv_nsec: Int(time % .second) * 1000)
+        }
+        timerfd_settime(alarm.number, Int32(TFD_TIMER_ABSTIME), &setting, nil)
+    }
+
+    /// Only the alarm's own time is known to have passed before the poll. A stall since then is no silence.
+    private func fireTimers() {
+        turn.isAlarmDue = false
+        while !turn.isStopped, let time = turn.alarmTime, timeline.fireNext(dueBy: time) {}
     }
 }

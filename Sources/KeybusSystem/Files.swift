@@ -7,7 +7,7 @@ package enum Files {
     package static func text(at path: String) -> String? {
         guard let file = try? Descriptor(opening: path, O_RDONLY | O_NONBLOCK) else { return nil }
         let buffer = ByteBuffer(capacity: 4096)
-        while buffer.count < 65_536, let count = try? file.read(into: buffer, atMost: 2048), count > 0 {}
+        while buffer.count < 1 << 20, let count = try? file.read(into: buffer, atMost: 2048), count > 0 {}
         return withExtendedLifetime(buffer) {
             String(decoding: buffer.bytes.last == 0x0A ? buffer.bytes.dropLast() : buffer.bytes[...], as: UTF8.self)
         }

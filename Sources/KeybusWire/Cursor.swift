@@ -5,17 +5,17 @@ struct Cursor {
 
     var position: UnsafeMutableRawPointer
 
-    @inline(__always) mutating func put(_ byte: UInt8) {
+    mutating func put(_ byte: UInt8) {
         position.storeBytes(of: byte, as: UInt8.self)
         position += 1
     }
 
-    @inline(__always) mutating func put(_ text: StaticString) {
+    mutating func put(_ text: StaticString) {
         position.copyMemory(from: text.utf8Start, byteCount: text.utf8CodeUnitCount)
         position += text.utf8CodeUnitCount
     }
 
-    @inline(__always) mutating func put(cString: UnsafePointer<CChar>) {
+    mutating func put(cString: UnsafePointer<CChar>) {
         var next = cString
         while next.pointee != 0 {
             put(UInt8(truncatingIfNeeded: next.pointee))
@@ -24,7 +24,7 @@ struct Cursor {
     }
 
     /// May write up to eight bytes past the number.
-    @inline(__always) mutating func put(number: UInt64) {
+    mutating func put(number: UInt64) {
         guard number >= 10 else { return put(0x30 &+ UInt8(truncatingIfNeeded: number)) }
         guard number < 100_000_000 else { return put(longNumber: number) }
         let digits = Self.eightDigits(number)
@@ -41,7 +41,7 @@ struct Cursor {
     }
 
     /// One digit a byte, the first in the lowest. Each step halves every lane at once, dividing by multiplication.
-    @inline(__always) private static func eightDigits(_ number: UInt64) -> UInt64 {
+    private static func eightDigits(_ number: UInt64) -> UInt64 {
         let fours = number / 10_000 | (number % 10_000) &<< 32
         let hundreds = (fours &* 10_486) &>> 20 & 0x0000_007F_0000_007F
         let twos = hundreds | (fours &- hundreds &* 100) &<< 16
@@ -52,7 +52,7 @@ struct Cursor {
     mutating func put(hexDigit: UInt8) { put(hexDigit < 10 ? 0x30 + hexDigit : 0x57 + hexDigit) }
 
     /// Quotes UTF-8. DEL and the C1 controls are escaped too, so that JSON on a terminal runs nothing.
-    @inline(__always) mutating func putString(count: Int, byte: (Int) -> UInt8) {
+    mutating func putString(count: Int, byte: (Int) -> UInt8) {
         put(0x22)
         var index = 0
         while index < count {

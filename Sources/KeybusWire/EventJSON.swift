@@ -32,13 +32,13 @@ extension Event {
         if let info { Self.finishJSON(with: info, in: buffer) }
     }
 
-    @inline(never) private static func finishJSON(with info: DeviceInfo, in buffer: ByteBuffer) {
+    private static func finishJSON(with info: DeviceInfo, in buffer: ByteBuffer) {
         buffer.append(",\"info\":")
         info.json.write(to: buffer)
         buffer.append(0x7D)
     }
 
-    @inline(__always) private func putKeyFields(_ cursor: inout Cursor) {
+    private func putKeyFields(_ cursor: inout Cursor) {
         KeyFields.put(key, at: &cursor)
         cursor.put(number: UInt64(flags.rawValue))
         cursor.put(",\"modifiers\":[")
@@ -60,6 +60,18 @@ extension Event {
             cursor.put(number: UInt64(scan))
         }
         if isSynthetic { cursor.put(",\"synthetic\":true") }
+    }
+
+    /// The same fields as a value, for whoever is not writing JSON text.
+    package func fields(device info: DeviceInfo?) -> JSON {
+        let isKey = kind.isKey
+        return JSON([
+            "kind": kind.name.description, "time": time, "device": device == 0 ? nil : device,
+            "key": isKey ? key.description : nil, "code": isKey ? key.rawValue : nil, "usage": isKey ? key.usage : nil,
+            "flags": isKey ? flags.rawValue : nil, "modifiers": isKey ? flags.names : nil,
+            "text": text.isEmpty ? nil : text.description, "scan": scan == 0 ? nil : scan,
+            "synthetic": isSynthetic ? true : nil, "count": count == 0 ? nil : count, "info": info,
+        ])
     }
 
     /// Nil for a kind that this version doesn't know, which is to be skipped.

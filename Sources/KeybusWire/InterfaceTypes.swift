@@ -100,3 +100,39 @@ extension ServiceStatus: JSONValue {
             alerts: json.required("alerts"), listeners: json.required("listeners"))
     }
 }
+
+extension Fired: JSONValue {
+    package var json: JSON { JSON(["chord": chord, "time": time, "device": device]) }
+
+    package init?(json: JSON) {
+        try? self.init(chord: json.required("chord"), time: json.required("time"), device: json.required("device"))
+    }
+}
+
+/// As a whole reply of `WatchLines`.
+extension LineNews: JSONValue {
+    package var json: JSON {
+        switch self {
+        case .line(let text, let device, let time):
+            JSON(["line": JSON(["time": time, "device": device.id, "text": text, "info": device])])
+        case .dropped(let drop):
+            JSON(["dropped": JSON(["reason": drop.reason, "advice": drop.advice, "time": drop.time, "device": drop.device])])
+        }
+    }
+
+    package init?(json: JSON) {
+        do {
+            if let line = json["line"] {
+                self = try .line(line.required("text"), device: line.required("info"), time: line.required("time"))
+            } else {
+                let drop: JSON = try json.required("dropped")
+                self = try .dropped(
+                    LineDrop(
+                        reason: drop.required("reason"), advice: drop.required("advice"), time: drop.required("time"),
+                        device: drop.required("device")))
+            }
+        } catch {
+            return nil
+        }
+    }
+}

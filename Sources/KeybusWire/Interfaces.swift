@@ -48,6 +48,14 @@ package enum Interfaces {
           count: ?int
         )
 
+        # A chord, as it was written, that has fired.
+        type Fired (chord: string, time: int, device: int, synthetic: ?bool)
+
+        type Line (text: string, time: int, device: int, info: Device)
+
+        # A line that was in doubt. Clients skip a reason that they don't know.
+        type Dropped (reason: string, advice: string, time: int, device: int)
+
         type Alert (
           id: int,
           title: string,
@@ -72,6 +80,12 @@ package enum Interfaces {
         # Streams events. keys (keys or chords) and kinds (down, up, repeat) narrow the key events.
         # devices (patterns) narrows all events of devices.
         method Subscribe(keys: ?[]string, kinds: ?[]Kind, devices: ?[]string) -> (event: Event)
+
+        # Streams the chords that fire. The first reply is empty, and says that it listens.
+        method WatchChords(chords: []string, devices: ?[]string) -> (fired: ?Fired)
+
+        # Streams what devices type, a line at a time. The first reply is empty, and says that it listens.
+        method WatchLines(devices: ?[]string, gap: ?float) -> (line: ?Line, dropped: ?Dropped)
 
         method ListDevices() -> (devices: []Device)
 
@@ -136,6 +150,9 @@ package enum Interfaces {
         may not see,
         # and fails with NotPermitted if that is all of them. It sends lost where a pause hid the start of a line.
         method SubscribeToTyping(devices: ?[]string) -> (event: object)
+
+        # Streams as Subscribe does, for a program that masks typing. typing is true with a down that a plain member would not get.
+        method SubscribeToMask(devices: ?[]string) -> (event: object, typing: ?bool)
 
         # Replies once every key that was pressed before the call has been sent to the subscribers.
         # That tells a silence of the keyboard from a stall of the service.

@@ -23,7 +23,7 @@ enum KeyFields {
     }
 
     /// May write up to 64 bytes, however short the text.
-    @inline(__always) static func put(_ key: KeyCode, at cursor: inout Cursor) {
+    static func put(_ key: KeyCode, at cursor: inout Cursor) {
         guard key.rawValue < 128, case let entry = common[Int(key.rawValue)], entry.count > 0 else {
             return spell(key, at: &cursor)
         }
@@ -31,7 +31,7 @@ enum KeyFields {
         cursor.position += Int(entry.count)
     }
 
-    @inline(never) private static func spell(_ key: KeyCode, at cursor: inout Cursor) {
+    private static func spell(_ key: KeyCode, at cursor: inout Cursor) {
         cursor.put(",\"key\":\"")
         if let name = key.nameBytes {
             cursor.put(cString: name)

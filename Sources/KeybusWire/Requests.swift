@@ -44,3 +44,34 @@ extension AlertRequest {
         ])
     }
 }
+
+extension ChordRequest {
+    package init(parameters: JSON) throws(Refusal) {
+        try parameters.allow(only: ["chords", "devices"])
+        let (texts, devices): ([String], [String]?) = try (parameters.required("chords"), parameters.optional("devices"))
+        guard !texts.isEmpty else { throw .invalidParameter("chords") }
+        do { try self.init(texts, devices: devices ?? [], advises: false) } catch {
+            throw error.refusal ?? .invalidParameter("chords")
+        }
+    }
+
+    package var parameters: JSON { JSON(["chords": texts, "devices": devices]) }
+}
+
+extension LineRequest {
+    package init(parameters: JSON) throws(Refusal) {
+        try parameters.allow(only: ["devices", "gap"])
+        try self.init(devices: parameters.optional("devices") ?? [], gap: parameters.span("gap"))
+    }
+
+    package var parameters: JSON { JSON(["devices": devices, "gap": gap?.seconds]) }
+}
+
+extension JSON {
+    /// A field that gives seconds.
+    fileprivate func span(_ name: String) throws(Refusal) -> Microseconds? {
+        guard let seconds: Double = try optional(name) else { return nil }
+        guard let span = Microseconds(seconds: seconds) else { throw .invalidParameter(name) }
+        return span
+    }
+}

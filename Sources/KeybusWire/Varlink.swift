@@ -92,7 +92,7 @@ extension ByteBuffer {
         append(literal: "},\"continues\":true}\0")
     }
 
-    @inline(__always) private func append(literal: StaticString) {
+    private func append(literal: StaticString) {
         var cursor = Cursor(position: room(for: literal.utf8CodeUnitCount))
         cursor.put(literal)
         commit(literal.utf8CodeUnitCount)

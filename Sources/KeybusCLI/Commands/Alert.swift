@@ -59,22 +59,22 @@ private final class AlertPrompt {
         let backend = try session.open(source, arguments)
         let timeline = backend.timeline
         session.catchSignals()
-        session.signals?.handle([SIGWINCH, SIGCONT]) { [unowned self] _ in
+        session.signals?.handle([SIGWINCH, SIGCONT]) { [self] _ in
             screen.invalidate()
             draw(at: timeline.now)
         }
-        session.signals?.handle([SIGTSTP]) { [unowned self] _ in
+        session.signals?.handle([SIGTSTP]) { [self] _ in
             screen.restore(awaitsKeys: false)
             raise(SIGSTOP)
         }
         // This counts down, and notices what sends us no signal: the resizing of a --tty, and another alert's drawing.
         var ticker: Timeline.Timer?
-        ticker = session.loop.timeline.timer { [unowned self] in
+        ticker = session.loop.timeline.timer { [self] in
             draw(at: timeline.now)
             ticker?.set(after: 250 * .millisecond)
         }
         if screen.isLive { ticker?.set(after: 0) }
-        let ticket = try backend.present(request) { [unowned self] in receive($0, at: timeline.now) }
+        let ticket = try backend.present(request) { [self] in receive($0, at: timeline.now) }
         let status = try session.run(backend, keeping: ticket) {
             ticker = nil
             screen.restore(awaitsKeys: latest?.answer != nil && !source.isReplay)

@@ -1,6 +1,4 @@
 import KeybusCore
-import KeybusEngine
-import KeybusSystem
 import KeybusWire
 
 extension Command {
@@ -17,26 +15,18 @@ extension Command {
         guard gap != 0 else { throw usageError("--gap takes seconds above 0, such as 0.1.") }
         let session = try Session()
         let backend = try session.open(Source(arguments), arguments)
-        let sink = RecognizerSink(LineAssembler(gap: gap), on: backend)
-        sink.onOutput = { output in
-            switch output {
+        let request = LineRequest(devices: arguments.values(.device), gap: gap)
+        let ticket = try backend.watchLines(request, for: session) { news in
+            switch news {
             case .line(let text, let device, let time) where arguments.has(.json):
-                session.print(line: JSON(["time": time, "device": device, "text": text]).text)
+                session.print(line: JSON(["time": time, "device": device.id, "text": text]).text)
             // A barcode can hold terminal controls. A pipe gets them, since GS1's separator is one.
             case .line(let text, _, _): session.print(line: session.output.isTerminal ? text.visible : text)
-            case .dropped(let device, let doubt):
-                warn("A line from device \(device) was dropped, because \(doubt.rawValue). Scan it again.")
+            case .dropped(let drop): warn(drop.sentence)
+            case nil: break
             }
         }
-        sink.onEnd = { session.finish(.done, unless: $0) }
-        session.onStop = { _ in
-            // After the keys that have come together with the signal.
-            session.loop.soon {
-                for output in sink.rule.unfinished { sink.onOutput(output) }
-                session.finish(.done)
-            }
-        }
-        let ticket = try backend.subscribe(LineAssembler.filter(devices: arguments.values(.device)), sink: sink)
+        session.onStop = { _ in session.finish(.done) }
         return try session.run(backend, keeping: ticket, session.watchForClosedPipe())
     }
 }

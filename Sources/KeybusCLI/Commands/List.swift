@@ -27,7 +27,7 @@ extension Command {
                     + shown.map { "  \($0.sentence.visible)\n" }.joined()
             _ = try Output.print(deviceTable(devices) + reasons)
         }
-        try (backend as? LocalBackend)?.requireAccess()
+        try (backend as? LocalBackend)?.engine.requireAccess()
         if !arguments.has(allNodes) { for node in skipped where node.reason.isFault { warn(node.sentence) } }
         if devices.isEmpty, shown.isEmpty {
             warn(skipped.isEmpty ? "There is no device." : "There is no device. 'keybus list --all' says why.")

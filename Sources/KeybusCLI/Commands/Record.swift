@@ -26,9 +26,9 @@ extension Command {
         let output = file?.output ?? session.output
         if let path, !source.isReplay, isatty(STDERR_FILENO) == 1 { warn("Recording to \(path). Ctrl+C ends it.") }
         var evemu = EvemuWriter(masksTyping: !arguments.has(showKeycodes))
-        let writer = StreamWriter(
-            session: session, output: output, filter: EventFilter(devices: arguments.values(.device))
-        ) {
+        var filter = EventFilter(devices: arguments.values(.device))
+        filter.tellsTyping = true
+        let writer = StreamWriter(session: session, output: output, filter: filter) {
             output.buffer.append(evemu.text(for: $0, device: $1))
         }
         return try writer.run(on: backend) {

@@ -1,5 +1,6 @@
 import Glibc
 import KeybusCore
+import KeybusEngine
 import KeybusInput
 import KeybusRecording
 import KeybusSystem
@@ -14,10 +15,9 @@ extension Command {
         options: [.uinput] + Monitor.options + [.speed, .device] + Option.layoutOptions
     ) { arguments throws(KeybusError) in
         let monitor = try Monitor(arguments)
-        let backend = try Source.replay(arguments.operands).openLocally(
-            arguments, on: monitor.session.loop, isService: false)
+        let backend = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop).backend()
         guard arguments.has(.uinput) else { return try monitor.writer().run(on: backend) }
-        let typist = try Typist(session: monitor.session) { [weak backend] in backend?.player?.resetPace() }
+        let typist = try Typist(session: monitor.session) { (backend.engine.source as? OwnClockPlayer)?.resetPace() }
         // A stopped job would keep its keys down.
         signal(SIGTSTP, SIG_IGN)
         return try monitor.writer(observer: typist.type).run(on: backend, diesOfSignal: true, cleanUp: typist.unplugAll)

@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusEngine
 import KeybusService
 import KeybusSystem
 
@@ -20,17 +21,15 @@ extension Command {
         let session = try Session()
         // The socket comes first, so that a second service never takes a grab from the first.
         // A recording comes even before that, since it may wait for a pipe.
-        let replay = source.isReplay ? try source.openLocally(arguments, on: session.loop, isService: true) : nil
-        session.onStop = { [unowned session] _ in session.finish(.done) }
+        let replay = source.isReplay ? try source.engine(arguments, on: session.loop, onDamage: session.fail) : nil
+        session.onStop = { _ in session.finish(.done) }
         session.catchSignals()
         let socket = try ListeningSocket(path: arguments.value(.socket))
-        let backend =
-            if let replay { replay } else { try source.openLocally(arguments, on: session.loop, isService: true) }
-        backend.live?.reportFaults(to: warn)
-        backend.player?.onFailure = { [unowned session] in session.fail($0) }
+        let engine = if let replay { replay } else { try source.engine(arguments, on: session.loop) }
+        (engine.source as? LiveSource)?.reportFaults(to: warn)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
-        let service = try Service(backend: backend, socket: socket, usesDBus: usesDBus, loop: session.loop, warn: warn)
+        let service = try Service(engine: engine, socket: socket, usesDBus: usesDBus, loop: session.loop, warn: warn)
         return try session.run(nil, keeping: service, cleanUp: service.stop)
     }
 }

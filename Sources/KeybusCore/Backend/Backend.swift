@@ -1,42 +1,50 @@
-/// Where a subscription's events go. Its methods must not call back into their source.
-package protocol EventSink: AnyObject {
-    /// How many events it holds that its reader has not taken.
+/// The far end of a stream. Its methods never call back into their source.
+package protocol Consumer: AnyObject {
+    /// How many items it holds that its reader has not taken.
     var backlog: Int { get }
-    /// `device` comes with `attached` and `detached`.
-    func receive(_ event: Event, device: DeviceInfo?)
-    /// No more events are coming for the moment, so those it holds should go out.
+    /// Whether its reader wants more now. A recording on its own clock plays only while someone does.
+    var isWaiting: Bool { get }
+    /// The loop's turn is over, so what it holds should go out.
     func flush()
     /// The stream is over: at the end of a recording, or with an error.
     func end(_ error: KeybusError?)
-    /// The stream is over, because it turns out to ask for what its client may not have.
-    func refuse(_ refusal: Refusal)
 }
 
-extension EventSink {
-    package func refuse(_ refusal: Refusal) { end(refusal.error) }
+extension Consumer {
+    package var isWaiting: Bool { true }
+}
+
+package protocol EventSink: Consumer {
+    /// `device` comes with `attached` and `detached`.
+    func receive(_ event: Event, device: DeviceInfo?)
 }
 
 package typealias AlertHandler = (Result<AlertUpdate, KeybusError>) -> Void
 
-/// A source of keys and alerts, in this process or behind a socket. The commands and the library use only this.
+/// All that a client can do, in this process or behind a socket. The commands, the library and both buses use only this.
+///
+/// What a method starts lasts until its ticket is released.
 package protocol Backend: AnyObject {
     /// The clock that timeouts run on, which for a recording is the recording's.
     var timeline: Timeline { get }
 
     func subscribe(_ filter: EventFilter, sink: any EventSink) throws(KeybusError) -> Ticket
+    /// The handler first gets nil, which says that it listens.
+    func watchChords(_ request: ChordRequest, for consumer: any Consumer, handler: @escaping (Fired?) -> Void)
+        throws(KeybusError) -> Ticket
+    /// The handler first gets nil, which says that it listens.
+    func watchLines(_ request: LineRequest, for consumer: any Consumer, handler: @escaping (LineNews?) -> Void)
+        throws(KeybusError) -> Ticket
     func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket
+    func dismiss(_ id: Int64, index: Int) throws(KeybusError)
+    /// Gives the top alert now, and at each change.
     func watchAlerts(_ handler: @escaping (AlertState?) -> Void) throws(KeybusError) -> Ticket
-    /// Says that someone is waiting for events: a recording plays on, and a sink that was full is refilled.
+    /// The handler hears whether the pause is in force, which it is not while the service is away.
+    func pause(_ handler: @escaping (Result<Bool, KeybusError>) -> Void) throws(KeybusError) -> Ticket
+    /// Says that a consumer wants more: a recording plays on, and a stream that was full is read again.
     func demand()
-    /// Runs the handler once the sinks have had every event up to now. Until then, a silence may only be a stall.
-    func catchUp(then handler: @escaping () -> Void) -> Ticket?
 
     func devices(matching patterns: [String]) throws(KeybusError) -> [DeviceInfo]
     func skippedNodes(matching patterns: [String]) throws(KeybusError) -> [NodeReport]
     func status() throws(KeybusError) -> ServiceStatus
-}
-
-/// Runs a rule that can refuse, and explains the refusal.
-package func explaining<Value>(_ body: () throws(Refusal) -> Value) throws(KeybusError) -> Value {
-    do { return try body() } catch { throw error.error }
 }

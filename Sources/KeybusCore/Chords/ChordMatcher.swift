@@ -1,4 +1,4 @@
-/// Finds chords and long presses. Its output is the index of the chord that fired.
+/// Finds chords and long presses.
 package struct ChordMatcher: Recognizer {
     private struct Press {
         let key: DeviceKey
@@ -9,19 +9,14 @@ package struct ChordMatcher: Recognizer {
     }
 
     private let chords: [Chord]
+    private let texts: [String]
     private var presses: [Press] = []
 
-    package init(_ chords: [Chord]) { self.chords = chords }
-
-    package func filter(devices: [String]) -> EventFilter {
-        var filter = EventFilter(devices: devices)
-        filter.chords = chords
-        return filter
-    }
+    package init(_ request: ChordRequest) { (chords, texts) = (request.chords, request.texts) }
 
     package var deadline: Microseconds? { presses.compactMap(\.long.first?.deadline).min() }
 
-    package mutating func receive(_ event: Event, device: DeviceInfo?) -> [Int] {
+    package mutating func receive(_ event: Event, device: DeviceInfo?) -> [Fired] {
         // These come first: nobody knows how long such a key was really held.
         presses.removeAll { event.isLoss(on: $0.key.device) || (event.isSynthetic && $0.key == DeviceKey(of: event)) }
         var fired = advance(to: event.time)
@@ -35,23 +30,24 @@ package struct ChordMatcher: Recognizer {
                 presses.append(
                     Press(key: DeviceKey(of: event), short: short, long: long.sorted { $0.deadline < $1.deadline }))
             } else if let short {
-                fired.append(short)
+                fired.append(Fired(chord: texts[short], time: event.time, device: event.device))
             }
         } else if event.kind == .up, let position = presses.firstIndex(where: { $0.key == DeviceKey(of: event) }),
             let short = presses.remove(at: position).short
         {
-            fired.append(short)
+            fired.append(Fired(chord: texts[short], time: event.time, device: event.device))
         }
         return fired
     }
 
-    package mutating func advance(to time: Microseconds) -> [Int] {
-        var fired: [Int] = []
+    package mutating func advance(to time: Microseconds) -> [Fired] {
+        var fired: [Fired] = []
         while let next = deadline, next <= time,
             let position = presses.firstIndex(where: { $0.long.first?.deadline == next })
         {
             presses[position].short = nil
-            fired.append(presses[position].long.removeFirst().index)
+            let index = presses[position].long.removeFirst().index
+            fired.append(Fired(chord: texts[index], time: next, device: presses[position].key.device))
         }
         return fired
     }

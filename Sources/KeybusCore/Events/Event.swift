@@ -38,6 +38,18 @@ package struct Event: Equatable, Sendable {
     package var kind: EventKind
     package var isSynthetic: Bool = false
     package var text: KeyText = KeyText()
+    /// With a down. This and `sequence` are for the policy, and no client gets them.
+    package var keyClass: KeyClass = .command
+    /// With a down whose text depends on a dead key or on Compose.
+    package var sequence: Sequence?
+
+    package struct Sequence: Equatable, Sendable {
+        package let start: Microseconds
+        /// What the key types on its own.
+        package let plainScalar: UInt32
+
+        package init(start: Microseconds, plainScalar: UInt32) { (self.start, self.plainScalar) = (start, plainScalar) }
+    }
 
     package init(
         _ kind: EventKind, time: Microseconds, device: UInt32 = 0, key: KeyCode = KeyCode(rawValue: 0),

@@ -8,6 +8,8 @@ package struct EventFilter: Sendable {
     package var devices: [String] = []
     /// For readers of lines: only devices whose typing the client may see, and `lost` where a pause cut a line.
     package var isForLines: Bool = false
+    /// For masking: a stream from the service then says which presses are typing.
+    package var tellsTyping: Bool = false
 
     package init(devices: [String] = []) { self.devices = devices }
 
@@ -30,13 +32,9 @@ package struct EventFilter: Sendable {
         try Limit.patterns.check(devices.count)
     }
 
-    /// Whether it asks for something that a client without the right to typing would never get.
-    package var asksForTyping: Bool {
-        isForLines || keys.contains { !$0.isCommand }
-            || chords.contains {
-                Exposure(of: $0.key, inShortcut: !$0.modifiers.isDisjoint(with: .shortcut), isPaused: false)
-                    != .everyone
-            }
+    /// The presses that it names, for the policy to judge.
+    package var presses: [(key: KeyCode, inShortcut: Bool)] {
+        keys.map { ($0, false) } + chords.map { ($0.key, !$0.modifiers.isDisjoint(with: .shortcut)) }
     }
 
     package func passes(down key: KeyCode, flags: Modifiers) -> Bool {

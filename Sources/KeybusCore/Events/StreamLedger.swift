@@ -7,10 +7,12 @@ package struct StreamLedger {
     /// The time of the latest event.
     package private(set) var time: Microseconds = 0
 
+    package private(set) var hasEvents: Bool = false
+
     package init() {}
 
     package mutating func note(_ event: Event, device: DeviceInfo?) {
-        time = event.time
+        (time, hasEvents) = (event.time, true)
         if event.kind.isKey { flags = event.flags }
         switch event.kind {
         case .down: if !held.contains(DeviceKey(of: event)) { held.append(DeviceKey(of: event)) }

@@ -5,31 +5,24 @@
 package struct StreamView {
     package typealias Emit = (Event, DeviceInfo?) -> Void
 
-    /// What becomes of a key event.
-    package enum Verdict {
-        case withhold
-        case drop
-        case send
-        /// Call `settleLoss` first.
-        case sendAfterLoss
-    }
-
     /// It holds no reference, so that a key costs no reference counting.
     private struct Track {
         var isFollowed: Bool = false
-        var seesTyping: Bool = false
         /// False while the device's `attached` waits for room.
         var isAnnounced: Bool = false
+        var clearance: Clearance = .plainMember
         var delivered: KeySet = KeySet()
         var dropped: KeySet = KeySet()
+        /// True if typing was hidden that no end of line has followed.
+        var hasCutLine: Bool = false
     }
 
     package let client: Client
     package let filter: EventFilter
     /// How many events this subscriber has lost in all.
     package private(set) var totalLost: Int64 = 0
-    /// True from the first drop until `catchUp`, so that a stall gives one `lost` and not thousands.
-    private var isBehind: Bool = false
+    /// True from the first drop until `recover`, so that a stall gives one `lost` and not thousands.
+    package private(set) var isBehind: Bool = false
 
     /// Indexed by the device's slot, which is small and reused, where its id is neither.
     private var tracks: [Track] = []
@@ -40,21 +33,19 @@ package struct StreamView {
     private var knowsPaused: Bool = false
 
     package init(client: Client, filter: EventFilter) {
-        self.client = client
-        self.filter = filter
+        (self.client, self.filter) = (client, filter)
         narrowsKeys = !(filter.keys.isEmpty && filter.chords.isEmpty && filter.kinds.isEmpty)
     }
 
-    /// Whether `catchUp` has anything to do.
-    package var needsCatchUp: Bool { isBehind || owedCount > 0 || owesUncountedLoss }
-
-    package mutating func judge(_ event: Event, _ exposure: Exposure, slot: Int, backlog: Int) -> Verdict {
-        guard slot < tracks.count, tracks[slot].isFollowed else { return .withhold }
+    /// Passes a key event on, withholds it, or counts it as lost.
+    package mutating func offer(_ event: Event, slot: Int, backlog: Int, emit: Emit) {
+        guard slot < tracks.count, tracks[slot].isFollowed else { return }
         let hasRoom: Bool
-        if event.kind == .down {
-            guard exposure == .everyone || (exposure == .typingClients && tracks[slot].seesTyping),
+        if case .down = event.kind {
+            if filter.isForLines { followLine(event, slot: slot, emit: emit) }
+            guard tracks[slot].clearance.allows(event),
                 !narrowsKeys || filter.passes(down: event.key, flags: event.flags)
-            else { return .withhold }
+            else { return }
             hasRoom = claimRoom(backlog: backlog)
             if hasRoom { tracks[slot].delivered[event.key] = true } else { tracks[slot].dropped[event.key] = true }
         } else if tracks[slot].delivered[event.key] {
@@ -64,24 +55,24 @@ package struct StreamView {
             hasRoom = false
             if event.kind == .up { tracks[slot].dropped[event.key] = false }
         } else {
-            return .withhold
+            return
         }
-        let isWanted = !narrowsKeys || filter.passes(event.kind)
-        guard hasRoom else {
-            if isWanted { countLoss(1) }
-            return .drop
-        }
-        return !isWanted ? .withhold : owedCount > 0 || owesUncountedLoss ? .sendAfterLoss : .send
+        guard !narrowsKeys || filter.passes(event.kind) else { return }
+        guard hasRoom else { return countLoss(1) }
+        if isBehind { settleLoss(at: event.time, emit: emit) }
+        if event.sequence == nil { emit(event, nil) } else { emit(tracks[slot].clearance.share(of: event), nil) }
     }
 
-    package mutating func attach(_ device: DeviceInfo, slot: Int, at time: Microseconds, backlog: Int, emit: Emit) {
-        let seesTyping = client.seesTyping(on: device)
-        guard device.identity.isSelected(by: filter.devices), seesTyping || !filter.isForLines else { return }
+    package mutating func attach(
+        _ device: DeviceInfo, slot: Int, under policy: Policy, at time: Microseconds, backlog: Int, emit: Emit
+    ) {
+        let clearance = policy.clearance(of: client, on: device)
+        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.isForLines else { return }
         while tracks.count <= slot {
             tracks.append(Track())
             devices.append(nil)
         }
-        (tracks[slot], devices[slot]) = (Track(isFollowed: true, seesTyping: seesTyping), device)
+        (tracks[slot], devices[slot]) = (Track(isFollowed: true, clearance: clearance), device)
         if claimRoom(backlog: backlog) { announce(slot, at: time, emit: emit) }
     }
 
@@ -98,7 +89,35 @@ package struct StreamView {
         if claimRoom(backlog: backlog) { emit(event, nil) } else { owesUncountedLoss = true }
     }
 
-    package mutating func setPaused(_ isPaused: Bool, at time: Microseconds, backlog: Int, emit: Emit) {
+    /// Takes a changed policy. This is the one place that gives synthetic ups for keys that may no longer be seen.
+    package mutating func follow(
+        _ policy: Policy, devices states: [DeviceState?], at time: Microseconds, backlog: Int, emit: Emit
+    ) {
+        for slot in tracks.indices where tracks[slot].isFollowed {
+            guard let state = states[slot] else { continue }
+            let clearance = policy.clearance(of: client, on: state.info)
+            tracks[slot].clearance = clearance
+            var flags = state.flags.subtracting(.keypad)
+            for key in tracks[slot].delivered.union(tracks[slot].dropped)
+            where clearance.denial(of: key, as: state.keyClass(ofHeld: key), at: .max) != nil {
+                flags = flags.releasing(key)
+                let up = Event.syntheticUp(of: key, device: state.info.id, flags: flags, at: time)
+                offer(up, slot: slot, backlog: backlog, emit: emit)
+            }
+        }
+        tellOfPause(policy.isPaused, at: time, backlog: backlog, emit: emit)
+        for slot in tracks.indices { reportCutLine(slot: slot, at: time, emit: emit) }
+    }
+
+    /// Brings a subscriber that has room again up to date.
+    package mutating func recover(under policy: Policy, at time: Microseconds, emit: Emit) {
+        isBehind = false
+        settleLoss(at: time, emit: emit)
+        for slot in tracks.indices where !tracks[slot].isAnnounced { announce(slot, at: time, emit: emit) }
+        tellOfPause(policy.isPaused, at: time, backlog: 0, emit: emit)
+    }
+
+    private mutating func tellOfPause(_ isPaused: Bool, at time: Microseconds, backlog: Int, emit: Emit) {
         guard isPaused != knowsPaused else { return }
         // A whole pause may pass while the subscriber is behind, and it must learn that it missed something.
         guard claimRoom(backlog: backlog) else { return owesUncountedLoss = true }
@@ -106,15 +125,20 @@ package struct StreamView {
         emit(Event(isPaused ? .paused : .resumed, time: time), nil)
     }
 
-    /// Brings a subscriber that has room again up to date.
-    package mutating func catchUp(isPaused: Bool, at time: Microseconds, emit: Emit) {
-        isBehind = false
-        settleLoss(at: time, emit: emit)
-        for slot in tracks.indices where !tracks[slot].isAnnounced { announce(slot, at: time, emit: emit) }
-        setPaused(isPaused, at: time, backlog: 0, emit: emit)
+    private mutating func followLine(_ down: Event, slot: Int, emit: Emit) {
+        if down.key.isEnter || !tracks[slot].clearance.allows(down) { tracks[slot].hasCutLine = !down.text.endsLine }
+        reportCutLine(slot: slot, at: down.time, emit: emit)
     }
 
-    package mutating func settleLoss(at time: Microseconds, emit: Emit) {
+    /// Tells a reader of lines that the next line lacks its start. It can't tell that from the keys that it sees.
+    private mutating func reportCutLine(slot: Int, at time: Microseconds, emit: Emit) {
+        guard tracks[slot].hasCutLine, tracks[slot].clearance.typingHiddenUntil != .max, let device = devices[slot]
+        else { return }
+        tracks[slot].hasCutLine = false
+        lose(Event(.lost, time: time, device: device.id), slot: slot, backlog: 0, emit: emit)
+    }
+
+    private mutating func settleLoss(at time: Microseconds, emit: Emit) {
         if owedCount > 0 { emit(Event(.lost, time: time, count: owedCount), nil) }
         if owesUncountedLoss { emit(Event(.lost, time: time), nil) }
         (owedCount, owesUncountedLoss) = (0, false)
@@ -135,6 +159,6 @@ package struct StreamView {
     private mutating func countLoss(_ count: UInt32) {
         let (sum, overflowed) = owedCount.addingReportingOverflow(count)
         if overflowed { owesUncountedLoss = true } else { owedCount = sum }
-        totalLost += Int64(count)
+        (totalLost, isBehind) = (totalLost + Int64(count), true)
     }
 }

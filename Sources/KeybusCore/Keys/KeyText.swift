@@ -21,6 +21,9 @@ package struct KeyText: Equatable, Sendable, CustomStringConvertible {
         self = string.withUTF8 { KeyText(utf8: UnsafeRawBufferPointer($0)) }
     }
 
+    /// Empty for 0, and for what is no Unicode scalar.
+    package init(scalar: UInt32) { self.init(Unicode.Scalar(scalar).map { scalar == 0 ? "" : String($0) } ?? "") }
+
     package var count: Int { Int(length) }
     package var isEmpty: Bool { length == 0 }
     package subscript(index: Int) -> UInt8 { storage[index] }
@@ -34,6 +37,10 @@ package struct KeyText: Equatable, Sendable, CustomStringConvertible {
         for index in 1..<max(size, 1) { scalar = scalar << 6 | UInt32(storage[index] & 0x3F) }
         return scalar
     }
+
+    package var isPrintable: Bool { Self.isPrintable(firstScalar) }
+
+    package static func isPrintable(_ scalar: UInt32) -> Bool { scalar >= 0x20 && !(0x7F...0x9F).contains(scalar) }
 
     /// True for the text of Enter, Ctrl+M and Ctrl+J.
     package var endsLine: Bool { length == 1 && (storage[0] == 0x0A || storage[0] == 0x0D) }

@@ -8,14 +8,10 @@ package struct LineAssembler: Recognizer {
         case badAltCode = "its Alt code spells no character"
     }
 
-    package enum Output: Equatable, Sendable {
-        case line(String, device: UInt32, time: Microseconds)
-        case dropped(device: UInt32, Doubt)
-    }
+    package typealias Output = LineNews
 
     private struct Draft {
-        let device: UInt32
-        let isDedicated: Bool
+        let info: DeviceInfo
         var scalars: [Unicode.Scalar] = []
         var altCode: AltCode?
         var doubt: Doubt?
@@ -23,6 +19,9 @@ package struct LineAssembler: Recognizer {
         /// Where the stream reopened after a loss, a key in this span may be the middle of a scan.
         var rejoining: Range<Microseconds>?
 
+        var device: UInt32 { info.id }
+        var isDedicated: Bool { info.isDedicated }
+        func drop(_ doubt: Doubt) -> Output { .dropped(LineDrop(reason: doubt.rawValue, advice: "Scan it again.", time: lastActive, device: device)) }
         var isEmpty: Bool { scalars.isEmpty && altCode == nil }
     }
 
@@ -42,16 +41,7 @@ package struct LineAssembler: Recognizer {
     /// - Parameter gap: A silence that ends a line, for a scanner that sends no Enter.
     package init(gap: Microseconds?) { self.gap = gap }
 
-    package static func filter(devices: [String]) -> EventFilter {
-        var filter = EventFilter(devices: devices)
-        filter.isForLines = true
-        return filter
-    }
-
     package var deadline: Microseconds? { drafts.compactMap(deadline).min() }
-
-    /// What is dropped if the stream stops here.
-    package var unfinished: [Output] { drafts.filter { !$0.isEmpty }.map { .dropped(device: $0.device, .unfinished) } }
 
     package mutating func advance(to time: Microseconds) -> [Output] {
         var outputs: [Output] = []
@@ -70,14 +60,15 @@ package struct LineAssembler: Recognizer {
         let index = drafts.firstIndex { $0.device == event.device }
         switch (event.kind, index) {
         case (.attached, nil):
-            let span = interrupted.contains(device?.identity.name) ? Self.resumeInterval : Self.burstInterval
+            guard let device else { break }
+            let span = interrupted.contains(device.identity.name) ? Self.resumeInterval : Self.burstInterval
             drafts.append(
                 Draft(
-                    device: event.device, isDedicated: device?.isDedicated == true,
+                    info: device,
                     rejoining: followsLoss ? event.time + 1..<event.time + span : nil))
         case (.detached, let index?):
-            guard !drafts.remove(at: index).isEmpty else { break }
-            outputs.append(.dropped(device: event.device, .unfinished))
+            guard case let draft = drafts.remove(at: index), !draft.isEmpty else { break }
+            outputs.append(draft.drop(.unfinished))
             if followsLoss, interrupted.count < Limit.devices.value { interrupted.append(device?.identity.name) }
         case (.lost, _): followsLoss = event.device == 0
         case (.ready, _): (followsLoss, interrupted) = (false, [])
@@ -148,9 +139,9 @@ package struct LineAssembler: Recognizer {
 
     private mutating func finish(_ index: Int) -> [Output] {
         let draft = drafts[index]
-        drafts[index] = Draft(device: draft.device, isDedicated: draft.isDedicated, lastActive: draft.lastActive)
-        if let doubt = draft.doubt { return [.dropped(device: draft.device, doubt)] }
+        drafts[index] = Draft(info: draft.info, lastActive: draft.lastActive)
+        if let doubt = draft.doubt { return [draft.drop(doubt)] }
         guard !draft.isEmpty else { return [] }
-        return [.line(String(String.UnicodeScalarView(draft.scalars)), device: draft.device, time: draft.lastActive)]
+        return [.line(String(String.UnicodeScalarView(draft.scalars)), device: draft.info, time: draft.lastActive)]
     }
 }

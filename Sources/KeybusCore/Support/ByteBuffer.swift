@@ -1,10 +1,10 @@
 /// A queue of bytes that allocates only when it outgrows its room.
 package final class ByteBuffer {
     private let usualCapacity: Int
-    @exclusivity(unchecked) private var storage: UnsafeMutableRawPointer
-    @exclusivity(unchecked) private var capacity: Int
-    @exclusivity(unchecked) private var start: Int = 0
-    @exclusivity(unchecked) private var end: Int = 0
+    private var storage: UnsafeMutableRawPointer
+    private var capacity: Int
+    private var start: Int = 0
+    private var end: Int = 0
 
     package init(capacity: Int) {
         usualCapacity = capacity
@@ -58,7 +58,7 @@ package final class ByteBuffer {
         if capacity > usualCapacity, isEmpty { move(toCapacity: usualCapacity) }
     }
 
-    @inline(never) private func move(toCapacity newCapacity: Int) {
+    private func move(toCapacity newCapacity: Int) {
         let target = newCapacity == capacity ? storage : .allocate(byteCount: newCapacity, alignment: 16)
         target.copyMemory(from: storage + start, byteCount: count)
         if target != storage { storage.deallocate() }

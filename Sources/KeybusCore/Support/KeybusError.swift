@@ -28,6 +28,9 @@ public struct KeybusError: Error, Equatable, Sendable, CustomStringConvertible {
     /// What failed, and what to do about it.
     public let description: String
 
+    /// The rule that turned a request down, for a bus to give in its own form.
+    package var refusal: Refusal?
+
     package init(_ code: Code, _ description: String) {
         self.code = code
         self.description = description

@@ -4,67 +4,52 @@ package final class Timeline {
     package final class Timer {
         private let timeline: Timeline
         fileprivate let action: () -> Void
-        @exclusivity(unchecked) fileprivate var due: Microseconds?
-        @exclusivity(unchecked) fileprivate var later: Unmanaged<Timer>?
-
-        fileprivate init(timeline: Timeline, action: @escaping () -> Void) {
-            self.timeline = timeline
-            self.action = action
-        }
-
-        deinit { if due != nil { timeline.unlink(self) } }
 
         package var deadline: Microseconds? {
-            get { due }
-            set {
-                guard newValue != due else { return }
-                if due != nil { timeline.unlink(self) }
-                due = newValue
-                if let newValue { timeline.link(self, at: newValue) }
-            }
+            didSet { if deadline != oldValue { timeline.schedule(.passUnretained(self), at: deadline) } }
         }
+
+        fileprivate init(timeline: Timeline, action: @escaping () -> Void) {
+            (self.timeline, self.action) = (timeline, action)
+        }
+
+        deinit { if deadline != nil { timeline.schedule(.passUnretained(self), at: nil) } }
 
         package func set(after delay: Microseconds) { deadline = timeline.now + delay }
     }
 
     private let clock: () -> Microseconds
-    /// The timers that are set, as a list in order of time. Every key sets or clears one, which must not allocate.
-    @exclusivity(unchecked) private var earliest: Unmanaged<Timer>?
-    @exclusivity(unchecked) private var earliestDue: Microseconds?
+    /// The timers that are set, the earliest last. It keeps its room, so setting one allocates nothing.
+    private var queue: [(due: Microseconds, timer: Unmanaged<Timer>)] = []
 
-    package init(clock: @escaping () -> Microseconds) { self.clock = clock }
+    package init(clock: @escaping () -> Microseconds) {
+        self.clock = clock
+        queue.reserveCapacity(16)
+    }
 
     package var now: Microseconds { clock() }
-    package var nextDeadline: Microseconds? { earliestDue }
+    package var nextDeadline: Microseconds? { queue.last?.due }
 
     package func timer(_ action: @escaping () -> Void) -> Timer { Timer(timeline: self, action: action) }
 
     /// Runs the earliest timer that is due, and says whether there was one.
     package func fireNext(dueBy time: Microseconds) -> Bool {
-        guard let earliestDue, earliestDue <= time, let timer = earliest?.takeUnretainedValue() else { return false }
+        guard let next = queue.last, next.due <= time else { return false }
+        let timer = next.timer.takeUnretainedValue()
         timer.deadline = nil
         timer.action()
         return true
     }
 
     /// Timers with the same deadline fire in the order in which they were set.
-    private func link(_ timer: Timer, at due: Microseconds) {
-        guard let earliestDue, earliestDue <= due, var before = earliest?.takeUnretainedValue() else {
-            (timer.later, earliest, earliestDue) = (earliest, .passUnretained(timer), due)
-            return
+    private func schedule(_ timer: Unmanaged<Timer>, at due: Microseconds?) {
+        if let index = queue.lastIndex(where: { $0.timer.toOpaque() == timer.toOpaque() }) { queue.remove(at: index) }
+        guard let due else { return }
+        queue.append((due, timer))
+        var index = queue.count - 1
+        while index > 0, queue[index - 1].due <= due {
+            queue.swapAt(index - 1, index)
+            index -= 1
         }
-        while let next = before.later?.takeUnretainedValue(), next.due ?? .max <= due { before = next }
-        (timer.later, before.later) = (before.later, .passUnretained(timer))
-    }
-
-    private func unlink(_ timer: Timer) {
-        let address = Unmanaged.passUnretained(timer).toOpaque()
-        guard earliest?.toOpaque() != address else {
-            (earliest, earliestDue) = (timer.later, timer.later?.takeUnretainedValue().due)
-            return
-        }
-        var before = earliest?.takeUnretainedValue()
-        while let next = before?.later, next.toOpaque() != address { before = next.takeUnretainedValue() }
-        before?.later = timer.later
     }
 }

@@ -12,77 +12,88 @@ package final class Decoder {
     /// More than the kernel puts in a frame. A recording with no frame ends is decoded in pieces of this size.
     private static var frameCapacity: Int { 256 }
 
+    /// The frame that is being gathered.
+    private struct Frame {
+        var count: Int = 0
+        var nextScan: UInt32 = 0
+        var hasScan: Bool = false
+        var isSkipped: Bool = false
+    }
+
     package let device: DeviceInfo
-    let slot: Int
     /// The keys that are down. Those that we never saw pressed count in the flags, and publish nothing.
-    @exclusivity(unchecked) package private(set) var held: KeySet = KeySet()
+    private(set) var held: KeySet = KeySet()
     /// The held keys whose down was published, and whose up is therefore owed.
-    @exclusivity(unchecked) private(set) var published: KeySet = KeySet()
-    /// True if a pause hid typing that no end of line has followed.
-    @exclusivity(unchecked) var hasHiddenTyping: Bool = false
+    private(set) var published: KeySet = KeySet()
 
-    // The hub holds its decoders, and sources let go of theirs before the hub.
-    private unowned(unsafe) let hub: Hub
-    private let seat: Seat
-    private let strokes: UnsafeMutablePointer<Stroke> = .allocate(capacity: frameCapacity)
-    @exclusivity(unchecked) private var strokeCount: Int = 0
-    @exclusivity(unchecked) private var nextScan: UInt32 = 0
-    @exclusivity(unchecked) private var frameHasScan: Bool = false
-    @exclusivity(unchecked) private var isSkippingFrame: Bool = false
-    @exclusivity(unchecked) private var shortcutKeyCount: Int = 0
+    private let router: Router
+    private let slot: Int
+    private let modifiers: SharedModifiers
+    private let strokes: UnsafeMutablePointer<Stroke>
+    private var frame: Frame = Frame()
 
-    init(device: DeviceInfo, slot: Int, seat: Seat, hub: Hub) {
-        (self.device, self.slot, self.seat) = (device, slot, seat)
-        self.hub = hub
+    /// Attaches the device to the router.
+    package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
+        slot = try router.attach(device)
+        (self.device, self.modifiers, self.router) = (device, modifiers, router)
+        strokes = .allocate(capacity: Self.frameCapacity)
     }
 
     deinit { strokes.deallocate() }
+
+    package func detach() {
+        releaseAllKeys()
+        modifiers.translator.cancelSequence()
+        router.detach(slot: slot)
+    }
 
     /// Keys wait for the end of their frame, because only that shows whether a release is real.
     package func accept(_ input: InputEvent) {
         if input.endsFrame {
             // At unplug, suspend and inhibit the kernel releases keys itself: with no scan code, and the value 1.
-            endFrame(releasesAreSynthetic: input.value == 1 && !frameHasScan)
-        } else if isSkippingFrame {
+            endFrame(releasesAreSynthetic: input.value == 1 && !frame.hasScan)
+        } else if frame.isSkipped {
             return
         } else if input.isKeyOrButton {
-            defer { nextScan = 0 }
+            let scan = exchange(&frame.nextScan, with: 0)
             guard input.key.isKey else { return }
-            if strokeCount == Self.frameCapacity { endFrame() }
-            strokes[strokeCount] = Stroke(time: input.time, scan: nextScan, key: input.key, kind: input.keyKind)
-            strokeCount += 1
+            if frame.count == Self.frameCapacity { endFrame() }
+            strokes[frame.count] = Stroke(time: input.time, scan: scan, key: input.key, kind: input.keyKind)
+            frame.count += 1
         } else if input.isScan {
-            (nextScan, frameHasScan) = (UInt32(bitPattern: input.value), true)
+            (frame.nextScan, frame.hasScan) = (UInt32(bitPattern: input.value), true)
         } else if let lock = input.lock {
             // A key ahead of the LED in this frame toggles the lock first, or it would undo the LED.
-            if strokeCount > 0 { endFrame() }
+            if frame.count > 0 { endFrame() }
             follow(lock, isOn: input.value != 0)
         } else if input.isOverflow {
             // A recording can't be asked what is still held. What follows, up to the frame's end, is incomplete.
             lose(at: input.time, stillHeld: KeySet())
-            isSkippingFrame = true
+            frame.isSkipped = true
         }
     }
 
     /// Takes an event from a file of records.
     /// - Parameter keepsMeaning: Keeps its flags and text, which came from a layout and keys that the file doesn't have.
     func accept(stored: Event, keepsMeaning: Bool) {
+        guard stored.kind != .lost else {
+            return router.lose(Event(.lost, time: stored.time, device: device.id, count: stored.count), slot: slot)
+        }
         guard stored.key.isKey else { return }
         let stroke = Stroke(time: stored.time, scan: stored.scan, key: stored.key, kind: stored.kind)
         decode(stroke, isSynthetic: stored.isSynthetic, meaning: keepsMeaning ? stored : nil)
     }
 
     package func endFrame(releasesAreSynthetic: Bool = false) {
-        let count = strokeCount
-        (strokeCount, nextScan, frameHasScan, isSkippingFrame) = (0, 0, false, false)
+        let count = exchange(&frame, with: Frame()).count
         for index in 0..<count { decode(strokes[index], isSynthetic: releasesAreSynthetic, meaning: nil) }
     }
 
     /// Reports that events are missing, and takes the state that the device has now.
     package func lose(at time: Microseconds, stillHeld: KeySet) {
         endFrame()
-        cancelSequence()
-        hub.publish(loss: Event(.lost, time: time, device: device.id), from: self)
+        modifiers.translator.cancelSequence()
+        router.lose(Event(.lost, time: time, device: device.id), slot: slot)
         release(held.subtracting(stillHeld), at: time)
         adopt(held: stillHeld)
     }
@@ -92,9 +103,9 @@ package final class Decoder {
         for key in keys { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
     }
 
-    func releaseAllKeys(at time: Microseconds) {
+    func releaseAllKeys() {
         endFrame()
-        release(held, at: time)
+        release(held, at: router.now)
     }
 
     /// Notes keys that are down though we saw no press.
@@ -103,57 +114,44 @@ package final class Decoder {
     }
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
-        if !device.isDedicated { seat.translator.set(lock, isOn: isOn) }
+        if !device.isDedicated { modifiers.translator.set(lock, isOn: isOn) }
     }
 
-    func cancelSequence() { seat.translator.cancelSequence() }
-
-    @inline(__always) private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {
-        let key = stroke.key
-        var text = KeyText()
-        var exposure = Exposure.nobody
+    private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {
+        let (key, translator) = (stroke.key, modifiers.translator)
+        var event = Event(stroke.kind, time: stroke.time, device: device.id, key: key)
         switch stroke.kind {
         case .down:
-            if held[key] { releaseAgain(key, at: stroke.time) }
-            exposure = Exposure(of: key, inShortcut: shortcutKeyCount > 0, isPaused: hub.hides(self, at: stroke.time))
-            if key.isCommand || shortcutKeyCount > 0 {
-                // Everyone may see this key, so its text must not depend on a dead key that they may not.
-                text = seat.translator.text(of: key)
-                if !text.isEmpty { cancelSequence() }
-            } else {
-                text = seat.translator.composedText(of: key)
-            }
+            // A second down shows that a release was missed.
+            if held[key] { release(KeySet(CollectionOfOne(key)), at: stroke.time) }
+            let acting = translator.flags.intersection(meaning?.flags ?? translator.flags)
+            event.keyClass = translator.keymap.classes.classify(key, held: held, acting: acting)
+            translator.spell(&event)
             hold(key, isPress: true)
             published[key] = true
         case .up:
             guard held[key] else { return }
             held[key] = false
-            if makesShortcut(key) { shortcutKeyCount -= 1 }
-            seat.release(key)
+            modifiers.release(key)
             guard published[key] else { return }
             published[key] = false
+            event.isSynthetic = isSynthetic
         default:
             guard published[key] else { return }
-            text = seat.translator.text(of: key)
+            event.text = translator.text(of: key)
         }
-        var event = Event(
-            stroke.kind, time: stroke.time, device: device.id, key: key, flags: meaning?.flags ?? seat.flags)
+        event.flags.formUnion(meaning?.flags ?? modifiers.flags)
         event.scan = stroke.scan
-        event.isSynthetic = isSynthetic && stroke.kind == .up
-        event.text = meaning?.text ?? text
-        hub.publish(event, exposure, from: self)
-    }
-
-    /// A second down shows that a release was missed.
-    @inline(never) private func releaseAgain(_ key: KeyCode, at time: Microseconds) {
-        release(KeySet(CollectionOfOne(key)), at: time)
+        if let meaning {
+            (event.text, event.sequence) = (meaning.text, nil)
+            // The layout that it was stored with may type on a key that ours doesn't.
+            if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
+        }
+        router.route(event, slot: slot)
     }
 
     private func hold(_ key: KeyCode, isPress: Bool) {
         held[key] = true
-        if makesShortcut(key) { shortcutKeyCount += 1 }
-        seat.hold(key, isPress: isPress)
+        modifiers.hold(key, isPress: isPress)
     }
-
-    private func makesShortcut(_ key: KeyCode) -> Bool { key.makesShortcut(as: seat.translator.role(of: key)) }
 }

@@ -5,7 +5,6 @@ import KeybusSystem
 
 /// An open device, and the events that have been read from it but not yet decoded.
 final class LiveDevice {
-    private static var capacity: Int { 512 }
     /// The kernel changes a key's state a moment before it queues the frame that says so.
     private static var frameGrace: Microseconds { 20 * .millisecond }
 
@@ -13,60 +12,43 @@ final class LiveDevice {
     let decoder: Decoder
     var watch: EventLoop.Watch?
     /// Under our own grab no release can be missed.
-    @exclusivity(unchecked) var isGrabbed: Bool = false
-    @exclusivity(unchecked) var wantsGrab: Bool = false
-    @exclusivity(unchecked) var isQueued: Bool = false
-    @exclusivity(unchecked) var isHolding: Bool = false
-    @exclusivity(unchecked) private(set) var isGone: Bool = false
+    var isGrabbed: Bool = false
+    var wantsGrab: Bool = false
+    private(set) var isGone: Bool = false
 
-    private let events: UnsafeMutablePointer<InputEvent> = .allocate(capacity: capacity)
-    @exclusivity(unchecked) private var start: Int = 0
-    @exclusivity(unchecked) private var end: Int = 0
-    @exclusivity(unchecked) private var hasOverflowed: Bool = false
+    private let buffer: UnsafeMutableBufferPointer<InputEvent> = .allocate(capacity: 512)
+    private var unread: Range<Int> = 0..<0
 
     init(evdev: EvdevDevice, decoder: Decoder) { (self.evdev, self.decoder) = (evdev, decoder) }
 
-    deinit {
-        watch = nil
-        events.deallocate()
-    }
+    deinit { buffer.deallocate() }
 
-    var hasEvents: Bool { start < end }
-    var nextTime: Microseconds { events[start].time }
+    var nextTime: Microseconds? { unread.isEmpty ? nil : buffer[unread.lowerBound].time }
+    var needsSettling: Bool { isGone || wantsGrab }
 
     var nextFrameHasPress: Bool {
-        for index in start..<end {
-            if events[index].endsFrame { break }
-            if events[index].isKeyOrButton, events[index].value == 1 { return true }
-        }
-        return false
+        buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
     }
 
-    /// Reads to the end of a frame and no further, so that a key goes out before the read that finds nothing.
-    @discardableResult func readFrame() -> Bool {
-        let before = end
-        while end < Self.capacity, !hasOverflowed, !isGone {
-            switch evdev.next() {
-            case .empty: return end > before
-            case .gone: isGone = true
-            case .event(let event):
-                events[end] = event
-                end += 1
-                if event.endsFrame { return true }
-                hasOverflowed = event.isOverflow
-            }
+    func read() {
+        let (start, end) = (unread.lowerBound, unread.upperBound)
+        guard end < buffer.count else { return }
+        guard let count = evdev.read(into: UnsafeMutableBufferPointer(rebasing: buffer[end...])) else {
+            return isGone = true
         }
-        return end > before
+        unread = start..<end + count
     }
 
     func decodeFrame() {
-        while start < end {
-            let event = events[start]
-            start += 1
-            if event.isOverflow { recover(at: event.time) } else { decoder.accept(event) }
-            if event.endsFrame { break }
+        var rest = unread
+        while let index = rest.popFirst() {
+            if buffer[index].isOverflow { return recover() }
+            decoder.accept(buffer[index])
+            if buffer[index].endsFrame { break }
         }
-        if start == end { (start, end) = (0, 0) }
+        unread = rest.isEmpty ? 0..<0 : rest
+        // The kernel may hold more, which other devices' frames must not overtake.
+        if rest.lowerBound == buffer.count { read() }
     }
 
     /// Ends the keys that were released while another program held a grab, which sends us nothing at all.
@@ -77,8 +59,8 @@ final class LiveDevice {
         // The probe is ahead of the queue, so the release may only be waiting its turn.
         let deadline = monotonicNow() + Self.frameGrace
         repeat {
-            while readFrame() {}
-            guard end < Self.capacity, !hasOverflowed, !isGone else { return }
+            read()
+            guard unread.upperBound < buffer.count, !isGone, !buffer[unread].contains(where: { $0.isOverflow }) else { return }
             for key in stale where isReleaseQueued(key) { stale[key] = false }
         } while !stale.isEmpty && monotonicNow() < deadline
             && isReady(evdev.number, for: POLLIN, within: Self.frameGrace)
@@ -86,16 +68,14 @@ final class LiveDevice {
     }
 
     private func isReleaseQueued(_ key: KeyCode) -> Bool {
-        for index in start..<end where events[index].isKeyOrButton && events[index].key == key {
-            return events[index].keyKind != .down
-        }
-        return false
+        buffer[unread].first { $0.isKeyOrButton && $0.key == key }.map { $0.keyKind != .down } ?? false
     }
 
-    @inline(never) private func recover(at time: Microseconds) {
-        hasOverflowed = false
+    /// The frames behind an overflow go too, since nobody knows what was held for them. So the loss ends now.
+    private func recover() {
+        unread = 0..<0
         evdev.resynchronize()
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
-        decoder.lose(at: time, stillHeld: evdev.heldKeys)
+        decoder.lose(at: monotonicNow(), stillHeld: evdev.heldKeys)
     }
 }

@@ -4,7 +4,7 @@ import KeybusInput
 import KeybusSystem
 
 /// Decides which event nodes to read, opens and grabs them, and remembers why it skipped the others.
-package final class LiveSource {
+package final class LiveSource: KeySource {
     package struct Options {
         package var selection: [String] = []
         package var dedicated: [String] = []
@@ -29,8 +29,10 @@ package final class LiveSource {
     /// A grab leaves a held key stuck for every other reader, so it waits this long for the release.
     private static var grabPatience: Microseconds { 5 * .second }
 
+    package let router: Router
     private var warn: (String) -> Void = { _ in }
-    private let hub: Hub
+    private let modifiers: SharedModifiers
+    private var input: Ticket?
     private let loop: EventLoop
     private let options: Options
     private let reader: DeviceReader
@@ -40,12 +42,11 @@ package final class LiveSource {
     private var lastID: UInt32 = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in hotplug.scan() }
 
-    package init(hub: Hub, loop: EventLoop, options: Options) throws(KeybusError) {
-        (self.hub, self.loop, self.options) = (hub, loop, options)
+    package init(_ options: Options, keymap: Keymap, loop: EventLoop) throws(KeybusError) {
+        router = Router(classes: keymap.classes, timeline: loop.timeline)
+        (modifiers, reader, self.loop, self.options) = (try SharedModifiers(keymap), DeviceReader(loop: loop), loop, options)
         hotplug = try attempting("watch for devices") { () throws(SystemFailure) in try Hotplug(loop: loop) }
-        reader = DeviceReader(hub: hub, loop: loop)
-        reader.onGone = { [unowned self] in close($0) }
-        reader.onQuiet = { [unowned self] in grab($0, isOverdue: false) }
+        input = loop.onInput { [reader, weak self] in reader.decode { self?.settle($0) } }
         hotplug.onChange = { [unowned self] change in
             switch change {
             case .present(let node): consider(node)
@@ -55,17 +56,21 @@ package final class LiveSource {
         hotplug.scan()
     }
 
-    deinit { reader.stop() }
+    deinit { for entry in entries { reader.remove(entry.device) } }
+
+    package func prepareForListener() {}
+    package func play() {}
+    package func releaseAllKeys() { for entry in entries { entry.device.decoder.releaseAllKeys() } }
 
     /// Tells of each fault once: those so far, and those to come.
     package func reportFaults(to warn: @escaping (String) -> Void) {
         self.warn = warn
-        for node in skippedNodes(matching: []) where node.reason.isFault { warn(node.sentence) }
+        for node in skippedNodes where node.reason.isFault { warn(node.sentence) }
     }
 
-    package func skippedNodes(matching patterns: [String]) -> [NodeReport] {
+    package var skippedNodes: [NodeReport] {
         reports.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.map(\.value)
-            .filter { $0.identity.isSelected(by: patterns) && $0.identity.path.map(Files.mayExist) == true }
+            .filter { $0.identity.path.map(Files.mayExist) == true }
     }
 
     private func consider(_ node: InputNode) {
@@ -81,7 +86,6 @@ package final class LiveSource {
         } catch {
             report(error, of: identity, earlier: earlier)
         }
-        hub.flush()
     }
 
     private func open(_ node: InputNode, inode: UInt64, identity: inout DeviceIdentity) throws(Skip) {
@@ -153,14 +157,13 @@ package final class LiveSource {
     }
 
     private func attach(_ device: DeviceInfo, layout: String?) throws(Skip) -> Decoder {
-        var seat: Seat?
-        do {
-            if device.isDedicated, let layout {
-                seat = try Seat(Keymap(Layout(layout, origin: "KEYBUS_LAYOUT")))
-            } else if device.isDedicated {
-                seat = try Seat(hub.keymap)
+        do throws(KeybusError) {
+            var modifiers = modifiers
+            if device.isDedicated {
+                let own = try layout.map { name throws(KeybusError) in try Keymap(Layout(name, origin: "KEYBUS_LAYOUT")) }
+                modifiers = try SharedModifiers(own ?? modifiers.translator.keymap)
             }
-            return try explaining { () throws(Refusal) in try hub.attach(device, ownSeat: seat) }
+            return try explaining { () throws(Refusal) in try Decoder(device, modifiers: modifiers, router: router) }
         } catch {
             throw Skip(reason: .failed, advice: error.description)
         }
@@ -180,6 +183,10 @@ package final class LiveSource {
         let report = NodeReport(identity: identity, reason: skip.reason, advice: skip.advice)
         reports[identity.path ?? ""] = report
         if skip.reason.isFault, report != earlier { warn(report.sentence) }
+    }
+
+    private func settle(_ device: LiveDevice) {
+        if device.isGone { close(device) } else { grab(device, isOverdue: false) }
     }
 
     private func grab(_ device: LiveDevice, isOverdue: Bool) {
@@ -204,8 +211,7 @@ package final class LiveSource {
     private func close(_ device: LiveDevice) {
         let wasFull = entries.count == Limit.devices.value
         reader.remove(device)
-        hub.detach(device.decoder)
-        hub.flush()
+        device.decoder.detach()
         entries.removeAll { $0.device === device }
         if wasFull { retryTimer.set(after: 0) }
     }

@@ -1,7 +1,8 @@
 import KeybusCore
+import KeybusInput
 import KeybusRecording
 
-/// Attaches a recording's devices to the hub, and feeds each its own items.
+/// Attaches a recording's devices to the router, and feeds each its own items.
 final class RecordedDevices {
     private enum Source: Hashable {
         /// By its place in the file.
@@ -10,22 +11,20 @@ final class RecordedDevices {
         case stored(UInt32)
     }
 
-    private let hub: Hub
-    private let keepsStoredMeaning: Bool
-    private let selection: [String]
-    private let dedicated: [String]
+    private let router: Router
+    private let modifiers: SharedModifiers
+    private let options: PlaybackOptions
     private var descriptions: [Source: RecordedDevice] = [:]
     private var decoders: [Source: Decoder] = [:]
     private var selected: Source = .described(0)
-    @exclusivity(unchecked) private var current: Decoder?
-    @exclusivity(unchecked) private var isCurrentUnwanted: Bool = false
+    private var current: Decoder?
+    private var isCurrentUnwanted: Bool = false
     private var pendingScan: InputEvent?
     private var usedIDs: Set<UInt32> = []
     private var lastID: UInt32 = 0
 
-    init(hub: Hub, options: Player.Options) {
-        self.hub = hub
-        (keepsStoredMeaning, selection, dedicated) = (options.keepsStoredMeaning, options.selection, options.dedicated)
+    init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
+        (self.options, modifiers, self.router) = (options, try SharedModifiers(keymap), router)
     }
 
     func select(_ index: Int) { select(.described(index)) }
@@ -37,20 +36,18 @@ final class RecordedDevices {
         }
         select(selected)
         // A header opens a new recording, and the last one may have ended with Ctrl and C down.
-        current?.releaseAllKeys(at: hub.now)
+        current?.releaseAllKeys()
         if description.hasKeys != false { attachSelected() }
     }
 
-    @inline(__always) func accept(_ input: InputEvent) {
+    func accept(_ input: InputEvent) {
         if let current { current.accept(input) } else if !isCurrentUnwanted { acceptFirst(input) }
     }
 
     func accept(stored event: Event) {
-        guard event.device != 0 || event.kind.isKey else { return hub.publish(loss: event, from: nil) }
+        guard event.device != 0 || event.kind.isKey else { return router.lose(event, slot: nil) }
         introduce(storedDevice: event.device)
-        guard let current else { return }
-        guard event.kind == .lost else { return current.accept(stored: event, keepsMeaning: keepsStoredMeaning) }
-        hub.publish(loss: Event(.lost, time: event.time, device: current.device.id, count: event.count), from: current)
+        current?.accept(stored: event, keepsMeaning: options.keepsStoredMeaning)
     }
 
     func introduce(storedDevice id: UInt32) {
@@ -63,11 +60,16 @@ final class RecordedDevices {
         if descriptions[selected] == nil { attachSelected() }
     }
 
-    func noteOmission() { current?.lose(at: hub.now, stillHeld: KeySet()) }
+    func noteOmission() { current?.lose(at: router.now, stillHeld: KeySet()) }
 
     /// Decodes what a file left without the end of its frame.
     func endFrames() {
         for (_, decoder) in inOrder { decoder.endFrame() }
+    }
+
+    func releaseAllKeys() {
+        endFrames()
+        for (_, decoder) in inOrder { decoder.releaseAllKeys() }
     }
 
     func detachAll() {
@@ -79,7 +81,7 @@ final class RecordedDevices {
     private var inOrder: [(key: Source, value: Decoder)] { decoders.sorted { $0.value.device.id < $1.value.device.id } }
 
     /// A description that lists no key may have been cut short, so a key's event makes it a device after all.
-    @inline(never) private func acceptFirst(_ input: InputEvent) {
+    private func acceptFirst(_ input: InputEvent) {
         if input.isScan { pendingScan = input }
         guard descriptions[selected]?.hasKeys != false || (input.isKeyOrButton && input.key.isKey) else { return }
         attachSelected()
@@ -92,13 +94,13 @@ final class RecordedDevices {
     private func attachSelected() {
         guard current == nil, !isCurrentUnwanted else { return }
         let description = descriptions[selected] ?? RecordedDevice()
-        isCurrentUnwanted = !description.identity.isSelected(by: selection)
+        isCurrentUnwanted = !description.identity.isSelected(by: options.selection)
         guard !isCurrentUnwanted else { return }
         // Records don't say when a device went, and a long file may name more than the limit.
         if decoders.count == Limit.devices.value, let oldest = inOrder.first { detach(oldest.key) }
-        let seat = description.identity.matches(dedicated) ? try? Seat(hub.keymap) : nil
-        current = try? hub.attach(
-            DeviceInfo(id: newID(), identity: description.identity, isDedicated: seat != nil), ownSeat: seat)
+        let own = description.identity.matches(options.dedicated) ? try? SharedModifiers(modifiers.translator.keymap) : nil
+        let device = DeviceInfo(id: newID(), identity: description.identity, isDedicated: own != nil)
+        current = try? Decoder(device, modifiers: own ?? modifiers, router: router)
         decoders[selected] = current
         for lock in [Modifiers.capsLock, .numLock] where description.locks.contains(lock) {
             current?.follow(lock, isOn: true)
@@ -113,6 +115,6 @@ final class RecordedDevices {
     }
 
     private func detach(_ source: Source) {
-        if let decoder = decoders.removeValue(forKey: source) { hub.detach(decoder) }
+        decoders.removeValue(forKey: source)?.detach()
     }
 }

@@ -1,9 +1,9 @@
 import KeybusCore
 
 /// Runs the alert stack: it keeps the timer, and tells owners and watchers of each change.
-package final class AlertDesk {
+final class AlertDesk {
     private let timeline: Timeline
-    @exclusivity(unchecked) private var stack: AlertStack = AlertStack() { didSet { isEmpty = stack.isEmpty } }
+    private var stack: AlertStack = AlertStack()
     private var owners: [Int64: AlertHandler] = [:]
     private var watchers: [Int: (AlertState?) -> Void] = [:]
     private var lastWatcher: Int = 0
@@ -14,12 +14,11 @@ package final class AlertDesk {
 
     init(timeline: Timeline) { self.timeline = timeline }
 
-    package var count: Int { stack.count }
-    /// Every key asks this, and asking the stack would copy it.
-    @exclusivity(unchecked) private(set) var isEmpty: Bool = true
+    var count: Int { stack.count }
+    var isListening: Bool { !owners.isEmpty }
 
     /// The handler first runs before this returns. Releasing the ticket withdraws the alert.
-    package func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal)
+    func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal)
         -> Ticket
     {
         let (id, updates) = try stack.present(request, owner: client.uid, at: timeline.now)
@@ -28,12 +27,12 @@ package final class AlertDesk {
         return Ticket { [self] in withdraw(id) }
     }
 
-    package func dismiss(_ id: Int64, index: Int, for client: Client) throws(Refusal) {
+    func dismiss(_ id: Int64, index: Int, for client: Client) throws(Refusal) {
         tell(try stack.dismiss(id, index: index, by: client.uid, at: timeline.now))
     }
 
     /// Gives the top alert now, and at each change.
-    package func watch(_ handler: @escaping (AlertState?) -> Void) -> Ticket {
+    func watch(_ handler: @escaping (AlertState?) -> Void) -> Ticket {
         lastWatcher += 1
         watchers[lastWatcher] = handler
         handler(stack.top)

@@ -22,7 +22,10 @@ final class BusConnection {
     private let bus: OpaquePointer
     private let loop: EventLoop
     private var watch: (descriptor: Int32, token: EventLoop.Watch)?
-    private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in process() }
+    private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in requestShare() }
+    private var awaitsShare: Bool = false
+    /// Senders of signals, in the order of their turns.
+    private var senders: ArraySlice<() -> Void> = []
 
     /// If the bus's socket is not there yet, sd-bus waits for it with inotify, and so never polls.
     init?(loop: EventLoop) {
@@ -51,6 +54,12 @@ final class BusConnection {
     func send(_ message: BusMessage?) {
         if let message { sd_bus_send(bus, message.handle, nil) }
         update()
+    }
+
+    /// Gives the sender a turn once nothing waits to be written, so that no reply is ever stuck behind signals.
+    func whenClear(_ sender: @escaping () -> Void) {
+        senders.append(sender)
+        requestShare()
     }
 
     /// The handler gets the reply, however long that takes.
@@ -102,18 +111,27 @@ final class BusConnection {
         return register(&slot.handle, trampoline, Unmanaged.passUnretained(slot).toOpaque()) >= 0 ? slot : nil
     }
 
+    private func requestShare() {
+        guard !exchange(&awaitsShare, with: true) else { return }
+        loop.share { [weak self] in self?.process() }
+    }
+
+    /// One share: a message in, and a signal out.
     private func process() {
-        // A few messages each turn, so that a busy caller can't delay the keys.
-        for _ in 0..<32 {
-            let result = sd_bus_process(bus, nil)
-            guard result >= 0, sd_bus_is_open(bus) > 0 else {
-                (watch, timer.deadline) = (nil, nil)
-                return loop.soon(onDisconnect)
-            }
-            if result == 0 { return update() }
+        awaitsShare = false
+        let result = sd_bus_process(bus, nil)
+        guard result >= 0, sd_bus_is_open(bus) > 0 else {
+            (watch, timer.deadline) = (nil, nil)
+            return loop.soon(onDisconnect)
         }
+        if isClear { senders.popFirst()?() }
         update()
-        timer.set(after: 0)
+        if result > 0 || (isClear && !senders.isEmpty) { requestShare() }
+    }
+
+    private var isClear: Bool {
+        var count: UInt64 = 0
+        return sd_bus_get_n_queued_write(bus, &count) >= 0 && count == 0
     }
 
     /// sd-bus changes its descriptor once it has waited for the socket.
@@ -124,7 +142,7 @@ final class BusConnection {
         timer.deadline = Int64(exactly: deadline)
         if watch?.descriptor != descriptor {
             watch = nil
-            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in process() }).map { (descriptor, $0) }
+            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestShare() }).map { (descriptor, $0) }
         }
         // poll and epoll use the same bits.
         watch?.token.interest = EventLoop.Readiness(rawValue: UInt32(events))

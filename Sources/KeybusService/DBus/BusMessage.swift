@@ -2,7 +2,7 @@ import CSystemd
 import KeybusCore
 import KeybusWire
 
-/// An sd-bus message. Bodies go through `JSON`, so that both front ends share one reading of each type.
+/// An sd-bus message. Bodies are `JSON` values, so that both front ends share one reading of each type.
 ///
 /// sd-bus poisons a message when an append fails, and then refuses to send it. So only the send is checked.
 final class BusMessage {
@@ -60,8 +60,20 @@ final class BusMessage {
         sd_bus_message_close_container(handle)
     }
 
+    func append(_ values: [JSON?], as arguments: BusMethod.Arguments) {
+        for (value, argument) in zip(values.map { $0 ?? .null }, arguments) {
+            switch argument.value {
+            case "s": append(String(json: value) ?? "")
+            case "u": append(UInt32(json: value) ?? 0, as: "u")
+            case "i": append(Int32(clamping: Int(json: value) ?? 0), as: "i")
+            case "aa{sv}": append(container: "a", of: "a{sv}") { for item in [JSON](json: value) ?? [] { append(fields: item) } }
+            default: append(fields: value)
+            }
+        }
+    }
+
     /// Appends an object as `a{sv}`.
-    func append(fields: JSON) {
+    private func append(fields: JSON) {
         append(container: "a", of: "{sv}") {
             for member in fields.members ?? [] {
                 append(container: "e", of: "sv") {
@@ -88,7 +100,7 @@ final class BusMessage {
 
     // MARK: Reading
 
-    /// Each argument. A type that no method takes reads as `true`, which no method takes either.
+    /// Each argument. A type that no method takes reads as a list of nothing, which no method takes either.
     func arguments() throws(Refusal) -> [JSON] {
         sd_bus_message_rewind(handle, 1)
         var size = 0
@@ -123,6 +135,8 @@ final class BusMessage {
             return .string(text)
         case "i": return .integer(Int64(try read(Int32(0))))
         case "u": return .integer(Int64(try read(UInt32(0))))
+        case "x": return .integer(try read(Int64(0)))
+        case "b": return .bool(try read(Int32(0)) != 0)
         case "d": return .number(try read(0.0))
         case "a", "v", "e":
             let isDictionary = type == "a" && contents?.pointee == Self.code("{")
@@ -139,7 +153,7 @@ final class BusMessage {
                 })
         default:
             guard sd_bus_message_skip(handle, nil) >= 0 else { throw .invalidParameter("message") }
-            return .bool(true)
+            return .array([.null])
         }
     }
 

@@ -1,24 +1,26 @@
 import KeybusCore
-import KeybusEngine
 import KeybusSystem
 import KeybusWire
 
-/// What we send to one peer, and how much of that it has not yet read.
+/// What waits to go to one peer, and how much of what has gone it has not yet read.
 ///
-/// The broker queues for a stalled reader at the sender's expense, and says nothing until it cuts the sender off.
+/// The broker queues for a stalled reader at the sender's expense, and says nothing until it cuts one of them off.
 /// So every so often we ask it for the length of that queue. Where it won't tell, we ping the peer.
-final class BusOutbox: EventSink {
+final class BusOutbox {
+    /// The latest event's signal, which all peers that get that event share.
+    final class Latest { fileprivate var signal: BusSignal? }
+
     private static var messagesBetweenChecks: Int { 256 }
+    /// The most that a peer may leave unread in the broker. The rest of its backlog waits here, where it is small.
+    private static var window: Int { 1024 }
 
     private let peer: String
     private let connection: BusConnection
-    private let hub: Hub
+    private let latest: Latest
     private let loop: EventLoop
-    private let scratch: ByteBuffer = ByteBuffer(capacity: 1024)
-    private var events: [(event: Event, device: DeviceInfo?)] = []
-    private var isHolding: Bool = false
-    private var filter: EventFilter?
-    private var ledger: StreamLedger = StreamLedger()
+    private var queue: ArraySlice<BusSignal> = []
+    private var queuedWeight: Int = 0
+    private var awaitsTurn: Bool = false
     private var unread: Int = 0
     private var sentSinceCheck: Int = 0
     private var check: BusConnection.Slot?
@@ -26,64 +28,67 @@ final class BusOutbox: EventSink {
     private var recheckDelay: Microseconds = 0
     private lazy var recheckTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in ask() }
 
-    init(to peer: String, connection: BusConnection, hub: Hub, loop: EventLoop) {
-        (self.peer, self.connection, self.hub, self.loop) = (peer, connection, hub, loop)
+    init(to peer: String, connection: BusConnection, latest: Latest, loop: EventLoop) {
+        (self.peer, self.connection, self.latest, self.loop) = (peer, connection, latest, loop)
     }
 
-    var backlog: Int { unread + events.count }
+    var backlog: Int { unread + queuedWeight }
 
-    /// Signals wait until the hub flushes, so that Varlink's subscribers don't wait for their making.
-    func receive(_ event: Event, device: DeviceInfo?) { events.append((event, device)) }
-
-    func flush() {
-        guard !isHolding else { return }
-        for (event, device) in events where !isHopeless {
-            ledger.note(event, device: device)
-            send(signal(for: event, device: device))
-        }
-        events.removeAll(keepingCapacity: events.capacity <= 64)
+    func add(_ event: Event, device: DeviceInfo?) {
+        if let signal = latest.signal, case .event(event, _) = signal.content { return add(signal) }
+        latest.signal = BusSignal(.event(event, device))
+        latest.signal.map(add)
     }
 
-    func end(_ error: KeybusError?) {}
-
-    /// Holds the opening events until `subscribe` has replied, and closes an earlier stream ahead of them.
-    func openStream(_ filter: EventFilter, subscribe: () throws(Refusal) -> Void) throws(Refusal) {
-        flush()
-        isHolding = true
-        defer {
-            isHolding = false
-            flush()
-        }
-        try subscribe()
-        if let earlier = exchange(&self.filter, with: filter) {
-            events.insert(contentsOf: ledger.close(at: hub.now).filter { earlier.passes($0.event.kind) }, at: 0)
-        }
+    func add(_ signal: BusSignal) {
+        guard !isHopeless else { return }
+        queue.append(signal)
+        queuedWeight += signal.weight
+        requestTurn()
     }
 
-    func forgetStream() { (filter, ledger) = (nil, StreamLedger()) }
+    func discardSignals() { (queue, queuedWeight) = ([], 0) }
 
+    /// A reply goes ahead of the signals that wait.
     func send(reply: BusMessage) {
-        if !isHopeless { send(reply) }
+        if !isHopeless { send(reply, weight: 1) }
     }
 
-    /// Events alone never fill twice a backlog. Only a peer that calls on and on, and never reads, gets there.
-    private var isHopeless: Bool { unread >= 2 * Limit.backlog.value }
-
-    private func signal(for event: Event, device: DeviceInfo?) -> BusMessage? {
-        scratch.removeAll()
-        event.writeJSON(device: device, to: scratch)
-        let signal = connection.makeSignal(path: BusServer.path, interface: BusServer.name, member: "Event", to: peer)
-        signal?.append(event.kind.name.description)
-        signal?.append(UInt32(event.key.usage), as: "u")
-        signal?.append(event.flags.rawValue, as: "u")
-        signal?.append(fields: JSON(parsing: scratch.bytes) ?? .null)
-        return signal
+    func refuse(_ call: BusMessage, _ error: KeybusError) {
+        guard call.expectsReply, let reply = call.makeError(name: Self.name(of: error), text: error.description) else { return }
+        send(reply: reply)
     }
 
-    private func send(_ message: BusMessage?) {
+    static func name(of error: KeybusError) -> String {
+        switch error.code {
+        case .notPermitted: BusServer.name + ".NotPermitted"
+        case .limitExceeded: BusServer.name + ".LimitExceeded"
+        case .invalidArgument: "org.freedesktop.DBus.Error.InvalidArgs"
+        default: "org.freedesktop.DBus.Error.Failed"
+        }
+    }
+
+    /// Streams alone never fill twice a backlog. Only a peer that calls on and on, and never reads, gets there.
+    private var isHopeless: Bool { backlog >= 2 * Limit.backlog.value }
+
+    private func requestTurn() {
+        guard !queue.isEmpty, unread < Self.window, !exchange(&awaitsTurn, with: true) else { return }
+        connection.whenClear { [weak self] in self?.sendNext() }
+    }
+
+    private func sendNext() {
+        awaitsTurn = false
+        guard let signal = queue.popFirst() else { return }
+        queuedWeight -= signal.weight
+        // A slice holds on to what it has dropped.
+        if queue.startIndex > queue.count { queue = ArraySlice(Array(queue)) }
+        send(signal.message(to: peer, on: connection), weight: signal.weight)
+        requestTurn()
+    }
+
+    private func send(_ message: BusMessage?, weight: Int) {
         connection.send(message)
-        unread += 1
-        sentSinceCheck += 1
+        (unread, sentSinceCheck) = (unread + weight, sentSinceCheck + weight)
         if sentSinceCheck >= Self.messagesBetweenChecks { ask() }
     }
 
@@ -98,11 +103,11 @@ final class BusOutbox: EventSink {
         } else {
             check = connection.call(
                 interface: "org.freedesktop.DBus.Debug.Stats", "GetConnectionStats", arguments: { $0.append(peer) }
-            ) {
-                [weak self] reply in
-                let queued = (try? reply.arguments())?.first?["OutgoingMessages"].flatMap(Int.init(json:))
-                self?.usesPing = queued == nil
-                self?.learn(queued: queued)
+            ) { [weak self] reply in
+                let stats = (try? reply.arguments())?.first
+                let (count, bytes) = (stats?["OutgoingMessages"].flatMap(Int.init(json:)), stats?["OutgoingBytes"])
+                self?.usesPing = count == nil
+                self?.learn(queued: count.map { max($0, (bytes.flatMap(Int.init(json:)) ?? 0) / 512) })
             }
         }
     }
@@ -110,8 +115,8 @@ final class BusOutbox: EventSink {
     private func learn(queued: Int?) {
         check = nil
         if let queued { unread = min(unread, queued + sentSinceCheck) }
-        hub.flush()
-        guard unread > Limit.backlog.value / 4 else { return recheckDelay = 0 }
+        requestTurn()
+        guard unread >= Self.window / 2 else { return recheckDelay = 0 }
         recheckDelay = min(max(recheckDelay * 2, 10 * .millisecond), 2 * .second)
         recheckTimer.set(after: recheckDelay)
     }

@@ -5,27 +5,23 @@ import KeybusWire
 
 /// One caller on the bus, from its first call until it leaves: its credentials, its subscription and its alerts.
 final class BusPeer {
-    static let signatures: [String: String] = [
-        "Subscribe": "a{sv}", "Unsubscribe": "", "ListDevices": "", "PresentAlert": "ssasid",
-    ]
-
-    private let connection: BusConnection
-    private let backend: LocalBackend
+    private let engine: Engine
     private let outbox: BusOutbox
+    private let loop: EventLoop
     private let onLeave: () -> Void
     private var slots: [BusConnection.Slot?] = []
-    private var admitted: (client: Client, place: Ticket)?
-    /// Calls that wait for the credentials.
-    private var waiting: [BusMessage] = []
-    private var subscription: Ticket?
-    private var alerts: [ObjectIdentifier: Ticket] = [:]
+    private var admitted: (backend: LocalBackend, place: Ticket)?
+    /// Calls that wait for the credentials, or behind such calls.
+    private var waiting: [(message: BusMessage, method: BusMethod)] = []
+    /// What goes on: streams by their operation's name, and alerts by a name of their own.
+    private var calls: [String: BusCall] = [:]
+    private var callCount: Int = 0
 
     init(
-        name: String, connection: BusConnection, backend: LocalBackend, admission: Admission, loop: EventLoop,
-        onLeave: @escaping () -> Void
+        name: String, connection: BusConnection, outbox: BusOutbox, engine: Engine, admission: Admission,
+        loop: EventLoop, onLeave: @escaping () -> Void
     ) {
-        (self.connection, self.backend, self.onLeave) = (connection, backend, onLeave)
-        outbox = BusOutbox(to: name, connection: connection, hub: backend.hub, loop: loop)
+        (self.outbox, self.engine, self.loop, self.onLeave) = (outbox, engine, loop, onLeave)
         // In this order no departure is missed: one that comes before the match makes the second call fail.
         // sd-bus would take the groups from /proc, where another process may have the id by then.
         slots = [
@@ -36,25 +32,21 @@ final class BusPeer {
         ]
     }
 
-    func receive(_ call: BusMessage) {
-        guard let client = admitted?.client else {
-            let limit = Limit("calls in flight", 256)
-            return waiting.count < limit.value ? waiting.append(call) : refuse(call, .limitExceeded(limit))
-        }
-        do { try run(call, for: client) } catch { refuse(call, error) }
+    func receive(_ message: BusMessage, for method: BusMethod) {
+        if let backend = admitted?.backend, waiting.isEmpty { return run(message, method, on: backend) }
+        let limit = Limit("calls in flight", 256)
+        guard waiting.count < limit.value else { return outbox.refuse(message, Refusal.limitExceeded(limit).error) }
+        waiting.append((message, method))
     }
 
-    func leave() {
-        for call in waiting { refuse(call, .limitExceeded(.connections)) }
+    func leave(refusing refusal: Refusal = .limitExceeded(.connections)) {
+        for (message, _) in waiting { outbox.refuse(message, refusal.error) }
         (waiting, slots, admitted) = ([], [], nil)
-        _ = subscription.take()
-        withExtendedLifetime(alerts) { alerts = [:] }
+        for name in calls.keys { stop(name) }
         onLeave()
     }
 
     private func admit(_ reply: BusMessage, to admission: Admission) {
-        let calls = waiting
-        waiting = []
         do throws(Refusal) {
             guard reply.failure == nil, reply.sender == BusConnection.broker,
                 let credentials = try reply.arguments().first
@@ -67,72 +59,46 @@ final class BusPeer {
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
             // Varlink has the socket's mode for this.
             guard client.isMember(of: Group.members) else { throw .notPermitted(group: Group.members) }
-            admitted = (client, try admission.admit(client))
-            for call in calls { receive(call) }
+            admitted = (engine.backend(for: client), try admission.admit(client))
+            runWaiting()
         } catch {
-            for call in calls { refuse(call, error) }
-            leave()
+            leave(refusing: error)
         }
     }
 
-    private func run(_ call: BusMessage, for client: Client) throws(Refusal) {
-        guard call.signature == Self.signatures[call.member ?? ""] else { throw .invalidParameter("signature") }
-        let arguments = try call.arguments()
-        switch call.member {
-        case "Subscribe":
-            // The reply goes ahead of the opening events. A second call replaces the first, unless it fails.
-            let filter = try EventFilter(parameters: arguments.first ?? .null)
-            try outbox.openStream(filter) { () throws(Refusal) in
-                let ticket = try backend.hub.subscribe(filter, for: client, sink: outbox)
-                withExtendedLifetime(subscription) { subscription = ticket }
-                reply(to: call) { _ in }
-            }
-            backend.player?.start()
-        case "Unsubscribe":
-            _ = subscription.take()
-            outbox.forgetStream()
-            reply(to: call) { _ in }
-        case "ListDevices":
-            reply(to: call) { reply in
-                reply.append(container: "a", of: "a{sv}") {
-                    for device in backend.hub.devices { reply.append(fields: device.json) }
+    private func runWaiting() {
+        guard let backend = admitted?.backend, !waiting.isEmpty else { return }
+        let (message, method) = waiting.removeFirst()
+        run(message, method, on: backend)
+        loop.share { [weak self] in self?.runWaiting() }
+    }
+
+    private func run(_ message: BusMessage, _ method: BusMethod, on backend: LocalBackend) {
+        let call = BusCall(message, method: method, outbox: outbox)
+        do throws(Refusal) {
+            let parameters = try method.parameters(of: message)
+            switch method.action {
+            case .stop(let names):
+                for name in names { stop(name) }
+                if names.contains("Subscribe") { outbox.discardSignals() }
+                call.reply(.object([]))
+            case .run(let name), .start(let name):
+                call.ticket = try Operation(named: "io.keybus.Service." + name)?.run(parameters, on: backend, for: call)
+                guard call.ticket != nil else { return }
+                callCount += 1
+                let key = if case .start = method.action { name } else { String(callCount) }
+                if case .start = method.action { call.open(replacing: calls[key], at: engine.router.now) }
+                stop(key)
+                calls[key] = call
+                // The router may be in the middle of an event.
+                call.onEnd = { [weak self, weak call, loop] in
+                    loop.soon { if let call, self?.calls[key] === call { self?.stop(key) } }
                 }
             }
-        default: try presentAlert(call, arguments, for: client)
+        } catch {
+            call.end(error.error)
         }
     }
 
-    private func presentAlert(_ call: BusMessage, _ arguments: [JSON], for client: Client) throws(Refusal) {
-        let fields = zip(["title", "message", "buttons", "cancel", "timeout"], arguments).map(JSON.Member.init)
-        // A timeout of 0 means none.
-        let request = try AlertRequest(parameters: .object(fields.filter { $0 != JSON.Member("timeout", .number(0)) }))
-        let id = ObjectIdentifier(call)
-        alerts[id] = try backend.hub.alerts.present(request, for: client) { [weak self] result in
-            guard let answer = try? result.get().answer else { return }
-            self?.reply(to: call) { reply in
-                reply.append(Int32(clamping: answer.index), as: "i")
-                reply.append(answer.reason.rawValue)
-            }
-            _ = self?.alerts.removeValue(forKey: id)
-        }
-        backend.player?.start()
-    }
-
-    private func reply(to call: BusMessage, _ body: (BusMessage) -> Void) {
-        guard call.expectsReply, let reply = call.makeReply() else { return }
-        body(reply)
-        outbox.send(reply: reply)
-    }
-
-    private func refuse(_ call: BusMessage, _ refusal: Refusal) {
-        let name: String =
-            switch refusal {
-            case .notPermitted: BusServer.name + ".NotPermitted"
-            case .limitExceeded: BusServer.name + ".LimitExceeded"
-            case .invalidParameter, .noSuchAlert: "org.freedesktop.DBus.Error.InvalidArgs"
-            }
-        if call.expectsReply, let error = call.makeError(name: name, text: refusal.error.description) {
-            outbox.send(reply: error)
-        }
-    }
+    private func stop(_ name: String) { _ = calls.removeValue(forKey: name)?.ticket.take() }
 }

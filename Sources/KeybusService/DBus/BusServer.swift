@@ -7,18 +7,19 @@ final class BusServer {
     static var name: String { "io.keybus.Service1" }
     static var path: String { "/io/keybus/Service1" }
 
-    private let backend: LocalBackend
+    private let engine: Engine
     private let admission: Admission
     private let loop: EventLoop
     private let warn: (String) -> Void
     private var connection: BusConnection?
     private var slots: [BusConnection.Slot?] = []
     private var peers: [String: BusPeer] = [:]
+    private let latest: BusOutbox.Latest = BusOutbox.Latest()
     private var retryDelay: Microseconds = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in connect() }
 
-    init(backend: LocalBackend, admission: Admission, loop: EventLoop, warn: @escaping (String) -> Void) {
-        (self.backend, self.admission, self.loop, self.warn) = (backend, admission, loop, warn)
+    init(engine: Engine, admission: Admission, loop: EventLoop, warn: @escaping (String) -> Void) {
+        (self.engine, self.admission, self.loop, self.warn) = (engine, admission, loop, warn)
         connect()
     }
 
@@ -63,56 +64,23 @@ final class BusServer {
         guard call.isCall, let sender = call.sender, let connection else { return false }
         if call.member == "Introspect", call.interface ?? Self.introspectable == Self.introspectable {
             let reply = call.makeReply()
-            reply?.append(Self.introspection)
+            reply?.append(BusMethod.introspection)
             connection.send(reply)
             return true
         }
-        guard call.interface ?? Self.name == Self.name, BusPeer.signatures[call.member ?? ""] != nil else {
+        guard call.interface ?? Self.name == Self.name, let method = BusMethod.all.first(where: { $0.name == call.member }) else {
             return false
         }
         if peers[sender] == nil {
             peers[sender] = BusPeer(
-                name: sender, connection: connection, backend: backend, admission: admission, loop: loop
+                name: sender, connection: connection, outbox: BusOutbox(to: sender, connection: connection, latest: latest, loop: loop), engine: engine, admission: admission, loop: loop
             ) { [weak self] in
                 self?.peers[sender] = nil
             }
         }
-        peers[sender]?.receive(call)
+        peers[sender]?.receive(call, for: method)
         return true
     }
 
     private static var introspectable: String { "org.freedesktop.DBus.Introspectable" }
-
-    private static let introspection: String = """
-        <node>
-          <interface name="org.freedesktop.DBus.Peer">
-            <method name="Ping"/>
-            <method name="GetMachineId"><arg name="machine_uuid" type="s" direction="out"/></method>
-          </interface>
-          <interface name="org.freedesktop.DBus.Introspectable">
-            <method name="Introspect"><arg name="xml_data" type="s" direction="out"/></method>
-          </interface>
-          <interface name="io.keybus.Service1">
-            <method name="Subscribe"><arg name="filter" type="a{sv}" direction="in"/></method>
-            <method name="Unsubscribe"/>
-            <method name="ListDevices"><arg name="devices" type="aa{sv}" direction="out"/></method>
-            <method name="PresentAlert">
-              <arg name="title" type="s" direction="in"/>
-              <arg name="message" type="s" direction="in"/>
-              <arg name="buttons" type="as" direction="in"/>
-              <arg name="cancel" type="i" direction="in"/>
-              <arg name="timeout" type="d" direction="in"/>
-              <arg name="index" type="i" direction="out"/>
-              <arg name="reason" type="s" direction="out"/>
-            </method>
-            <signal name="Event">
-              <arg name="kind" type="s"/>
-              <arg name="keycode" type="u"/>
-              <arg name="eventFlags" type="u"/>
-              <arg name="fields" type="a{sv}"/>
-            </signal>
-          </interface>
-        </node>
-
-        """
 }

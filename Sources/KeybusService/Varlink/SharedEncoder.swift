@@ -4,10 +4,10 @@ import KeybusWire
 /// Encodes each event once, however many subscribers it goes to.
 final class SharedEncoder {
     /// False while there is only one connection, for which no copy need be kept.
-    @exclusivity(unchecked) var isShared: Bool = false
+    var isShared: Bool = false
 
     private let buffer: ByteBuffer = ByteBuffer(capacity: 2048)
-    @exclusivity(unchecked) private var last: Event = Event(.ready, time: -1)
+    private var last: Event = Event(.ready, time: -1)
 
     func append(_ event: Event, device: DeviceInfo?, to output: ByteBuffer) {
         guard isShared else { return output.append(reply: event, device: device) }

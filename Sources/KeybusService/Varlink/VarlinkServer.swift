@@ -7,21 +7,19 @@ import KeybusWire
 /// Accepts Varlink connections, within the limits.
 final class VarlinkServer {
     private let socket: ListeningSocket
-    private let methods: VarlinkMethods
+    private let engine: Engine
     private let admission: Admission
     private let loop: EventLoop
     private let encoder: SharedEncoder = SharedEncoder()
-    private var connections: [ObjectIdentifier: VarlinkConnection] = [:] {
-        didSet { encoder.isShared = connections.count > 1 }
-    }
+    private var connectionCount: Int = 0 { didSet { encoder.isShared = connectionCount > 1 } }
     private var watch: EventLoop.Watch?
     /// Given up when descriptors run out, so that the caller can still be told why it is turned away.
     private var spare: Descriptor? = try? Descriptor(opening: "/dev/null", O_RDONLY)
     private lazy var restTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in watch?.interest = .readable }
 
-    init(socket: ListeningSocket, backend: LocalBackend, admission: Admission, loop: EventLoop) throws(KeybusError) {
+    init(socket: ListeningSocket, engine: Engine, admission: Admission, loop: EventLoop) throws(KeybusError) {
         (self.socket, self.admission, self.loop) = (socket, admission, loop)
-        methods = VarlinkMethods(backend: backend)
+        self.engine = engine
         watch = try attempting("watch the socket") { () throws(SystemFailure) in
             try loop.watch(socket.descriptor.number, for: .readable) { [unowned self] _ in accept() }
         }
@@ -42,10 +40,9 @@ final class VarlinkServer {
         let place: Ticket
         do { place = try admission.admit(client) } catch { return Self.refuse(descriptor.number, error) }
         let connection = try VarlinkConnection(
-            descriptor, client: client, methods: methods, encoder: encoder, loop: loop)
-        let id = ObjectIdentifier(connection)
-        connections[id] = connection
-        connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connections[id] = nil } }
+            descriptor, backend: engine.backend(for: client), encoder: encoder, loop: loop)
+        connectionCount += 1
+        connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connectionCount -= 1 } }
     }
 
     /// A caller left waiting would keep the socket ready, and the loop would spin.

@@ -10,8 +10,8 @@ import Testing
         #expect(
             try shell("\(Project.python) \(Project.root)/Tests/Clients/independent_varlink.py \(service.socket)") == """
                 org.varlink.service GetInfo GetInterfaceDescription
-                io.keybus.Service DismissAlert GetStatus ListDevices Pause PresentAlert Subscribe WatchAlerts
-                io.keybus.Tools CatchUp FindDevices ListSkippedNodes SubscribeToTyping
+                io.keybus.Service DismissAlert GetStatus ListDevices Pause PresentAlert Subscribe WatchAlerts WatchChords WatchLines
+                io.keybus.Tools CatchUp FindDevices ListSkippedNodes SubscribeToMask SubscribeToTyping
                 Test keyboard us
                 OK
                 """)

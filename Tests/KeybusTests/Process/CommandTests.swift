@@ -103,22 +103,11 @@ import Testing
             [Project.keybus] + command.split(separator: " ").map(String.init),
             environment: ["KEYBUS_SOCKET": service.socket])
         try service.awaitListeners(1)
-        let (descriptors, witness) = (child.descriptorCount, try service.subscribe(#"{"keys":["power","1"]}"#))
-        try witness.nextEvent()
-        try service.process.whileStopped {
-            try waitUntil("the command's timer") { child.descriptorCount > descriptors || !child.output.isEmpty }
-        }
+        try service.subscribe(#"{"keys":["power","1"]}"#).nextEvent()
+        let stalledUntil = monotonicNow() + 600 * .millisecond
+        try service.process.whileStopped { try waitUntil("the deadline to pass") { monotonicNow() > stalledUntil } }
         try child.waitFor("\n")
         #expect(child.output == output)
-    }
-
-    @Test func anInterruptedLineIsDroppedWithAWarning() throws {
-        let service = try Served(playing: "a +enter +b @9999 -b", speed: "100")
-        let lines = try service.client("lines")
-        try lines.waitFor("a\n")
-        _ = try service.call("io.keybus.Tools.CatchUp")
-        #expect(try (lines.stop(), lines.output) == (0, "a\n"))
-        #expect(lines.errors.contains("never finished"))
     }
 
     @Test func aClosedPipeEndsTheMonitorQuietly() throws {

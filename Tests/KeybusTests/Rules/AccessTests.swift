@@ -35,7 +35,7 @@ import Testing
     ])
     func askingForTypingNamesTheGroup(key: String, isAllowed: Bool) throws {
         let result = Result { try Rig().subscribe(as: .member, keys: [key]) }
-        #expect(result.failure as? Refusal == (isAllowed ? nil : .notPermitted(group: "keybus-typing")))
+        #expect((result.failure as? KeybusError)?.refusal == (isAllowed ? nil : .notPermitted(group: "keybus-typing")))
     }
 
     @Test func aDevicesGroupSeesThatDeviceAloneEvenInAPause() throws {
@@ -43,9 +43,9 @@ import Testing
         try rig.plug(3, isDedicated: true, group: .till)
         let (cashier, member) = (try rig.subscribe(as: .cashier, keys: ["a", "b"]), try rig.subscribe(as: .member))
         try rig.type("a 3:b")
-        try withExtendedLifetime(rig.hub.pause(for: .member)) { try rig.type("a 3:b") }
+        try withExtendedLifetime(rig.pause()) { try rig.type("a 3:b") }
         #expect((cashier.events.text, member.events.text) == ("bb", ""))
-        #expect(throws: Refusal.notPermitted(group: "till")) {
+        #expect(throws: Refusal.notPermitted(group: "till").error) {
             try rig.subscribe(as: .member, keys: ["a"], devices: ["device 3"])
         }
     }
@@ -63,7 +63,7 @@ import Testing
         let rig = try Rig()
         let typist = try rig.subscribe()
         try rig.type("+ctrl +shift +rightshift")
-        withExtendedLifetime(rig.hub.pause(for: .member)) {}
+        withExtendedLifetime(rig.pause()) {}
         #expect(typist.events.filter(\.isSynthetic).map(\.flags.names) == [["shift", "ctrl"], ["ctrl"]])
     }
 
@@ -71,7 +71,7 @@ import Testing
         let rig = try Rig(layout: "de")
         let typist = try rig.subscribe()
         try rig.type("+a +f1")
-        var pauses = [rig.hub.pause(for: .member), rig.hub.pause(for: .member)]
+        var pauses = [rig.pause(), rig.pause()]
         let latecomer = try rig.subscribe()
         try rig.type("*a -a +ctrl c -ctrl +b equal")
         pauses.removeLast()
@@ -87,7 +87,7 @@ import Testing
     @Test func typingFromInsideAPauseStaysHiddenIfItIsReadLate() throws {
         let rig = try Rig()
         let typist = try rig.subscribe()
-        withExtendedLifetime(rig.hub.pause(for: .member)) { rig.wait(until: 5 * .second) }
+        withExtendedLifetime(rig.pause()) { rig.wait(until: 5 * .second) }
         for event in try Keystrokes("@4 a @6 b").events { rig.decoders[1]?.accept(event) }
         #expect(typist.events.keys == "+b -b")
     }
@@ -97,8 +97,8 @@ import Testing
         let (member, typist) = (try rig.subscribe(as: .member), try rig.subscribe())
         (member.backlog, typist.backlog) = (Limit.backlog.value, Limit.backlog.value)
         try rig.type("a b c f1")
-        #expect(rig.hub.status(for: .member).listeners.map(\.lost) == [2, 0])
-        #expect(rig.hub.status(for: .typist).listeners.map(\.lost) == [2, 8])
+        #expect(rig.backend(.member).status().listeners.map(\.lost) == [2, 0])
+        #expect(rig.backend(.typist).status().listeners.map(\.lost) == [2, 8])
     }
 
     @Test func filtersKeepTheStreamBalanced() throws {

@@ -4,19 +4,14 @@ import Testing
 
 @Suite struct GestureTests {
     /// Runs a rule on a rig. `pause`, `resume` and `unplug` may stand between the keystrokes, with `|` around them.
-    private func outputs<Rule: Recognizer>(of rule: Rule, filter: EventFilter, script: String) throws -> [Rule.Output] {
+    private func outputs<Output>(script: String, watch: (LocalBackend, Rig.Subscriber, @escaping (Output?) -> Void) throws -> Ticket) throws -> [Output] {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
-        var (outputs, pauses) = ([Rule.Output](), [Ticket]())
-        let sink = RecognizerSink(rule, timeline: rig.hub.timeline) { confirm in
-            confirm()
-            return nil
-        }
-        sink.onOutput = { outputs.append($0) }
-        let ticket = try rig.hub.subscribe(filter, for: .typist, sink: sink)
+        var (outputs, pauses) = ([Output](), [Ticket]())
+        let ticket = try watch(rig.backend(.typist), Rig.Subscriber()) { outputs += $0.map { [$0] } ?? [] }
         for part in script.split(separator: "|").map(\.trimmed) {
             switch part {
-            case "pause": pauses.append(rig.hub.pause(for: .member))
+            case "pause": pauses.append(rig.pause())
             case "resume": pauses.removeAll()
             case "unplug": rig.unplug(1)
             default: try rig.type(part)
@@ -38,10 +33,8 @@ import Testing
     ])
     func chordsFire(chords: String, script: String, expected: String) throws {
         let texts = chords.split(separator: " ").map(String.init)
-        let matcher = ChordMatcher(try texts.map(Chord.init))
-        #expect(
-            try outputs(of: matcher, filter: matcher.filter(devices: []), script: script).map { texts[$0] }.joined(
-                separator: " ") == expected)
+        let fired = try outputs(script: script) { try $0.watchChords(ChordRequest(texts), for: $1, handler: $2) }
+        #expect(fired.map(\.chord).joined(separator: " ") == expected)
     }
 
     @Test(arguments: [
@@ -87,14 +80,13 @@ import Testing
     }
 
     private func lines(_ script: String, gap: Microseconds?) throws -> [String] {
-        try outputs(of: LineAssembler(gap: gap), filter: LineAssembler.filter(devices: []), script: script).map(
-            describe)
+        try outputs(script: script) { try $0.watchLines(LineRequest(gap: gap), for: $1, handler: $2) }.map(describe)
     }
 
     private func describe(_ output: LineAssembler.Output) -> String {
         switch output {
         case .line(let text, _, _): text
-        case .dropped(_, let doubt): "\(doubt)"
+        case .dropped(let drop): LineAssembler.Doubt(rawValue: drop.reason).map { "\($0)" } ?? ""
         }
     }
 

@@ -36,7 +36,7 @@ import Testing
             case 0:
                 rig.unplug(number)
                 held[number] = []
-            case 2: pause = pause == nil ? rig.hub.pause(for: .member) : nil
+            case 2: pause = pause == nil ? rig.pause() : nil
             case 3, 4: random.pick(watchers.map(\.1) + [laggard]).backlog = random.pick([0, 0, 4096])
             case 5:
                 try rig.type("\(number):!")
@@ -54,7 +54,7 @@ import Testing
                     let who: Set =
                         commands.contains(name) || isShortcut
                         ? ["member", "cashier", "typist"] : number == 3 ? ["cashier", "typist"] : ["typist"]
-                    audience[Press(device: device.id, key: try Keystrokes(name).events[0].key, time: rig.hub.now)] =
+                    audience[Press(device: device.id, key: try Keystrokes(name).events[0].key, time: rig.router.now)] =
                         isHidden ? [] : who
                     held[number, default: []].insert(name)
                 } else if move != "*" {

@@ -12,12 +12,22 @@ enum Project {
 
     /// In the guest it runs from memory, which is quicker and which every user may read.
     static let keybus: String = {
-        let built = root + "/.build/release/keybus"
+        let built = Project.built("keybus")
         guard guest != nil, (try? FileManager.default.copyItem(atPath: built, toPath: "/tmp/keybus")) != nil else {
             return built
         }
         return "/tmp/keybus"
     }()
+
+    /// What `make build` left, unless a source is newer. Then it is the one that was built together with these tests.
+    static func built(_ name: String) -> String {
+        func changed(_ path: String) -> Date {
+            (try? FileManager.default.attributesOfItem(atPath: root + path)[.modificationDate]) as? Date ?? .distantPast
+        }
+        let sources = FileManager.default.subpaths(atPath: root + "/Sources") ?? []
+        let isFresh = sources.allSatisfy { changed("/Sources/" + $0) <= changed("/.build/built") }
+        return root + (isFresh ? "/.build/release/" : "/.build/debug/") + name
+    }
 
     static func sample(_ name: String) -> String { root + "/Tests/Samples/" + name }
 }

@@ -1,10 +1,21 @@
 import KeybusCore
 import KeybusEngine
 import KeybusInput
+import KeybusSystem
 import Testing
 
-/// A hub with decoders and a clock that the test moves.
+/// An engine with decoders and a clock that the test moves.
 final class Rig {
+    private final class Source: KeySource {
+        let router: Router
+        let skippedNodes: [NodeReport] = []
+
+        init(router: Router) { self.router = router }
+        func prepareForListener() {}
+        func play() {}
+        func releaseAllKeys() {}
+    }
+
     final class Subscriber: EventSink {
         var events: [Event] = []
         var backlog = 0
@@ -29,7 +40,10 @@ final class Rig {
 
     private final class Clock { var now: Microseconds = .second }
 
-    let hub: Hub
+    let engine: Engine
+    let keymap: Keymap
+    private let modifiers: SharedModifiers
+    var router: Router { engine.router }
     var decoders: [Int: KeybusEngine.Decoder] = [:]
     private let clock = Clock()
     private var lastID: UInt32 = 0
@@ -37,7 +51,10 @@ final class Rig {
     init(layout: String = "us", options: String = "", keymap: Keymap? = nil) throws {
         var layout = Layout(layout)
         layout.options = options
-        hub = try Hub(keymap: keymap ?? Keymap(layout), timeline: Timeline { [clock] in clock.now })
+        self.keymap = try keymap ?? Keymap(layout)
+        modifiers = try SharedModifiers(self.keymap)
+        let router = Router(classes: self.keymap.classes, timeline: Timeline { [clock] in clock.now })
+        engine = Engine(source: Source(router: router), layout: layout, loop: try EventLoop())
         try plug(1)
         try plug(2)
     }
@@ -46,12 +63,15 @@ final class Rig {
         lastID += 1
         let device = DeviceInfo(
             id: lastID, identity: DeviceIdentity(name: "device \(number)"), isDedicated: isDedicated, group: group)
-        decoders[number] = try hub.attach(device, ownSeat: isDedicated ? Seat(hub.keymap) : nil)
+        decoders[number] = try Decoder(device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router)
     }
 
     func unplug(_ number: Int) {
-        if let decoder = decoders.removeValue(forKey: number) { hub.detach(decoder) }
+        decoders.removeValue(forKey: number)?.detach()
     }
+
+    func backend(_ client: Client) -> LocalBackend { engine.backend(for: client) }
+    func pause() -> Ticket { backend(.member).pause { _ in } }
 
     func subscribe(as client: Client = .typist, keys: [String] = [], kinds: [EventKind] = [], devices: [String] = [])
         throws -> Subscriber
@@ -60,13 +80,13 @@ final class Rig {
         filter.kinds = kinds
         for key in keys { try filter.add(key: key) }
         let subscriber = Subscriber()
-        subscriber.ticket = try hub.subscribe(filter, for: client, sink: subscriber)
+        subscriber.ticket = try backend(client).subscribe(filter, sink: subscriber)
         return subscriber
     }
 
-    func ask(_ request: AlertRequest) throws -> Question {
+    func ask(_ request: AlertRequest, as client: Client = .member) throws -> Question {
         let question = Question()
-        question.ticket = try hub.alerts.present(request, for: .member) { [weak question] in
+        question.ticket = try backend(client).present(request) { [weak question] in
             question?.updates += (try? [$0.get()]) ?? []
         }
         return question
@@ -77,13 +97,13 @@ final class Rig {
             wait(until: events[0].time)
             for event in events { decoders[device]?.accept(event) }
         }
-        hub.flush()
+        router.flush()
     }
 
     func wait(until time: Microseconds) {
-        while let deadline = hub.timeline.nextDeadline, deadline <= time {
+        while let deadline = router.timeline.nextDeadline, deadline <= time {
             clock.now = deadline
-            _ = hub.timeline.fireNext(dueBy: deadline)
+            _ = router.timeline.fireNext(dueBy: deadline)
         }
         clock.now = time
     }

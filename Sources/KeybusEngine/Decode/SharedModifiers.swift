@@ -1,12 +1,12 @@
 import KeybusCore
 import KeybusInput
 
-/// The modifier state that keyboards share. A dedicated device has one to itself.
-package final class Seat {
+/// The layout and the modifiers that keyboards share. A dedicated device has one to itself.
+package final class SharedModifiers {
     let translator: KeyTranslator
     /// How many devices hold each key. The layout hears only of the first down and the last up.
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
-    @exclusivity(unchecked) private var physicalFlags: Modifiers = []
+    private var physicalFlags: Modifiers = []
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         translator = try KeyTranslator(keymap)
@@ -23,7 +23,7 @@ package final class Seat {
         count.pointee += 1
         guard count.pointee == 1 else { return }
         physicalFlags.formUnion(key.physicalFlag)
-        if isPress || !translator.role(of: key).isEmpty { translator.press(key) }
+        if isPress || translator.isModifier(key) { translator.press(key) }
     }
 
     func release(_ key: KeyCode) {

@@ -1,0 +1,34 @@
+package struct Group: Equatable, Sendable {
+    package static var members: String { "keybus" }
+    package static var typing: String { "keybus-typing" }
+
+    package let name: String
+    package let id: UInt32
+
+    package init(name: String, id: UInt32) {
+        self.name = name
+        self.id = id
+    }
+
+    package static func advice(toJoin group: String) -> String {
+        "Run 'sudo usermod -aG \(group) $USER', then log in again."
+    }
+}
+
+/// A client, by the credentials that the kernel gives for its connection.
+package struct Client: Sendable {
+    package let pid: Int32
+    package let uid: UInt32
+    package let groups: [UInt32]
+    package let command: String
+    /// True for root, the service's own user and group `keybus-typing`.
+    package let seesAllTyping: Bool
+
+    package init(pid: Int32, uid: UInt32, groups: [UInt32], command: String, seesAllTyping: Bool) {
+        self.pid = pid
+        self.uid = uid
+        self.groups = groups
+        self.command = command
+        self.seesAllTyping = seesAllTyping
+    }
+}

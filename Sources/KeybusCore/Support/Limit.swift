@@ -1,0 +1,30 @@
+/// A bound on what clients, devices and files can make the process hold.
+package struct Limit: Equatable, Sendable {
+    package let what: String
+    package let value: Int
+
+    package init(_ what: String, _ value: Int) {
+        self.what = what
+        self.value = value
+    }
+
+    package static var devices: Limit { Limit("devices", 256) }
+    package static var connections: Limit { Limit("connections", 512) }
+    package static var connectionsOfUser: Limit { Limit("connections of one user", 64) }
+    package static var request: Limit { Limit("request bytes", 65_536) }
+    package static var backlog: Limit { Limit("backlog events", 4096) }
+    package static var alerts: Limit { Limit("alerts", 64) }
+    package static var buttons: Limit { Limit("buttons", 16) }
+    package static var title: Limit { Limit("title characters", 256) }
+    package static var label: Limit { Limit("label characters", 256) }
+    package static var message: Limit { Limit("message characters", 4096) }
+    package static var keys: Limit { Limit("keys in a filter", 1024) }
+    package static var patterns: Limit { Limit("device patterns", 256) }
+    package static var seconds: Limit { Limit("seconds", 366 * 86_400) }
+    package static var line: Limit { Limit("bytes in a line", 65_536) }
+    package static var nesting: Limit { Limit("levels of nesting", 32) }
+
+    package func check(_ count: Int) throws(Refusal) {
+        guard count <= value else { throw .limitExceeded(self) }
+    }
+}

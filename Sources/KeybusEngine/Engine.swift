@@ -1,0 +1,51 @@
+import KeybusCore
+import KeybusInput
+import KeybusSystem
+
+/// Where an engine's keys come from: the devices, or a recording on one of two clocks.
+package protocol KeySource: AnyObject {
+    var router: Router { get }
+    /// A subscriber or an alert is about to listen for keys.
+    func prepareForListener() throws(KeybusError)
+    /// Someone wants keys now.
+    func play()
+    /// Gives every held key its synthetic up.
+    func releaseAllKeys()
+    var skippedNodes: [NodeReport] { get }
+}
+
+/// The whole pipeline in this process, from a source to the subscribers, and the clients that hold a pause on it.
+package final class Engine {
+    package let source: any KeySource
+    package let layout: Layout
+    private(set) var pausers: [(id: Int, client: Client)] = []
+    private var lastPauser: Int = 0
+    private let turnEnd: Ticket
+
+    package init(source: any KeySource, layout: Layout, loop: EventLoop) {
+        (self.source, self.layout) = (source, layout)
+        turnEnd = loop.onTurnEnd(source.router.flush)
+    }
+
+    package var router: Router { source.router }
+
+    package func backend(for client: Client = .thisProcess) -> LocalBackend { LocalBackend(engine: self, client: client) }
+
+    /// Fails if there are keyboards, and permissions keep us from all of them.
+    package func requireAccess() throws(KeybusError) {
+        guard router.devices.isEmpty, let node = source.skippedNodes.first(where: { $0.reason == .notPermitted })
+        else { return }
+        throw KeybusError(.notPermitted, node.sentence)
+    }
+
+    /// Withholds typing from everyone until the ticket is released.
+    func pause(for client: Client) -> Ticket {
+        lastPauser += 1
+        pausers.append((lastPauser, client))
+        router.changePolicy { $0.setPaused(true, at: router.now) }
+        return Ticket { [self, id = lastPauser] in
+            pausers.removeAll { $0.id == id }
+            router.changePolicy { $0.setPaused(!pausers.isEmpty, at: router.now) }
+        }
+    }
+}

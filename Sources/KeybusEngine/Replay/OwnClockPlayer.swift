@@ -1,0 +1,95 @@
+import KeybusCore
+import KeybusInput
+import KeybusSystem
+
+/// Plays a recording on its own clock, for a command or a test. It plays only while someone waits, and so loses nothing.
+package final class OwnClockPlayer: KeySource {
+    private final class Clock { var now: Microseconds = 0 }
+
+    package let router: Router
+    package let skippedNodes: [NodeReport] = []
+
+    private let loop: EventLoop
+    private let playback: Playback
+    private let clock: Clock
+    /// Nil plays without waiting.
+    private var pace: Pace?
+    private var isPlaying: Bool = false
+    private var hasEnded: Bool = false
+    private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in advance() }
+
+    package init(_ options: PlaybackOptions, keymap: Keymap, speed: Double?, loop: EventLoop) throws(KeybusError) {
+        let clock = Clock()
+        router = Router(classes: keymap.classes, timeline: Timeline { clock.now })
+        playback = try Playback(options, keymap: keymap, router: router)
+        (self.clock, self.loop, pace, clock.now) = (clock, loop, speed.map(Pace.init), playback.clock)
+    }
+
+    package func prepareForListener() throws(KeybusError) {
+        guard hasEnded else { return }
+        try playback.rewind(clock: clock.now)
+        (hasEnded, clock.now) = (false, playback.clock)
+    }
+
+    package func releaseAllKeys() { playback.devices.releaseAllKeys() }
+
+    package func play() {
+        guard !isPlaying, !hasEnded else { return }
+        isPlaying = true
+        loop.soon { [weak self] in self?.advance() }
+    }
+
+    /// Keeps the pace from now on, where a listener has held it up on purpose.
+    package func resetPace() { pace?.reset() }
+
+    private func advance() {
+        guard isPlaying, playback.play(mayReach: reach), isWanted() else { return }
+        do {
+            if try !playback.refill(on: loop, then: { [weak self] in self?.advance() }) { finish(nil) }
+        } catch {
+            finish(error)
+        }
+    }
+
+    /// Stops until the next `play` if nobody waits. So each consumer leaves the keys after its own to the next.
+    private func isWanted() -> Bool {
+        let subscribers = router.subscribers
+        isPlaying =
+            (subscribers.isWaiting || router.alerts.isListening) && subscribers.largestBacklog < Limit.backlog.value / 4
+        if !isPlaying { resetPace() }
+        return isPlaying
+    }
+
+    /// Moves the clock to a frame's time, and fires the timers on the way.
+    private func reach(_ time: Microseconds) -> Bool {
+        while isWanted() {
+            let next = min(router.timeline.nextDeadline ?? time, time)
+            guard pace == nil || keepPace(until: next) else { return false }
+            clock.now = max(clock.now, next)
+            if !router.timeline.fireNext(dueBy: next) { return true }
+        }
+        return false
+    }
+
+    private func keepPace(until target: Microseconds) -> Bool {
+        let now = monotonicNow()
+        guard let due = pace?.due(target, from: clock.now, now: now), due > now else { return true }
+        clock.now = max(clock.now, pace?.clock(at: now) ?? 0)
+        // In a long silence the clock still moves, for whoever shows the time left.
+        timer.deadline = min(due, now + 250 * .millisecond)
+        return false
+    }
+
+    private func finish(_ error: KeybusError?) {
+        (hasEnded, isPlaying) = (true, false)
+        resetPace()
+        releaseAllKeys()
+        // Silence follows a whole recording, which ends a line with a gap and lets timeouts pass.
+        while error == nil, !playback.isCutOff, let deadline = router.timeline.nextDeadline {
+            clock.now = max(clock.now, deadline)
+            _ = router.timeline.fireNext(dueBy: deadline)
+        }
+        playback.devices.detachAll()
+        router.end(error)
+    }
+}

@@ -1,0 +1,158 @@
+import Glibc
+import KeybusCore
+import KeybusInput
+import KeybusRecording
+import KeybusSystem
+
+/// What to play, and how to read it.
+package struct PlaybackOptions {
+    package let inputs: [RecordingInput]
+    package var selection: [String] = []
+    package var dedicated: [String] = []
+    /// False where a layout was asked for, which then applies to keybus records too.
+    package var keepsStoredMeaning: Bool = true
+    package var warn: (String) -> Void = { _ in }
+
+    package init(_ inputs: [RecordingInput]) { self.inputs = inputs }
+}
+
+/// A place in a list of recordings. It feeds their items to the decoders, as far as a player lets it.
+final class Playback {
+    let devices: RecordedDevices
+    private let router: Router
+    private let options: PlaybackOptions
+    private var files: RecordingFiles
+    private var place: Place = Place()
+    private var inputWatch: EventLoop.Watch?
+
+    private struct Place {
+        var index: Int = 0
+        var isAtFrameStart: Bool = true
+        var isAtFileStart: Bool = false
+        /// Added to the times of a file that starts before the one ahead of it ended.
+        var shift: Microseconds = 0
+        var eventTime: Microseconds = 0
+        /// Where that event lies on a clock that never runs back, even where the file's times do.
+        var clock: Microseconds = 0
+    }
+
+    /// Reads up to the first event, so that the devices are there and a file that is no recording fails at once.
+    init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
+        (self.options, self.router) = (options, router)
+        devices = try RecordedDevices(options, keymap: keymap, router: router)
+        files = try RecordingFiles(options.inputs, warn: options.warn)
+        try cue(notBefore: 0)
+    }
+
+    var clock: Microseconds { place.clock }
+    var isCutOff: Bool { files.batch.isCutOff }
+
+    /// Makes a recording that has ended ready to play again. What came from a pipe is gone.
+    func rewind(clock: Microseconds) throws(KeybusError) {
+        guard !options.inputs.contains(.file("-")) else {
+            throw KeybusError(.recordingEnded, "The recording on standard input has ended.")
+        }
+        (files, place) = (try RecordingFiles(options.inputs, warn: options.warn), Place())
+        try cue(notBefore: clock)
+    }
+
+    /// Plays what has been read, and says whether it got through all of that.
+    /// - Parameter mayReach: Is asked ahead of each frame, with that frame's time on `clock`.
+    func play(mayReach: (Microseconds) -> Bool) -> Bool {
+        var place = place
+        defer { self.place = place }
+        let (items, stored) = (files.batch.items, files.batch.stored)
+        func reach(_ fileTime: Microseconds) -> Bool {
+            if exchange(&place.isAtFileStart, with: false) {
+                // Where the times run on, the files may be the pieces of one recording.
+                if fileTime + place.shift < place.eventTime { devices.releaseAllKeys() }
+                place.shift = max(0, place.eventTime - fileTime)
+            }
+            let time = min(fileTime + place.shift, .latest)
+            guard place.isAtFrameStart || time != place.eventTime else { return true }
+            let clock = min(place.clock + max(0, time - place.eventTime), 2 * .latest)
+            guard mayReach(clock) else { return false }
+            (place.eventTime, place.clock, router.recordingTime) = (time, clock, time)
+            return true
+        }
+        while place.index < items.count {
+            switch items[place.index] {
+            case .input(var event):
+                guard reach(event.time) else { return false }
+                (event.time, place.isAtFrameStart) = (place.eventTime, event.endsFrame)
+                devices.accept(event)
+            case .stored(let index):
+                var event = stored[index]
+                guard reach(event.time) else { return false }
+                event.time = place.eventTime
+                devices.accept(stored: event)
+            case let item: applyUntimed(item, devices: files.batch.devices)
+            }
+            place.index += 1
+        }
+        return true
+    }
+
+    /// Reads on. False at the end of the last file.
+    /// - Parameter resume: Runs when there is something to play, which with a pipe may be much later.
+    func refill(on loop: EventLoop, then resume: @escaping () -> Void) throws(KeybusError) -> Bool {
+        inputWatch = nil
+        switch try files.advance() {
+        case .ended: return false
+        case .read(let startsFile):
+            place.index = 0
+            if startsFile {
+                devices.endFrames()
+                devices.select(0)
+                (place.isAtFileStart, place.isAtFrameStart) = (true, true)
+            }
+            // A turn of the loop between batches lets signals and clients in.
+            loop.soon(resume)
+        case .waiting(let descriptor):
+            inputWatch = try attempting("wait for the recording") { () throws(SystemFailure) in
+                try loop.watch(descriptor, for: .readable) { _ in loop.soon(resume) }
+            }
+        }
+        return true
+    }
+
+    private func applyUntimed(_ item: RecordingBatch.Item, devices descriptions: [RecordedDevice]) {
+        switch item {
+        case .select(let index): devices.select(index)
+        case .describe(let index): devices.describe(descriptions[index])
+        case .omission: devices.noteOmission()
+        case .input, .stored: break
+        }
+    }
+
+    private func cue(notBefore clock: Microseconds) throws(KeybusError) {
+        // The descriptions wait until the first event has shown the time at which their devices are attached.
+        var opening: [(item: RecordingBatch.Item, devices: [RecordedDevice])] = []
+        var first: (time: Microseconds, stored: Event?)?
+        search: while first == nil {
+            guard place.index < files.batch.items.count else {
+                switch try files.advance() {
+                case .ended: break search
+                case .waiting(let descriptor): _ = isReady(descriptor, for: POLLIN, within: .latest)
+                case .read: place.index = 0
+                }
+                continue
+            }
+            switch files.batch.items[place.index] {
+            case .input(let event): first = (event.time, nil)
+            case .stored(let index): first = (files.batch.stored[index].time, files.batch.stored[index])
+            case let item:
+                opening.append((item, files.batch.devices))
+                place.index += 1
+            }
+        }
+        let start = first?.time ?? 0
+        (place.eventTime, place.clock, router.recordingTime) = (start, max(clock, start), start)
+        for (item, descriptions) in opening { applyUntimed(item, devices: descriptions) }
+        if let stored = first?.stored {
+            if stored.device != 0 { devices.introduce(storedDevice: stored.device) }
+        } else if first != nil {
+            devices.introduceUndescribed()
+        }
+    }
+}

@@ -1,0 +1,101 @@
+import KeybusCore
+
+/// Takes the decoders' events, and passes them under the policy to the alerts and then to the subscribers.
+package final class Router {
+    package let timeline: Timeline
+    package private(set) var policy: Policy
+    /// Indexed by slot.
+    private(set) var states: [DeviceState?] = []
+    let alerts: AlertDesk
+    let subscribers: Subscribers = Subscribers()
+
+    /// The recording's time, while one is the source. Live events are on the timeline's own clock.
+    var recordingTime: Microseconds? {
+        didSet { if let oldValue, let recordingTime, recordingTime < oldValue { changePolicy { $0.forgetPast() } } }
+    }
+
+    package init(classes: KeyClasses, timeline: Timeline) {
+        (policy, self.timeline, alerts) = (Policy(classes: classes), timeline, AlertDesk(timeline: timeline))
+    }
+
+    /// The time on the stream's clock.
+    package var now: Microseconds { recordingTime ?? timeline.now }
+    var devices: [DeviceInfo] { slots.compactMap { states[$0]?.info } }
+
+    /// The slots in use, by the age of their devices.
+    private var slots: [Int] {
+        states.indices.filter { states[$0] != nil }.sorted { states[$0]?.info.id ?? 0 < states[$1]?.info.id ?? 0 }
+    }
+
+    /// Where a time of the stream lies on the timeline. Of a recording's clock only spans carry over.
+    func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
+
+    // MARK: From the decoders
+
+    func attach(_ device: DeviceInfo) throws(Refusal) -> Int {
+        let slot = states.firstIndex { $0 == nil } ?? states.count
+        try Limit.devices.check(slot + 1)
+        if slot == states.count { states.append(nil) }
+        states[slot] = DeviceState(device)
+        policy.note(device)
+        subscribers.update { $0.attach(device, slot: slot, under: policy, at: now, backlog: $1, emit: $2) }
+        // A reader of typing may have been waiting for this device, only to find that it may not see it.
+        subscribers.refuse { view throws(Refusal) in
+            guard devices.filter({ $0.identity.matches(view.filter.devices) }).map(\.id) == [device.id] else { return }
+            try policy.check(view.filter, for: view.client, among: [device])
+        }
+        return slot
+    }
+
+    func detach(slot: Int) {
+        states[slot] = nil
+        subscribers.update { view, _, emit in view.detach(slot: slot, at: now, emit: emit) }
+    }
+
+    func route(_ event: Event, slot: Int) {
+        states[slot]?.note(event)
+        if alerts.isListening, let device = states[slot]?.info {
+            alerts.receive(event, from: device, at: timelineTime(of: event.time))
+        }
+        subscribers.offer(event, slot: slot)
+    }
+
+    /// - Parameter slot: Nil if the loss may be any device's.
+    func lose(_ loss: Event, slot: Int?) {
+        alerts.noteLoss(loss)
+        subscribers.update { $0.lose(loss, slot: slot, backlog: $1, emit: $2) }
+    }
+
+    /// The source has no more to give.
+    func end(_ error: KeybusError?) {
+        flush()
+        alerts.fail(with: error ?? KeybusError(.recordingEnded, "The recording ended with no answer."))
+        subscribers.end(error)
+    }
+
+    // MARK: From the clients
+
+    /// The sink gets the opening events before this returns, and is held until the ticket is released.
+    func subscribe(_ filter: EventFilter, for client: Client, sink: any EventSink) throws(Refusal) -> Ticket {
+        try filter.validate()
+        try policy.check(filter, for: client, among: devices)
+        var view = StreamView(client: client, filter: filter)
+        for slot in slots {
+            guard let device = states[slot]?.info else { continue }
+            view.attach(device, slot: slot, under: policy, at: now, backlog: 0, emit: sink.receive)
+        }
+        sink.receive(Event(.ready, time: now), device: nil)
+        view.follow(policy, devices: states, at: now, backlog: 0, emit: sink.receive)
+        return subscribers.add(view, sink: sink)
+    }
+
+    package func changePolicy(_ change: (inout Policy) -> Void) {
+        change(&policy)
+        subscribers.update { $0.follow(policy, devices: states, at: now, backlog: $1, emit: $2) }
+    }
+
+    /// Sends what the sinks hold, and brings up to date those that have room again. The loop calls this at the end of its turn.
+    package func flush() {
+        subscribers.flush { $0.recover(under: policy, at: now, emit: $1) }
+    }
+}

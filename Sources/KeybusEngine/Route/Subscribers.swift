@@ -1,0 +1,61 @@
+import KeybusCore
+
+/// The fan-out: each subscriber's view of the stream, with the sink that it feeds.
+final class Subscribers {
+    private final class Subscription {
+        var view: StreamView
+        let sink: any EventSink
+
+        init(view: StreamView, sink: any EventSink) { (self.view, self.sink) = (view, sink) }
+    }
+
+    private var subscriptions: [Subscription] = []
+
+    var views: [StreamView] { subscriptions.map(\.view) }
+    /// Whether one of them wants more keys now.
+    var isWaiting: Bool { subscriptions.contains { $0.sink.isWaiting && $0.view.filter.wantsKeys } }
+    var largestBacklog: Int { subscriptions.reduce(0) { max($0, $1.sink.backlog) } }
+
+    func add(_ view: StreamView, sink: any EventSink) -> Ticket {
+        let subscription = Subscription(view: view, sink: sink)
+        subscriptions.append(subscription)
+        return Ticket { [self] in subscriptions.removeAll { $0 === subscription } }
+    }
+
+    func offer(_ event: Event, slot: Int) {
+        for subscription in subscriptions {
+            let sink = subscription.sink
+            subscription.view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
+        }
+    }
+
+    /// The body gets each view, with its sink's backlog and the way to that sink.
+    func update(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
+        for each in subscriptions { body(&each.view, each.sink.backlog) { each.sink.receive($0, device: $1) } }
+    }
+
+    func flush(recover: (inout StreamView, StreamView.Emit) -> Void) {
+        for each in subscriptions {
+            each.sink.flush()
+            guard each.view.isBehind, each.sink.backlog <= Limit.backlog.value / 2 else { continue }
+            recover(&each.view) { each.sink.receive($0, device: $1) }
+            each.sink.flush()
+        }
+    }
+
+    /// Ends the streams that fail the check.
+    func refuse(unless check: (StreamView) throws(Refusal) -> Void) {
+        for subscription in subscriptions {
+            do { try check(subscription.view) } catch {
+                subscriptions.removeAll { $0 === subscription }
+                subscription.sink.end(error.error)
+            }
+        }
+    }
+
+    func end(_ error: KeybusError?) {
+        for subscription in subscriptions { subscription.sink.end(error) }
+        // Those who only follow the devices stay, for a recording that is played again.
+        subscriptions.removeAll { $0.view.filter.wantsKeys }
+    }
+}
