@@ -33,6 +33,9 @@ let package = Package(
         .target(
             name: "KeybusFuzzing", dependencies: ["KeybusInput", "KeybusRecording", "KeybusWire"], path: "Tests/Fuzzing"
         ),
+        .executableTarget(
+            name: "ReleasedApplication", dependencies: ["KeybusFoundation"], path: "Tests/Released/Application",
+            packageAccess: false),
         .testTarget(name: "KeybusTests", dependencies: ["KeybusFoundation", "KeybusFuzzing"]),
     ]
 )

@@ -12,7 +12,7 @@ enum Project {
 
     /// In the guest it runs from memory, which is quicker and which every user may read.
     static let keybus: String = {
-        let built = Project.built("keybus")
+        let built = environment("KEYBUS_UNDER_TEST") ?? Project.built("keybus")
         guard guest != nil, (try? FileManager.default.copyItem(atPath: built, toPath: "/tmp/keybus")) != nil else {
             return built
         }

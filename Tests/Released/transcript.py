@@ -1,0 +1,587 @@
+"""Captures what a released keybus does, and holds a later build to it.
+
+usage: transcript.py capture|compare KEYBUS FILE
+
+FILE is commands.json, varlink.json, dbus.json or swift.json in a release's folder under Tests/Samples. For the last,
+$APPLICATION is the executable of Application/. A later build may add fields, kinds of event, methods and flags, and may
+word standard error as it likes. Nothing else may differ.
+"""
+import contextlib
+import functools
+import itertools
+import json
+import multiprocessing
+import os
+import pathlib
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import xml.etree.ElementTree
+
+from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_call
+from jeepney.io.blocking import open_dbus_connection
+
+PROJECT = pathlib.Path(__file__).resolve().parents[2]
+APPLICATION = os.path.abspath(os.environ.get("APPLICATION", PROJECT / ".build/debug/ReleasedApplication"))
+# Only for a case that has failed.
+PATIENCE = 30
+NOBODY = 65534
+# A service keeps a recording's devices for two seconds after its end, so the cases run side by side.
+SHARES = 8
+FAILED = "the case failed"
+
+CODES = dict(
+    esc=1, one=2, two=3, three=4, equal=13, backspace=14, tab=15, q=16, e=18, t=20, y=21, i=23, enter=28, ctrl=29, a=30,
+    h=35, j=36, shift=42, c=46, rightshift=54, alt=56, space=57, caps=58, f1=59, num=69, kp5=76, kp6=77, kpenter=96,
+    rightctrl=97, altgr=100, left=105, right=106, volumeup=115, power=116, meta=125, f13=183, fn=464, nameless=0x2FE)
+
+# +key is a down, -key an up, =key a repeat, a bare key a whole press, @N a wait of N seconds and ! an overflow.
+SCRIPTS = {
+    "mixed": "+shift h -shift i +a =a =a -a +ctrl c +alt t -alt -ctrl f13 volumeup enter",
+    "flags": "caps a caps num kp5 num +rightshift +rightctrl +meta a -meta -rightctrl -rightshift +fn f1 -fn nameless",
+    "accents": "y equal e +altgr q -altgr +shift two -shift caps a enter",
+    "lossy": "+shift +a ! h -shift +enter",
+    "scans": "one two three enter +shift a -shift h backspace i kpenter y +ctrl j -ctrl one two",
+    "altcode": "+alt kp6 kp5 -alt one enter",
+    "gaps": "one two @3 three @3 a enter",
+    "holds": "power @1 +power @3 -power @1 +ctrl t -ctrl +ctrl +shift t -shift -ctrl",
+    "enter": "enter",
+    "esc": "esc",
+    "tab": "tab enter",
+    "moves": "left left right +shift tab -shift kpenter",
+    "late": "esc @5 enter",
+    "ctrlenter": "+ctrl enter -ctrl",
+    "idle": "-f1 @99999 f1",
+}
+
+
+def evemu(script):
+    lines, now = ["# EVEMU 1.3", "N: Script keyboard", "I: 0003 1209 0002 0001"], 1_000_000
+
+    def frame(*event):
+        nonlocal now
+        for fields in (event, (0, 0, 0)):
+            lines.append("E: %d.%06d %04x %04x %04d" % (*divmod(now, 1_000_000), *fields))
+        now += 40_000
+
+    for word in script.split():
+        if word[0] == "@":
+            now += int(word[1:]) * 1_000_000
+        elif word == "!":
+            frame(0, 3, 0)
+        else:
+            for value in {"+": [1], "-": [0], "=": [2]}.get(word[0], [1, 0]):
+                frame(1, CODES[word.lstrip("+-=")], value)
+    return "\n".join(lines) + "\n"
+
+
+def until(probe):
+    deadline = time.monotonic() + PATIENCE
+    while not probe():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.005)
+
+
+@contextlib.contextmanager
+def running(*words, **options):
+    with subprocess.Popen(words, stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def service(recording, *flags, **variables):
+    def listens():
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex("socket") == 0
+
+    pathlib.Path("socket").unlink(missing_ok=True)
+    with running("keybus", "serve", "--replay", recording, "--speed", "50", *flags, env=os.environ | variables):
+        until(listens)
+        # A case then checks the service's own rules for another user, and not the file's mode.
+        os.chmod("socket", 0o666)
+        yield
+
+
+class NeedsRoot(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def another_user():
+    if os.geteuid() != 0:
+        raise NeedsRoot
+    groups, group = os.getgroups(), os.getegid()
+    os.setgroups([]), os.setegid(NOBODY), os.seteuid(NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(0), os.setegid(group), os.setgroups(groups)
+
+
+# Commands
+
+SAMPLES = "typing.evemu typing.evtest typing.yml typing.raw16 typing.raw24 two-devices.yml records-v1.bin recorded-0.1.0.evemu"
+COMMANDS = [
+    *(f"replay {file} {form}" for file in [*SAMPLES.split(), "hello.evemu", "mixed", "flags", "lossy"]
+      for form in ["", "--json", "--raw"]),
+    *(f"monitor --replay mixed {flags} {form}" for form in ["", "--json"] for flags in [
+        "", "--key a", "--key KEY_ENTER --key F13", "--key 0x1e --kind repeat", "--key ctrl+c", "--key ctrl+alt+t",
+        "--kind down --kind up --key a", "--count 3", "--device 1209:0002 --count 1", "--device 'No such*'"]),
+    *(f"replay accents --json {flags}" for flags in [
+        "", "--layout de", "--layout de --variant nodeadkeys", "--layout fr", "--layout ru", "--options ctrl:nocaps",
+        "--layout us --variant dvorak"]),
+    "replay accents --layout de", "replay records-v1.bin --json --layout de", "replay - --json <typing.yml",
+    "replay typing.evemu enter --json", "replay enter --json --speed 100", "monitor --replay mixed --raw --kind up",
+    "replay two-devices.yml --json --device Modifiers", "replay two-devices.yml --json --device 'Let*'",
+    "replay mixed --raw | keybus replay - --json", "replay missing", "replay - <<<'no recording'",
+    "replay enter --layout nowhere",
+    *(f"alert Sure? --replay {flags} {form}" for form in ["", "--json"] for flags in [
+        "enter", "esc", "tab", "ctrlenter", "lossy", "esc --button A --button B", "enter --cancel No --button Yes",
+        "moves --button A --button B --button C --message Why", "enter --button A --button B --default A",
+        "esc --button A --button B --cancel B", "late --arm 2", "late --arm 1 --timeout 2", "enter --device Other"]),
+    *(f"wait --replay holds {flags}" for flags in [
+        "power", "KEY_POWER", "power:2s", "power:5s", "ctrl+t", "Ctrl+Shift+T", "t", "--follow power power:2s",
+        "--follow ctrl+t ctrl+shift+t leftctrl", "--follow f1", "ctrl+t --timeout 1", "power --device Other"]),
+    *(f"lines --replay {flags} {form}" for form in ["", "--json"] for flags in [
+        "scans", "altcode", "gaps", "gaps --gap 1", "lossy", "hello.evemu", "two-devices.yml", "accents --layout de"]),
+    *(f"list --replay {flags} {form}" for form in ["", "--json"] for flags in [
+        "typing.evemu", "two-devices.yml", "two-devices.yml --all", "two-devices.yml --device Modifiers"]),
+    "record --replay mixed", "record --replay mixed --show-keycodes", "record --replay lossy --show-keycodes",
+    "record --replay typing.evemu", "record --replay two-devices.yml --show-keycodes",
+    "record --replay hello.evemu -o written && stat -c %a written && cat written",
+    "status --replay two-devices.yml --json", "status --replay enter --layout de --json",
+    "status --replay enter >/dev/null", "status --replay enter --device Other >/dev/null", "status >/dev/null",
+    "--version", "--help >/dev/null", "wait --help >/dev/null",
+    *(f"generate {what} | grep -c monitor >/dev/null" for what in ["man", "bash", "zsh", "fish"]),
+    "frobnicate", "generate nothing", "replay", "replay enter --frobnicate", "replay enter --json --raw",
+    "replay enter --key nokey", "replay enter --key power:2s", "replay enter --kind sideways", "replay enter --count x",
+    "replay enter --speed -1", "monitor --replay enter --direct", "monitor --socket missing", "alert --replay enter",
+    "alert Sure? --replay enter --default Missing", "alert Sure? --replay enter --timeout soon",
+    "alert Sure? --socket missing", "wait --replay enter", "wait hyper+a --replay enter", "wait a:never --replay enter",
+    "lines --replay scans --gap x", "pause --socket missing -- true", "serve --replay missing",
+]
+# Each gets a service of its own, which plays the first word.
+CLIENT_COMMANDS = [
+    "mixed monitor --json --count 4", "mixed monitor --key f13 --json --count 2", "tab alert Sure?",
+    "enter alert Sure? --json --button A --button B", "idle alert Sure? --timeout 0.05", "holds wait ctrl+t",
+    "idle wait a --timeout 0.05", "two-devices.yml list", "two-devices.yml list --json --all", "idle status --json",
+    "idle pause -- sh -c 'echo ran; exit 7'", "idle pause -- keybus status --json", "idle monitor --layout de",
+]
+
+
+def command(line, is_live=False):
+    result = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", "keybus " + line], stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
+    if result.stdout.startswith(b"KBUS"):
+        output = [result.stdout[start:start + 64].hex(" ", 4) for start in range(0, len(result.stdout), 64)]
+    else:
+        # The empty last item stands for the final newline.
+        lines = re.sub(r"(?<=keybus )\d+\.\d+\.\d+", "VERSION", result.stdout.decode()).split("\n")
+        output = [steady(json.loads(line), is_live) if line.startswith("{") else line for line in lines]
+    explains = [bool(result.stderr)] if result.returncode in (2, 3) else []
+    return [f"status {result.returncode}", *(f"says why: {flag}" for flag in explains), *output]
+
+
+def command_cases():
+    def served(recording, line):
+        with service(recording):
+            return command(line, is_live=True)
+
+    for line in COMMANDS:
+        yield "keybus " + line.strip(), lambda: command(line)
+    for line in CLIENT_COMMANDS:
+        yield "serving {}: keybus {}".format(*line.split(" ", 1)), lambda: served(*line.split(" ", 1))
+
+
+# Varlink
+
+
+class Varlink:
+    def __init__(self):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(PATIENCE)
+        self.socket.connect("socket")
+        self.unread = b""
+
+    def send(self, method, parameters=None, **flags):
+        name = {0: "io.keybus.Service.", 1: "io.keybus."}.get(method.count("."), "") + method
+        call = {"method": name, **({} if parameters is None else {"parameters": parameters}), **flags}
+        self.socket.sendall(json.dumps(call).encode() + b"\0")
+        return self
+
+    def reply(self):
+        while b"\0" not in self.unread:
+            self.unread += self.socket.recv(65536) or b'"closed"\0'
+        message, self.unread = self.unread.split(b"\0", 1)
+        return steady(json.loads(message))
+
+    def through(self, kind=None):
+        """The replies up to an event of that kind, or up to the last."""
+        replies = [self.reply()]
+        while "continues" in replies[-1] and (kind is None or kind_of(replies[-1]) != kind):
+            replies.append(self.reply())
+        return replies
+
+
+def declarations(description):
+    """An interface as a set of its members' fields and values. An input may become optional."""
+    found = {}
+    text = re.sub(r"#.*", "", description)
+    for sort, name, body in re.findall(r"^(type|method|error) (\w+)(.*?)(?=^\w|\Z)", text, re.S | re.M):
+        found[f"{sort} {name}"] = True
+        for side, fields in enumerate(body.split("->")):
+            for field, kind in re.findall(r"(\w+)(?:: *([^\s,()]*))?", fields):
+                found[f"{sort} {name} {side} {field}"] = kind.lstrip("?") if (sort, side) == ("method", 0) else kind
+    return found
+
+
+def describing():
+    info = Varlink().send("org.varlink.service.GetInfo").reply()["parameters"]
+    info["interfaces"] = dict.fromkeys(info["interfaces"], True)
+    return [info] + [
+        declarations(Varlink().send("org.varlink.service.GetInterfaceDescription", {"interface": name})
+                     .reply()["parameters"]["description"])
+        for name in ["org.varlink.service", "io.keybus.Service", "io.keybus.Tools"]]
+
+
+def stacking():
+    watcher, lower, upper = Varlink().send("WatchAlerts", more=True), Varlink(), Varlink()
+    log = [watcher.reply()]
+    log += [lower.send("PresentAlert", {"title": "Lower"}, more=True).reply(), watcher.reply()]
+    log += [upper.send("PresentAlert", {"title": "Upper", "buttons": ["A", "B"]}, more=True).reply()]
+    log += [lower.reply(), watcher.reply(), Varlink().send("GetStatus").reply()]
+    log += [Varlink().send("DismissAlert", {"id": 2, "index": 2}).reply()]
+    log += [Varlink().send("DismissAlert", {"id": 2, "index": 0}).reply(), upper.reply(), lower.reply(), watcher.reply()]
+    return log + [Varlink().send("DismissAlert", {"id": 1, "index": -1}).reply(), lower.reply(), watcher.reply()]
+
+
+def withdrawing():
+    owner = Varlink().send("PresentAlert", {"title": "Gone"}, more=True)
+    log = [owner.reply()]
+    watcher = Varlink().send("WatchAlerts", more=True)
+    log += [watcher.reply()]
+    owner.socket.close()
+    return log + [watcher.reply()]
+
+
+def pausing():
+    subscriber = Varlink().send("Subscribe", more=True)
+    log = subscriber.through("ready")
+    pause = Varlink().send("Pause", more=True)
+    log += [pause.reply(), *subscriber.through("paused"), Varlink().send("GetStatus").reply()]
+    pause.socket.close()
+    return log + subscriber.through("resumed")
+
+
+def typing_while_paused():
+    pause = Varlink().send("Pause", more=True)
+    return [pause.reply(), *Varlink().send("Subscribe", more=True).through("detached")]
+
+
+def queueing():
+    caller = Varlink().send("GetStatus", oneway=True).send("Tools.CatchUp").send("Missing").send("ListDevices")
+    return [caller.reply() for _ in range(3)]
+
+
+def garbling():
+    caller = Varlink()
+    caller.socket.sendall(b"[1\0")
+    return [caller.reply()]
+
+
+def dismissing_anothers():
+    owner = Varlink().send("PresentAlert", {"title": "Mine"}, more=True)
+    log = [owner.reply()]
+    with another_user():
+        return log + [Varlink().send("DismissAlert", {"id": 1, "index": 0}).reply()]
+
+
+FILTERS = [
+    {}, {"keys": ["a", "F13"]}, {"keys": ["ctrl+c"]}, {"kinds": ["up"]}, {"keys": [], "kinds": [], "devices": []},
+    {"keys": ["a"], "kinds": ["down", "repeat"], "devices": ["Script*"]}]
+BAD_FILTERS = [{"keys": ["nokey"]}, {"keys": ["power:2s"]}, {"key": ["a"]}, {"kinds": ["sideways"]}, {"keys": "a"}]
+STREAMS = [
+    *(("mixed", "Subscribe", wanted) for wanted in FILTERS + BAD_FILTERS + [[], {"keys": ["a"] * 1025}]),
+    ("lossy", "Subscribe", {}), ("hello.evemu", "Subscribe", {}), ("two-devices.yml", "Subscribe", {"devices": ["Mod*"]}),
+    ("scans", "Tools.SubscribeToTyping", {}), ("enter", "Tools.SubscribeToTyping", {"devices": ["1209:*"]}),
+    ("moves", "PresentAlert", {"title": "Pick", "message": "One", "buttons": ["A", "B", "Ç"], "cancel": 1, "focus": 0}),
+]
+CALLS = [
+    *((script, "PresentAlert", {"title": "Sure?"}) for script in ["enter", "esc", "tab"]),
+    ("esc", "PresentAlert", {"title": "Sure?", "buttons": ["A"], "message": None}),
+    ("enter", "PresentAlert", {"title": "Sure?", "arm": 9, "timeout": 0.1}),
+    ("enter", "PresentAlert", {"title": "Sure?", "devices": ["Other"], "timeout": 0.1}),
+    *(("idle", "PresentAlert", bad) for bad in [
+        {}, {"title": 1}, {"title": "", "buttons": [1]}, {"title": "", "cancel": 2}, {"title": "", "focus": -1},
+        {"title": "", "timeout": -1}, {"title": "", "colour": 1}, {"title": "x" * 257}, {"title": "", "buttons": ["x"] * 17},
+        {"title": "", "message": "x" * 4097}]),
+    *(("two-devices.yml", method, None) for method in [
+        "ListDevices", "GetStatus", "Tools.FindDevices", "Tools.ListSkippedNodes", "Tools.CatchUp", "Subscribe", "WatchAlerts",
+        "Pause", "Tools.SubscribeToTyping", "Missing", "org.example.Missing", "org.varlink.service.GetInterfaceDescription"]),
+    ("two-devices.yml", "Tools.FindDevices", {"devices": ["Mod*"]}),
+    ("two-devices.yml", "Tools.ListSkippedNodes", {"devices": ["Mod*"]}),
+    ("idle", "Tools.FindDevices", {"devices": ["x"] * 257}), ("idle", "ListDevices", {"colour": 1}),
+    ("idle", "DismissAlert", {"id": 7, "index": 0}), ("idle", "DismissAlert", {"index": 0}),
+    ("idle", "org.varlink.service.GetInterfaceDescription", {"interface": "org.example"}),
+]
+PLAIN_MEMBER_STREAMS = [
+    ("mixed", "Subscribe", {}), ("mixed", "Subscribe", {"keys": ["a"]}), ("mixed", "Subscribe", {"keys": ["ctrl+c"]}),
+    ("mixed", "Tools.SubscribeToTyping", {})]
+
+
+def varlink_cases():
+    def call(recording, method, parameters, user=contextlib.nullcontext, **flags):
+        with service(recording), user():
+            return Varlink().send(method, parameters, **flags).through("detached")
+
+    def story(recording, tell):
+        with service(recording):
+            return tell()
+
+    def title(recording, method, parameters):
+        return f"{recording}: {method} {json.dumps(parameters)[:100]}"
+
+    for case in CALLS:
+        yield title(*case), lambda: call(*case)
+    for case in STREAMS:
+        yield title(*case) + " with more", lambda: call(*case, more=True)
+    for case in PLAIN_MEMBER_STREAMS:
+        yield title(*case) + " as a plain member", lambda: call(*case, user=another_user, more=True)
+    for tell in [describing, stacking, withdrawing, pausing, queueing, garbling, dismissing_anothers]:
+        yield tell.__name__, lambda: story("idle", tell)
+    yield "typing while paused", lambda: story("mixed", typing_while_paused)
+
+
+# D-Bus
+
+KEYBUS = DBusAddress("/io/keybus/Service1", bus_name="io.keybus.Service1", interface="io.keybus.Service1")
+BUS_CONFIGURATION = """<busconfig><listen>unix:path=%s/bus</listen><policy context="default">
+<allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
+
+
+class DBus:
+    def __init__(self):
+        self.connection = open_dbus_connection(f"unix:path={os.getcwd()}/bus")
+
+    def receive(self):
+        """The next reply, or signal of keybus's. A variant is its type and its value."""
+        while True:
+            message = self.connection.receive(timeout=PATIENCE)
+            kind, fields = message.header.message_type, message.header.fields
+            if kind == MessageType.error:
+                return {"error": fields[HeaderFields.error_name]}
+            content = {"signature": fields.get(HeaderFields.signature, ""), "body": steady(message.body)}
+            if kind == MessageType.method_return:
+                return {"reply": content}
+            if kind == MessageType.signal and fields[HeaderFields.interface] == KEYBUS.interface:
+                is_addressed = fields.get(HeaderFields.destination) == self.connection.unique_name
+                return {"signal": fields[HeaderFields.member], "path": fields[HeaderFields.path], "addressed": is_addressed, **content}
+
+    def call(self, method, signature=None, *body, to=KEYBUS):
+        """All that arrives up to the reply."""
+        self.connection.send(new_method_call(to, method, signature, body))
+        log = [self.receive()]
+        while "signal" in log[-1]:
+            log.append(self.receive())
+        return log
+
+    def subscribe(self, wanted, last="detached"):
+        log = self.call("Subscribe", "a{sv}", {name: ("s" if value == "a" else "as", value) for name, value in wanted.items()})
+        while "error" not in log[-1] and kind_of(log[-1]) != last:
+            log.append(self.receive())
+        return log
+
+
+def introspecting(caller):
+    document = caller.call("Introspect", to=KEYBUS.with_interface("org.freedesktop.DBus.Introspectable"))[0]["reply"]["body"][0]
+    return [{
+        f"{interface.get('name')} {member.tag} {member.get('name')}":
+            [" ".join(filter(None, map(argument.get, ["direction", "type", "name"]))) for argument in member]
+        for interface in xml.etree.ElementTree.fromstring(document) for member in interface}]
+
+
+def resubscribing(caller):
+    return caller.subscribe({}, "ready") + caller.subscribe({"keys": ["f1"]}, "ready")
+
+
+def unsubscribing(caller):
+    log = caller.subscribe({}, "ready") + [Varlink().send("GetStatus").reply()] + caller.call("Unsubscribe")
+    pause = Varlink().send("Pause", more=True)
+    return log + [pause.reply()] + caller.call("ListDevices")
+
+
+def calling_as_an_outsider(_):
+    with another_user():
+        return DBus().call("ListDevices")
+
+
+BUS_CALLS = [
+    ("two-devices.yml", "ListDevices"), ("idle", "Unsubscribe"), ("idle", "Missing"), ("idle", "ListDevices", "s", "x"),
+    *((script, "PresentAlert", "ssasid", "Sure?", "", ["No", "Yes"], 0, 0) for script in ["enter", "esc", "tab"]),
+    ("esc", "PresentAlert", "ssasid", "Sure?", "Why", ["A"], -1, 0), ("enter", "PresentAlert", "ssasid", "", "", [], -1, 0),
+    ("idle", "PresentAlert", "ssasid", "Sure?", "", ["A"], -1, 0.05), ("idle", "PresentAlert", "ssasid", "", "", ["A"], 5, 0),
+    ("idle", "PresentAlert", "ssasid", "", "", ["A"] * 17, -1, 0), ("idle", "PresentAlert", "s", "Sure?"),
+]
+
+
+def dbus_cases():
+    def story(recording, tell):
+        bus = ["dbus-daemon", "--nofork", "--config-file=bus.conf", "--print-address"]
+        with running(*bus, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as daemon:
+            with service(recording, DBUS_SYSTEM_BUS_ADDRESS=daemon.stdout.readline().decode().strip()):
+                caller = DBus()
+                until(lambda: caller.call("NameHasOwner", "s", KEYBUS.bus_name, to=message_bus)[0]["reply"]["body"][0])
+                return tell(caller)
+
+    pathlib.Path("bus.conf").write_text(BUS_CONFIGURATION % os.getcwd())
+    for recording, *call in BUS_CALLS:
+        yield f"{recording}: {call}", lambda: story(recording, lambda caller: caller.call(*call))
+    for recording, wanted in [("lossy", {}), ("hello.evemu", {})] + [("mixed", each) for each in FILTERS + BAD_FILTERS]:
+        yield f"{recording}: Subscribe {wanted}", lambda: story(recording, lambda caller: caller.subscribe(wanted))
+    for tell in [introspecting, resubscribing, unsubscribing, calling_as_an_outsider]:
+        yield tell.__name__, lambda: story("idle", tell)
+
+
+# Swift
+
+
+def swift_cases():
+    def run():
+        with service("idle"):
+            words = [APPLICATION, os.environ["KEYBUS_SOCKET"], PROJECT / "Tests/Samples"]
+            result = subprocess.run(words, stdout=subprocess.PIPE, encoding="utf-8", timeout=PATIENCE)
+            return [*result.stdout.splitlines(), f"status {result.returncode}"]
+
+    yield "the application", run
+
+
+# The comparison
+
+
+def steady(value, is_live=True):
+    """Leaves only the type of what differs from run to run, or from release to release."""
+    if isinstance(value, (list, tuple)):
+        return [steady(item, is_live) for item in value]
+    if not isinstance(value, dict):
+        return value
+    unsteady = {"version", "pid", "uid", "command", "advice"} | ({"time"} if is_live else set())
+
+    def blank(item):
+        return [item[0], blank(item[1])] if isinstance(item, tuple) else f"any {type(item).__name__}"
+
+    return {name: blank(item) if name in unsteady else steady(item, is_live) for name, item in value.items()}
+
+
+def objects(value):
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from objects(item)
+
+
+def kind_of(item):
+    kind = next((each["kind"] for each in objects(item) if "kind" in each), None)
+    return kind[1] if isinstance(kind, list) else kind
+
+
+class Promise:
+    KINDS = {None, "down", "up", "repeat", "attached", "detached", "ready", "lost", "paused", "resumed"}
+
+    def __init__(self, captured):
+        # A field that the release gave elsewhere is not new, as `synthetic` on a real up. The first field tells the types apart.
+        self.fields = {}
+        for each in filter(None, objects(list(captured.values()))):
+            self.fields.setdefault(next(iter(each)), set()).update(each)
+
+    def keeps(self, old, new):
+        if type(old) is not type(new):
+            return False
+        if isinstance(old, list):
+            return len(old) == len(new) and all(map(self.keeps, old, new))
+        if isinstance(old, dict):
+            known = self.fields.get(next(iter(old), None), set())
+            return new.keys() & known == old.keys() and all(self.keeps(old[name], new[name]) for name in old)
+        return old == new
+
+    def breach(self, old, new):
+        kinds = self.KINDS | set(map(kind_of, old))
+        new = [item for item in new if kind_of(item) in kinds]
+        for index in range(max(len(old), len(new))):
+            if not self.keeps(old[index:index + 1], new[index:index + 1]):
+                return f"item {index}\n  was {json.dumps(old[index:index + 1])}\n  is  {json.dumps(new[index:index + 1])}"
+
+
+def prepare(keybus):
+    os.chmod(".", 0o755)
+    os.mkdir("bin")
+    pathlib.Path("bin/keybus").write_text(f'#!/bin/sh\nexec {shlex.quote(keybus)} "$@"\n')
+    os.chmod("bin/keybus", 0o755)
+    for name, script in SCRIPTS.items():
+        pathlib.Path(name).write_text(evemu(script))
+    for name in SAMPLES.split():
+        os.symlink(PROJECT / "Tests/Samples" / name, name)
+    os.symlink(PROJECT / "demo/hello.evemu", "hello.evemu")
+    path = f"{os.getcwd()}/bin:{os.environ['PATH']}"
+    os.environ.clear()
+    os.environ.update(PATH=path, HOME=os.getcwd(), LC_ALL="C.UTF-8", KEYBUS_SOCKET=os.getcwd() + "/socket")
+
+
+def run_share(part, keybus, share):
+    """Each case's number, title and items. The items are None for a case that this user can't run."""
+    results = []
+    with tempfile.TemporaryDirectory(prefix="keybus-released-") as folder:
+        os.chdir(folder)
+        prepare(keybus)
+        cases = {"commands": command_cases, "varlink": varlink_cases, "dbus": dbus_cases, "swift": swift_cases}[part]()
+        for number, (title, run) in itertools.islice(enumerate(cases), share, None, SHARES):
+            try:
+                results.append((number, title, run()))
+            except NeedsRoot:
+                results.append((number, title, None))
+            except (OSError, LookupError, ValueError, subprocess.TimeoutExpired) as error:
+                results.append((number, title, [FAILED, repr(error)]))
+    return results
+
+
+def run_all(part, keybus):
+    with multiprocessing.Pool(SHARES, maxtasksperchild=1) as pool:
+        shares = pool.map(functools.partial(run_share, part, keybus), range(SHARES), chunksize=1)
+    return {title: items for _, title, items in sorted(itertools.chain(*shares))}
+
+
+def capture(keybus, file):
+    entries, again = [], run_all(file.stem, keybus)
+    for title, items in run_all(file.stem, keybus).items():
+        if items is None or FAILED in items or items != again[title]:
+            sys.exit(f"{title}: needs root, fails, or differs between two runs: {items}")
+        lines = ",\n".join("  " + json.dumps(item, ensure_ascii=False) for item in items)
+        entries.append(f"{json.dumps(title)}: [\n{lines}]")
+    file.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
+
+
+def compare(keybus, file):
+    captured, found = json.loads(file.read_text(encoding="utf-8")), run_all(file.stem, keybus)
+    promise, breaches = Promise(captured), []
+    for title, old in captured.items():
+        new = found.get(title, [FAILED, "the case is gone"])
+        if new is None:
+            print(f"{title}: skipped, since it needs root")
+        elif breach := new[1] if FAILED in new else promise.breach(old, new):
+            breaches.append(f"{title}: {breach}")
+    if breaches:
+        sys.exit("\n".join(breaches) + f"\n{len(breaches)} of {len(captured)} cases differ from {file}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    {"capture": capture, "compare": compare}[sys.argv[1]](os.path.abspath(sys.argv[2]), pathlib.Path(sys.argv[3]))
