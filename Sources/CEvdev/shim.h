@@ -8,3 +8,5 @@ static inline long long input_event_microseconds(const struct input_event *event
 // Swift imports no function-like macros.
 static const unsigned long ioctl_get_keys = EVIOCGKEY(KEY_CNT / 8);
 static const unsigned long ioctl_set_mask = EVIOCSMASK;
+static const unsigned long ioctl_grab = EVIOCGRAB;
+static const unsigned long ioctl_get_switches = EVIOCGSW(8);

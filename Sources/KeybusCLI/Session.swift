@@ -1,4 +1,5 @@
 import Glibc
+import KeybusClient
 import KeybusCore
 import KeybusSystem
 
@@ -15,6 +16,7 @@ final class Session: Consumer {
     private(set) var fatalSignal: Int32?
     private(set) lazy var signals: Signals? = try? Signals(loop: loop)
     private var outcome: Result<ExitStatus, KeybusError>?
+    private let start: Microseconds = monotonicNow()
 
     init() throws(KeybusError) { loop = try EventLoop() }
 
@@ -24,6 +26,7 @@ final class Session: Consumer {
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
     func open(_ source: Source, _ arguments: Arguments) throws(KeybusError) -> any Backend {
         let backend = try source.open(arguments, on: loop)
+        (backend as? RemoteBackend)?.deadline = try arguments.span(.timeout).map { start + $0 }
         let patterns = arguments.values(.device)
         guard !patterns.isEmpty || source == .direct else { return backend }
         if source.isReplay, try backend.devices(matching: patterns).isEmpty {
@@ -45,6 +48,18 @@ final class Session: Consumer {
                 ? "Waiting for a keyboard." : "Waiting for a device that matches \(patterns.joined(separator: " or "))."
         )
         return backend
+    }
+
+    /// Ends the session after that time: with `statusAtEnd`, or with an error if it is the service that is silent.
+    func end(after timeout: Microseconds?, on backend: any Backend) -> Ticket {
+        let remote = backend as? RemoteBackend
+        var question: Ticket?
+        let timer = backend.timeline.timer { [self] in
+            question = remote?.confirmSilence(then: end)
+            if question == nil { end(nil) }
+        }
+        timer.deadline = timeout.map { remote?.deadline ?? backend.timeline.now + $0 }
+        return Ticket { timer.deadline = nil }
     }
 
     /// The first outcome stands.

@@ -59,7 +59,7 @@ enum Source: Equatable {
 
     /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.
     func engine(
-        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, onDamage: ((KeybusError) -> Void)? = nil
+        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil, onDamage: ((KeybusError) -> Void)? = nil
     ) throws(KeybusError) -> Engine {
         var layout = arguments.value(.layout).map { Layout($0) } ?? (isReplay ? .us : .system)
         guard !layout.name.isEmpty else { throw usageError("--layout needs a name, such as us or de.") }
@@ -68,7 +68,7 @@ enum Source: Equatable {
         guard case .replay(let files) = self else {
             try refuse([.speed], in: arguments, because: "it is for recordings. Add --replay")
             var options = LiveSource.Options(selection: arguments.values(.device))
-            (options.dedicated, options.grabs) = (arguments.values(.dedicated), grabs)
+            (options.dedicated, options.grabs, options.store) = (arguments.values(.dedicated), grabs, store)
             return Engine(source: try LiveSource(options, keymap: Keymap(layout), loop: loop), layout: layout, loop: loop)
         }
         var options = PlaybackOptions(files.map(RecordingInput.file))

@@ -4,6 +4,12 @@ import KeybusWire
 
 /// The service, through its socket.
 package final class RemoteBackend: Backend {
+    /// How long a service that is well takes at most to show that.
+    private static var grace: Microseconds { .second }
+
+    /// When the caller's own timeout ends. No call waits much longer than that.
+    package var deadline: Microseconds?
+
     private let path: String
     private let loop: EventLoop
     private var streams: [ObjectIdentifier: (stream: ServiceStream, isFull: () -> Bool)] = [:]
@@ -14,6 +20,24 @@ package final class RemoteBackend: Backend {
 
     /// Fails as any call would, if there is no service or we may not connect.
     package func checkConnection() throws(KeybusError) { _ = try ServiceCall.connect(to: path) }
+
+    /// Tells a silence of the keyboard from one of the service, which a timeout would otherwise pass off as no answer.
+    /// The handler runs after the events that were sent before the call.
+    package func confirmSilence(then handler: @escaping (KeybusError?) -> Void) -> Ticket {
+        var outcome: KeybusError? = ServiceCall.silence(of: path)
+        let timer = timeline.timer { handler(outcome) }
+        func finish(_ error: KeybusError?) {
+            outcome = error
+            timer.set(after: 0)
+        }
+        timer.set(after: Self.grace)
+        var stream: ServiceStream?
+        do { stream = try open("Tools.CatchUp") } catch { finish(error) }
+        stream?.onReply = { _ in finish(nil) }
+        // One that turns us away is not silent.
+        stream?.onFailure = { finish($0.code == .limitExceeded ? nil : $0) }
+        return Ticket { withExtendedLifetime(stream) { timer.deadline = nil } }
+    }
 
     package func subscribe(_ filter: EventFilter, sink: any EventSink) throws(KeybusError) -> Ticket {
         // To give the ups that a dead service owes, we have to know of the downs.
@@ -63,12 +87,29 @@ package final class RemoteBackend: Backend {
 
     package func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket {
         let stream = try open("Service.PresentAlert", request.parameters)
+        var (latest, question, isOver) = (AlertUpdate?.none, Ticket?.none, false)
+        func tell(_ result: Result<AlertUpdate, KeybusError>) {
+            guard !isOver else { return }
+            latest = try? result.get()
+            isOver = latest == nil || latest?.answer != nil
+            handler(result)
+        }
         stream.onReply = { parameters throws(Refusal) in
             guard let update = AlertUpdate(json: parameters) else { throw .invalidParameter("alert") }
-            handler(.success(update))
+            tell(.success(update))
         }
-        stream.onFailure = { handler(.failure($0)) }
-        return keep(stream)
+        stream.onFailure = { tell(.failure($0)) }
+        // The service keeps the timeout too, but it may be stopped, or have started late.
+        let timer = timeline.timer { [self] in
+            guard !isOver else { return }
+            question = confirmSilence { [path] error in
+                guard error == nil, let alert = latest?.alert else { return tell(.failure(error ?? ServiceCall.silence(of: path))) }
+                tell(.success(AlertUpdate(alert: alert, answer: AlertAnswer(index: -1, among: [], reason: .timeout))))
+            }
+        }
+        if let timeout = request.timeout { timer.set(after: timeout + 100 * .millisecond) }
+        let ticket = keep(stream)
+        return Ticket { withExtendedLifetime((ticket, question.take())) { timer.deadline = nil } }
     }
 
     package func dismiss(_ id: Int64, index: Int) throws(KeybusError) {
@@ -107,7 +148,9 @@ package final class RemoteBackend: Backend {
     private func call<Value: JSONValue>(_ method: String, _ parameters: JSON = .object([]), pick: (JSON) -> JSON?)
         throws(KeybusError) -> Value
     {
-        let reply = try ServiceCall(VarlinkCall("io.keybus." + method, parameters), to: path).result()
+        let now = monotonicNow()
+        let limit = min(now + ServiceCall.patience, deadline.map { max($0, now) + Self.grace } ?? .max)
+        let reply = try ServiceCall(VarlinkCall("io.keybus." + method, parameters), to: path).result(by: limit)
         guard let value = pick(reply).flatMap(Value.init(json:)) else { throw ServiceCall.nonsense(from: path) }
         return value
     }

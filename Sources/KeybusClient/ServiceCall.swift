@@ -26,7 +26,7 @@ final class ServiceCall {
         self.path = path
         socket = try Self.connect(to: path)
         // A service that refuses the connection may close it first. Its reason is still there to be read.
-        while !request.isEmpty, isReady(socket.number, for: POLLOUT, within: Self.patience),
+        while !request.isEmpty, isReady(socket.number, for: POLLOUT, within: .second),
             let count = try? UnixSocket.send(request.bytes, to: socket.number)
         {
             request.removeFirst(count)
@@ -68,8 +68,7 @@ final class ServiceCall {
     }
 
     /// Waits for the one reply.
-    func result() throws(KeybusError) -> JSON {
-        let deadline = monotonicNow() + Self.patience
+    func result(by deadline: Microseconds) throws(KeybusError) -> JSON {
         while true {
             if let reply = try nextReply() { return reply.parameters }
             guard isReady(socket.number, for: POLLIN, within: max(0, deadline - monotonicNow())) else {

@@ -5,35 +5,45 @@ import KeybusSystem
 
 /// An open event node.
 package final class EvdevDevice {
+    /// The keys and controls that it had when it was opened. hwdb may give it other keys later.
+    package let codes: KeySet
+    /// For a descriptor that was open before, the last key in its queue. Opening discards the queue.
+    package private(set) var lastQueuedKey: KeyCode?
+
     private let descriptor: Descriptor
     /// `EVIOCGKEY` discards the key events queued on its descriptor, so it has one of its own that gets no events.
     private let probe: Descriptor
     private let handle: OpaquePointer
     private let path: String
-    private let raw: UnsafeMutableBufferPointer<input_event> = .allocate(capacity: 128)
+    private let raw: UnsafeMutableBufferPointer<input_event>
 
-    package init(path: String) throws(SystemFailure) {
-        let descriptor = try Descriptor(opening: path, O_RDONLY | O_NONBLOCK)
+    package convenience init(path: String) throws(SystemFailure) {
+        try self.init(Descriptor(opening: path, O_RDONLY | O_NONBLOCK), path: path)
+    }
+
+    package init(_ descriptor: consuming Descriptor, path: String) throws(SystemFailure) {
         // Through /proc it is the same device even if another has taken the path since.
         let probe = try Descriptor(
             opening: Files.mayExist("/proc/self/fd") ? "/proc/self/fd/\(descriptor.number)" : path,
             O_RDONLY | O_NONBLOCK)
-        // The kernel then doesn't wake us for the motion of a mouse on the same node. Old kernels refuse, harmlessly.
-        Self.mask(descriptor.number, type: EV_SYN, to: [EV_KEY, EV_MSC, EV_LED])
-        Self.mask(descriptor.number, type: EV_MSC, to: [MSC_SCAN])
-        Self.mask(descriptor.number, type: EV_KEY, to: KeyCode.all.map { Int32($0.rawValue) })
         Self.mask(probe.number, type: EV_SYN, to: [])
         var created: OpaquePointer?
-        try checkedNegated(libevdev_new_from_fd(descriptor.number, &created))
+        try checkedNegated(libevdev_new_from_fd(probe.number, &created))
         guard let created else { throw SystemFailure(code: ENOMEM) }
+        libevdev_change_fd(created, descriptor.number)
         let result = libevdev_set_clock_id(created, CLOCK_MONOTONIC)
         guard result == 0 else {
             libevdev_free(created)
             throw SystemFailure(code: -result)
         }
+        codes = KeySet(KeySet.everything.filter { libevdev_has_event_code(created, UInt32($0.eventType), UInt32($0.eventCode)) == 1 })
+        // libevdev keeps no state for a code that the device lacks.
+        for key in KeySet.keys { libevdev_enable_event_code(created, UInt32(EV_KEY), UInt32(key.rawValue), nil) }
         self.descriptor = descriptor
         self.probe = probe
-        (handle, self.path) = (created, path)
+        (handle, self.path, raw) = (created, path, .allocate(capacity: 128))
+        listen(to: KeySet())
+        lastQueuedKey = resynchronize()
     }
 
     deinit {
@@ -56,13 +66,9 @@ package final class EvdevDevice {
         return identity
     }
 
-    package var hasKeys: Bool {
-        KeyCode.all.contains { libevdev_has_event_code(handle, UInt32(EV_KEY), UInt32($0.rawValue)) == 1 }
-    }
-
-    /// The keys that were down at the opening, or at the last `resynchronize`.
+    /// The keys and buttons that were down at the last `resynchronize`.
     package var heldKeys: KeySet {
-        KeySet(KeyCode.all.filter { libevdev_get_event_value(handle, UInt32(EV_KEY), UInt32($0.rawValue)) != 0 })
+        KeySet(KeySet.everything.filter { $0.eventType == EV_KEY && libevdev_get_event_value(handle, UInt32(EV_KEY), UInt32($0.rawValue)) != 0 })
     }
 
     /// The state of each lock that has an LED, as of the same moment.
@@ -74,23 +80,20 @@ package final class EvdevDevice {
         }
     }
 
-    /// The keys that are down right now, even under another program's grab. Nil if the device is gone.
-    package func probeKeys() -> KeySet? {
-        // The kernel's bitmap is an array of longs.
-        var words = InlineArray<24, UInt>(repeating: 0)
-        guard
-            withUnsafeMutablePointer(to: &words, { ioctl(probe.number, ioctl_get_keys, UnsafeMutableRawPointer($0)) })
-                >= 0
-        else { return nil }
-        var keys = KeySet()
-        for index in 0..<KeyCode.count / UInt.bitWidth {
-            while words[index] != 0 {
-                let key = KeyCode(rawValue: UInt16(index * UInt.bitWidth + words[index].trailingZeroBitCount))
-                keys[key] = key.isKey
-                words[index] &= words[index] - 1
-            }
+    /// The keys and buttons that are down right now, even under another program's grab. Nil if the device is gone.
+    package func probeKeys() -> KeySet? { probe(ioctl_get_keys, type: EV_KEY) }
+    /// The switches that are on right now.
+    package func probeSwitches() -> KeySet? { probe(ioctl_get_switches, type: EV_SW) }
+
+    /// Has the kernel queue the keys and these controls alone, so that nothing else wakes us. Old kernels refuse, harmlessly.
+    package func listen(to controls: KeySet) {
+        Self.mask(descriptor.number, type: EV_SYN, to: [EV_KEY, EV_MSC, EV_LED, EV_REL, EV_SW])
+        // A mouse sends a scan code with each click, wanted or not.
+        Self.mask(descriptor.number, type: EV_MSC, to: codes.hasKeys ? [MSC_SCAN] : [])
+        for type in [EV_KEY, EV_REL, EV_SW] {
+            let wanted = controls.union(.keys).filter { $0.eventType == type }
+            Self.mask(descriptor.number, type: type, to: wanted.map { Int32($0.eventCode) })
         }
-        return keys
     }
 
     /// Reads what the kernel has queued, and gives the count. Nil if the device is gone.
@@ -108,14 +111,38 @@ package final class EvdevDevice {
         return room + (read(into: UnsafeMutableBufferPointer(rebasing: events[room...])) ?? 0)
     }
 
-    /// Discards the queue, and brings `heldKeys` and `leds` up to date. The sync events are state and no presses.
-    package func resynchronize() {
+    /// Discards the queue, and brings `heldKeys` and `leds` up to date. libevdev's sync events are state and no presses.
+    /// - Returns: The last key in what was discarded, modifiers aside.
+    package func resynchronize() -> KeyCode? {
+        var events = [InputEvent](repeating: .frameEnd(at: 0), count: 1024)
+        let count = events.withUnsafeMutableBufferPointer { read(into: $0) } ?? 0
         var event = input_event()
         libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &event)
         while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &event) >= 0 {}
+        return events[..<count].lastKey
     }
 
-    package func grab() throws(SystemFailure) { try checkedNegated(libevdev_grab(handle, LIBEVDEV_GRAB)) }
+    package func grab() throws(SystemFailure) { try checked { ioctl(descriptor.number, ioctl_grab, 1) } }
+    package func ungrab() { Self.ungrab(descriptor) }
+
+    /// libevdev would not release a grab that it did not take itself.
+    package static func ungrab(_ descriptor: borrowing Descriptor) { _ = ioctl(descriptor.number, ioctl_grab, 0) }
+
+    private func probe(_ request: UInt, type: Int32) -> KeySet? {
+        // The kernel's bitmap is an array of longs.
+        var words = InlineArray<24, UInt>(repeating: 0)
+        guard withUnsafeMutablePointer(to: &words, { ioctl(probe.number, request, UnsafeMutableRawPointer($0)) }) >= 0
+        else { return nil }
+        var found = KeySet()
+        for index in 0..<KeyCode.count / UInt.bitWidth {
+            while words[index] != 0 {
+                let code = UInt16(index * UInt.bitWidth + words[index].trailingZeroBitCount)
+                if let key = KeyCode(type: UInt16(type), code: code) { found[key] = true }
+                words[index] &= words[index] - 1
+            }
+        }
+        return found
+    }
 
     /// With the type `EV_SYN`, the codes are event types.
     private static func mask(_ descriptor: Int32, type: Int32, to codes: [Int32]) {

@@ -4,12 +4,14 @@ import Glibc
 import KeybusCore
 import KeybusSystem
 
-/// Reports event nodes as they come, change and go: through libudev, or through inotify where no udevd runs.
+/// Reports event nodes as they come, change and go: through libudev, and through inotify, which works without udevd.
 ///
 /// A node may be reported more than once.
 package final class Hotplug {
     package enum Change {
         case present(InputNode)
+        /// udev has not run its rules on it, though it has had the time.
+        case waiting(InputNode)
         case removed(path: String)
     }
 
@@ -22,7 +24,13 @@ package final class Hotplug {
     private var folderWatch: Int32?
     private var watches: [EventLoop.Watch] = []
 
-    package static var isUdevRunning: Bool { Files.mayExist("/run/udev/control") }
+    /// The nodes that udev has not got to, and since when.
+    private var waiting: [String: Microseconds] = [:]
+    private var timer: Timeline.Timer?
+
+    /// True also while udevd is stopped, when its rules must still be waited for.
+    package static var hasUdev: Bool { Files.mayExist("/run/udev/control") || Files.mayExist("/run/udev/data") }
+    private static var patience: Microseconds { 2 * .second }
 
     /// Starts to listen. Call `scan` afterwards, so that nothing falls between the two.
     package init(loop: EventLoop) throws(SystemFailure) {
@@ -33,10 +41,10 @@ package final class Hotplug {
         {
             watches.append(
                 try loop.watch(udev_monitor_get_fd(monitor), for: .readable) { [unowned self] _ in readUdev() })
-        } else if Self.isUdevRunning {
+        } else if Self.hasUdev {
             throw SystemFailure(code: errno)
         }
-        guard !Self.isUdevRunning else { return }
+        timer = loop.timeline.timer { [unowned self] in for name in waiting.keys { examine(name) } }
         let descriptor = try Descriptor { inotify_init1(Int32(IN_CLOEXEC | IN_NONBLOCK)) }
         let number = descriptor.number
         inotify = consume descriptor
@@ -52,24 +60,34 @@ package final class Hotplug {
 
     /// Reports every node that is there.
     package func scan() {
-        for name in Files.names(in: InputNode.folder) where name.hasPrefix("event") {
-            guard Self.isUdevRunning else {
-                onChange(.present(InputNode(name: name)))
-                continue
-            }
-            guard let device = udev_device_new_from_subsystem_sysname(udev, "input", name) else { continue }
-            defer { udev_device_unref(device) }
-            // Before its rules have run, KEYBUS_IGNORE would be missed. udev reports the node when they have.
-            if udev_device_get_is_initialized(device) > 0, let node = InputNode(udev: device) {
-                onChange(.present(node))
-            }
+        for name in Files.names(in: InputNode.folder) where name.hasPrefix("event") { examine(name) }
+    }
+
+    private func examine(_ name: String) {
+        guard Self.hasUdev else { return onChange(.present(InputNode(name: name))) }
+        guard let device = udev_device_new_from_subsystem_sysname(udev, "input", name) else { return stopWaiting(for: name) }
+        defer { udev_device_unref(device) }
+        // Before its rules have run, KEYBUS_IGNORE would be missed.
+        if udev_device_get_is_initialized(device) > 0, let node = InputNode(udev: device) {
+            stopWaiting(for: name)
+            return onChange(.present(node))
         }
+        let since = waiting[name] ?? monotonicNow()
+        waiting[name] = since
+        if monotonicNow() - since >= Self.patience { onChange(.waiting(InputNode(name: name))) }
+        timer?.set(after: Self.patience / 2)
+    }
+
+    private func stopWaiting(for name: String) {
+        waiting[name] = nil
+        if waiting.isEmpty { timer?.deadline = nil }
     }
 
     private func readUdev() {
         guard let device = udev_monitor_receive_device(monitor) else { return errno == ENOBUFS ? scan() : () }
         defer { udev_device_unref(device) }
         guard let node = InputNode(udev: device) else { return }
+        stopWaiting(for: node.name)
         let isRemoved = udev_device_get_action(device).map { String(cString: $0) } == "remove"
         onChange(isRemoved ? .removed(path: node.path) : .present(node))
     }
@@ -98,9 +116,11 @@ package final class Hotplug {
             if isFolderGone || event.mask & UInt32(IN_Q_OVERFLOW) != 0 || (event.wd == parentWatch && name == "input") {
                 watchFolder(inotify)
                 scan()
-            } else if name.hasPrefix("event"), event.wd == folderWatch, !Self.isUdevRunning {
-                let isRemoved = event.mask & UInt32(IN_DELETE) != 0
-                onChange(isRemoved ? .removed(path: InputNode.folder + "/" + name) : .present(InputNode(name: name)))
+            } else if name.hasPrefix("event"), event.wd == folderWatch, event.mask & UInt32(IN_DELETE) != 0 {
+                stopWaiting(for: name)
+                onChange(.removed(path: InputNode.folder + "/" + name))
+            } else if name.hasPrefix("event"), event.wd == folderWatch {
+                examine(name)
             }
         }
     }

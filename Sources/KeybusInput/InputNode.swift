@@ -51,10 +51,10 @@ package struct InputNode {
     }
 
     /// From sysfs, which anyone may read. Nil where that is not mounted.
-    package var description: (identity: DeviceIdentity, hasKeys: Bool)? {
+    package var description: (identity: DeviceIdentity, codes: KeySet)? {
         func attribute(_ name: String) -> String? { sysfsPath.flatMap { Files.text(at: "\($0)/device/\(name)") } }
         func id(_ name: String) -> UInt16 { attribute("id/" + name).flatMap { UInt16($0, radix: 16) } ?? 0 }
-        guard let name = attribute("name"), let bitmap = attribute("capabilities/key") else { return nil }
+        guard let name = attribute("name") else { return nil }
         var identity = DeviceIdentity(name: name, path: path)
         (identity.bus, identity.vendor, identity.product, identity.version) = (
             id("bustype"), id("vendor"), id("product"), id("version")
@@ -63,11 +63,18 @@ package struct InputNode {
         identity.uniq = attribute("uniq").flatMap { $0.isEmpty ? nil : $0 }
         identity.links = links
         // Words of the reader's own width, the highest first.
-        let words = bitmap.split(separator: " ").reversed().map { UInt($0, radix: 16) ?? 0 }
-        let hasKeys = KeyCode.all.contains { key in
-            let (word, bit) = Int(key.rawValue).quotientAndRemainder(dividingBy: UInt.bitWidth)
+        let bitmaps = ["", "key", "rel", "", "", "sw"].map { kind in
+            (kind.isEmpty ? "" : attribute("capabilities/" + kind) ?? "").split(separator: " ").reversed().map { UInt($0, radix: 16) ?? 0 }
+        }
+        let codes = KeySet.everything.filter { key in
+            let (words, (word, bit)) = (bitmaps[Int(key.eventType)], Int(key.eventCode).quotientAndRemainder(dividingBy: UInt.bitWidth))
             return word < words.count && words[word] >> bit & 1 != 0
         }
-        return (identity, hasKeys)
+        return (identity, KeySet(codes))
     }
+
+    package var identity: DeviceIdentity { description?.identity ?? DeviceIdentity(name: "", path: path) }
+
+    /// `event3`.
+    package var name: String { String(path.dropFirst(Self.folder.count + 1)) }
 }

@@ -43,6 +43,10 @@ package final class Keymap {
         xkb_keymap_unref(handle)
     }
 
+    package func classify(_ key: KeyCode, acting: Modifiers, held: () -> KeySet) -> KeyClass {
+        classes.classify(key, acting: acting, held: held)
+    }
+
     private static func compile(_ layout: Layout, in context: OpaquePointer) throws(KeybusError) -> OpaquePointer {
         let strings = ["evdev", layout.model, layout.name, layout.variant, layout.options].map { (name: String) in
             strdup(name)

@@ -1,9 +1,18 @@
 import KeybusCore
+import KeybusSystem
 
-/// Counts the connections of both front ends, so that one user can't lock out another.
+/// Knows the clients of both front ends, and counts their connections so that one user can't lock out another.
 final class Admission {
     private var total: Int = 0
     private var byUser: [UInt32: Int] = [:]
+    private var knownGroups: KnownGroups = KnownGroups()
+
+    var groups: KnownGroups {
+        if knownGroups.isOutdated { reload() }
+        return knownGroups
+    }
+
+    func reload() { knownGroups = KnownGroups() }
 
     /// The connection counts until the ticket is released.
     func admit(_ client: Client) throws(Refusal) -> Ticket {

@@ -10,6 +10,7 @@ package final class Service {
     private let engine: Engine
     private let varlink: VarlinkServer
     private let bus: BusServer?
+    private let watchdog: Watchdog?
 
     package init(
         engine: Engine, socket: ListeningSocket, usesDBus: Bool, loop: EventLoop,
@@ -19,6 +20,7 @@ package final class Service {
         self.engine = engine
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
+        watchdog = Watchdog(timeline: loop.timeline)
         sd_notify(0, "READY=1")
     }
 

@@ -3,7 +3,6 @@ import Glibc
 import KeybusCore
 
 extension Group {
-    /// Asks the system each time, so that a group made after the service started counts.
     package init?(named name: String) {
         var buffer = [CChar](repeating: 0, count: 1024)
         while true {
@@ -20,15 +19,27 @@ extension Group {
     }
 }
 
-extension Client {
-    package init(pid: Int32, uid: UInt32, groups: [UInt32]) {
-        self.init(
+/// The ids of keybus's own groups. A lookup may wait for a directory server, so no connection makes one.
+package struct KnownGroups {
+    private let members: UInt32? = Group(named: Group.members)?.id
+    private let typing: UInt32? = Group(named: Group.typing)?.id
+    private let fileInode: UInt64? = Files.inode(of: "/etc/group")
+
+    package init() {}
+
+    /// A group that was missing may have been made since, which replaces the file.
+    package var isOutdated: Bool { (members == nil || typing == nil) && Files.inode(of: "/etc/group") != fileInode }
+
+    package func isMember(_ client: Client) -> Bool { Self.has(members, uid: client.uid, groups: client.groups) }
+
+    package func client(pid: Int32, uid: UInt32, groups: [UInt32]) -> Client {
+        Client(
             pid: pid, uid: uid, groups: groups, command: Files.text(at: "/proc/\(pid)/comm") ?? "",
-            seesAllTyping: Self.isMember(of: Group.typing, uid: uid, groups: groups))
+            seesAllTyping: Self.has(typing, uid: uid, groups: groups))
     }
 
     /// The process at the other end, as it was when it connected.
-    package init(peerOf socket: Int32) throws(SystemFailure) {
+    package func client(on socket: Int32) throws(SystemFailure) -> Client {
         var peer = peer_credentials()
         var size = socklen_t(MemoryLayout<peer_credentials>.size)
         try checked { getsockopt(socket, SOL_SOCKET, socket_peer_credentials, &peer, &size) }
@@ -37,15 +48,17 @@ extension Client {
         getsockopt(socket, SOL_SOCKET, socket_peer_groups, nil, &size)
         var groups = [UInt32](repeating: peer.gid, count: Int(size) / MemoryLayout<UInt32>.size)
         if size > 0 { try checked { getsockopt(socket, SOL_SOCKET, socket_peer_groups, &groups, &size) } }
-        self.init(pid: peer.pid, uid: peer.uid, groups: groups + [peer.gid])
+        return client(pid: peer.pid, uid: peer.uid, groups: groups + [peer.gid])
     }
 
-    package static var thisProcess: Client { Client(pid: getpid(), uid: geteuid(), groups: []) }
-
-    package func isMember(of group: String) -> Bool { Self.isMember(of: group, uid: uid, groups: groups) }
-
     /// Root and the service's own user count as members of every group.
-    private static func isMember(of name: String, uid: UInt32, groups: [UInt32]) -> Bool {
-        uid == 0 || uid == geteuid() || Group(named: name).map { groups.contains($0.id) } == true
+    private static func has(_ group: UInt32?, uid: UInt32, groups: [UInt32]) -> Bool {
+        uid == 0 || uid == geteuid() || group.map(groups.contains) == true
+    }
+}
+
+extension Client {
+    package static var thisProcess: Client {
+        Client(pid: getpid(), uid: geteuid(), groups: [], command: Files.text(at: "/proc/self/comm") ?? "", seesAllTyping: true)
     }
 }

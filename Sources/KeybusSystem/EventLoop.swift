@@ -47,33 +47,33 @@ package final class EventLoop {
         }
     }
 
+    package enum InputState {
+        case none
+        /// Some is left for the next 
+        case waiting
+        /// A key is held, whose release may never be announced. The work runs again within `watchInterval`.
+        case watched
+    }
+
+    package static var watchInterval: Microseconds { 500 * .millisecond }
     /// Room for every device and connection, so that one batch shows all that is ready.
     private static var batchSize: Int { 1024 }
 
     package let timeline: Timeline = Timeline(clock: monotonicNow)
 
     private let epoll: Descriptor
-    /// Stays set from turn to turn, where a timeout on the wait would cost every key a timer in the kernel.
+    /// Stays set from turn to turn, so a timer that is far off costs a key nothing.
     private let alarm: Descriptor
     private let batch: UnsafeMutablePointer<epoll_event> = .allocate(capacity: batchSize)
     private var batchCount: Int = 0
-    private var turn: Turn = Turn()
-
-    /// The work of a turn, besides the descriptors' handlers and the timers.
-    private struct Turn {
-        var alarmTime: Microseconds?
-        var isAlarmDue: Bool = false
-        var hasInput: Bool = false
-        var hasYielded: Bool = false
-        var hasPutOffShare: Bool = false
-        var isStopped: Bool = false
-        var deferred: [() -> Void] = []
-        var shares: ArraySlice<() -> Void> = []
-
-        var isIdle: Bool { !hasInput && deferred.isEmpty && shares.isEmpty }
-    }
-
-    private var takeInput: (() -> Bool)?
+    private var alarmTime: Microseconds?
+    private var isAlarmDue: Bool = false
+    private var hasNewInput: Bool = false
+    private var isStopped: Bool = false
+    private var hasChores: Bool = false
+    private var deferred: [() -> Void] = []
+    private var shares: ArraySlice<() -> Void> = []
+    private var takeInput: (() -> InputState)?
     private var endTurn: (() -> Void)?
 
     package init() throws(KeybusError) {
@@ -99,8 +99,8 @@ package final class EventLoop {
         return watch
     }
 
-    /// The work runs after `noteInput`, once every ready descriptor has been read. It says whether input is left.
-    package func onInput(_ work: @escaping () -> Bool) -> Ticket {
+    /// The work runs after `noteInput`, once every ready descriptor has been read.
+    package func onInput(_ work: @escaping () -> InputState) -> Ticket {
         takeInput = work
         return Ticket { [self] in takeInput = nil }
     }
@@ -110,48 +110,59 @@ package final class EventLoop {
         return Ticket { [self] in endTurn = nil }
     }
 
-    package func noteInput() { turn.hasInput = true }
+    package func noteInput() { hasNewInput = true }
 
     /// Runs the work once the current handlers have returned, so that it can't re-enter them.
-    package func soon(_ work: @escaping () -> Void) { turn.deferred.append(work) }
+    package func soon(_ work: @escaping () -> Void) {
+        deferred.append(work)
+        hasChores = true
+    }
 
     /// Queues a bounded piece of a client's work. One runs in each turn, so the devices are read between any two.
-    package func share(_ work: @escaping () -> Void) { turn.shares.append(work) }
+    package func share(_ work: @escaping () -> Void) {
+        shares.append(work)
+        hasChores = true
+    }
 
-    package func stop() { turn.isStopped = true }
+    package func stop() { isStopped = true }
 
     package func run() {
+        let (takeInput, endTurn) = (takeInput, endTurn)
+        var (input, hasYielded, hasPutOffShare) = (InputState.none, false, false)
         endTurn?()
-        while !turn.isStopped {
-            if timeline.nextDeadline != turn.alarmTime { setAlarm() }
-            guard poll(waits: turn.isIdle) else { continue }
-            let hadInput = turn.hasInput
-            if hadInput { turn.hasInput = takeInput?() ?? false }
+        while !isStopped {
+            if timeline.nextDeadline != alarmTime { setAlarm() }
+            let timeout = hasChores || input == .waiting ? 0 : input == .watched ? Self.watchInterval / .millisecond : -1
+            guard poll(timeout: Int32(truncatingIfNeeded: timeout)) else { continue }
+            let hadInput = hasNewInput || input == .waiting
+            if hadInput || input == .watched { input = takeInput?() ?? .none }
+            hasNewInput = false
             // Input that was left for the next turn is older than the timers. They yield to it once, so none starves.
-            turn.hasYielded = turn.hasInput && !turn.hasYielded
-            if turn.isAlarmDue, !turn.hasYielded { fireTimers() }
-            if !turn.shares.isEmpty { runShare(afterInput: hadInput) }
-            if !turn.deferred.isEmpty { for work in exchange(&turn.deferred, with: []) { work() } }
+            hasYielded = input == .waiting && !hasYielded
+            if isAlarmDue, !hasYielded { fireTimers() }
+            // Keys that have just been read go out ahead of a share, unless they did so in the last turn too.
+            hasPutOffShare = hadInput && hasChores && !hasPutOffShare
+            if hasChores { doChores(withShare: !hasPutOffShare) }
             endTurn?()
         }
         // Work that never ran may hold references to whatever holds the loop.
-        (turn.deferred, turn.shares) = ([], [])
+        (deferred, shares) = ([], [])
     }
 
-    /// Keys that have just been read go out first, unless they did so in the last turn too.
-    private func runShare(afterInput: Bool) {
-        turn.hasPutOffShare = afterInput && !turn.hasPutOffShare
-        if !turn.hasPutOffShare { turn.shares.popFirst()?() }
+    private func doChores(withShare: Bool) {
+        if withShare { shares.popFirst()?() }
+        for work in exchange(&deferred, with: []) { work() }
+        hasChores = !deferred.isEmpty || !shares.isEmpty
     }
 
-    private func poll(waits: Bool) -> Bool {
-        let count = epoll_wait(epoll.number, batch, Int32(Self.batchSize), waits ? -1 : 0)
+    private func poll(timeout: Int32) -> Bool {
+        let count = epoll_wait(epoll.number, batch, Int32(Self.batchSize), timeout)
         guard count >= 0 else { return false }
         batchCount = Int(count)
         for index in 0..<Int(count) {
             guard let address = batch[index].data.ptr else { continue }
             if address == batch {
-                turn.isAlarmDue = true
+                isAlarmDue = true
             } else {
                 Unmanaged<Watch>.fromOpaque(address).takeUnretainedValue().handler(Readiness(rawValue: batch[index].events))
             }
@@ -161,10 +172,10 @@ package final class EventLoop {
     }
 
     private func setAlarm() {
-        (turn.alarmTime, turn.isAlarmDue) = (timeline.nextDeadline, false)
+        (alarmTime, isAlarmDue) = (timeline.nextDeadline, false)
         var setting = itimerspec()
         // The time 0 would turn it off.
-        if let time = turn.alarmTime.map({ max($0, 1) }) {
+        if let time = alarmTime.map({ max($0, 1) }) {
             setting.it_value = timespec(tv_sec: Int(clamping: time / .second), tv_nsec: Int(time % .second) * 1000)
         }
         timerfd_settime(alarm.number, Int32(TFD_TIMER_ABSTIME), &setting, nil)
@@ -172,7 +183,7 @@ package final class EventLoop {
 
     /// Only the alarm's own time is known to have passed before the poll. A stall since then is no silence.
     private func fireTimers() {
-        turn.isAlarmDue = false
-        while !turn.isStopped, let time = turn.alarmTime, timeline.fireNext(dueBy: time) {}
+        isAlarmDue = false
+        while !isStopped, let time = alarmTime, timeline.fireNext(dueBy: time) {}
     }
 }

@@ -135,7 +135,7 @@ package enum Interfaces {
           product: int,
           phys: ?string,
           uniq: ?string,
-          reason: (no_keys, not_selected, other_seat, ignored, not_permitted, not_grabbed, no_group, failed),
+          reason: (no_keys, not_selected, other_seat, ignored, not_permitted, not_grabbed, no_group, waits_for_udev, failed),
           # The cause, and the command that mends it.
           advice: string
         )

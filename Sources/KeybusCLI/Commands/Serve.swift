@@ -24,8 +24,9 @@ extension Command {
         let replay = source.isReplay ? try source.engine(arguments, on: session.loop, onDamage: session.fail) : nil
         session.onStop = { _ in session.finish(.done) }
         session.catchSignals()
-        let socket = try ListeningSocket(path: arguments.value(.socket))
-        let engine = if let replay { replay } else { try source.engine(arguments, on: session.loop) }
+        let passed = PassedDescriptors()
+        let socket = try ListeningSocket(path: arguments.value(.socket), passed: passed)
+        let engine = if let replay { replay } else { try source.engine(arguments, on: session.loop, store: passed) }
         (engine.source as? LiveSource)?.reportFaults(to: warn)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)

@@ -15,8 +15,7 @@ extension Command {
         let backend = try session.open(Source(arguments), arguments)
         session.statusAtEnd = .noAnswer
         if arguments.has(follow) { session.onStop = { _ in session.finish(.done) } }
-        let timer = backend.timeline.timer { session.end(nil) }
-        if let timeout { timer.set(after: timeout) }
+        let timer = session.end(after: timeout, on: backend)
         let ticket = try backend.watchChords(request, for: session) { fired in
             guard let fired, !session.isOver else { return }
             session.statusAtEnd = .done

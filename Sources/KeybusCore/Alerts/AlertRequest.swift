@@ -17,7 +17,7 @@ package struct AlertRequest: Sendable {
         try Limit.title.check(title.unicodeScalars.count)
         try Limit.message.check(message?.unicodeScalars.count ?? 0)
         try Limit.buttons.check(buttons.count)
-        try Limit.patterns.check(devices.count)
+        try Limit.check(patterns: devices)
         for label in buttons { try Limit.label.check(label.unicodeScalars.count) }
         self.title = title
         self.message = message?.isEmpty == true ? nil : message

@@ -35,6 +35,7 @@ package struct NodeReport: Equatable, Sendable {
         case notPermitted = "not_permitted"
         case notGrabbed = "not_grabbed"
         case noGroup = "no_group"
+        case waitsForUdev = "waits_for_udev"
         case failed
 
         /// False where skipping the node is what was meant to happen.

@@ -23,12 +23,15 @@ package struct DeviceIdentity: Equatable, Sendable {
     /// Whether one of the globs names this device.
     package func matches(_ patterns: [String]) -> Bool {
         guard !patterns.isEmpty else { return false }
-        let spellings =
-            [name, name.trimmed, vendorAndProduct, vendorAndProduct.uppercased()] + links
-            + [path, uniq].compactMap { $0 }
+        let spellings = Set(
+            [name, name.trimmed, vendorAndProduct, vendorAndProduct.uppercased()] + links + [path, uniq].compactMap { $0 })
         // Equality comes first, so that a name with brackets can be pasted as it is.
-        return patterns.contains { pattern in spellings.contains { $0 == pattern || fnmatch(pattern, $0, 0) == 0 } }
+        return patterns.contains { pattern in
+            spellings.contains(pattern) || (Self.isGlob(pattern) && spellings.contains { fnmatch(pattern, $0, 0) == 0 })
+        }
     }
+
+    static func isGlob(_ pattern: String) -> Bool { strpbrk(pattern, "*?[\\") != nil }
 
     /// Like `matches`, but no pattern at all selects every device.
     package func isSelected(by patterns: [String]) -> Bool { patterns.isEmpty || matches(patterns) }

@@ -29,7 +29,7 @@ package struct EventFilter: Sendable {
 
     package func validate() throws(Refusal) {
         try Limit.keys.check(keys.count + chords.count)
-        try Limit.patterns.check(devices.count)
+        try Limit.check(patterns: devices)
     }
 
     /// The presses that it names, for the policy to judge.

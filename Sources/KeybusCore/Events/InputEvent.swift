@@ -57,3 +57,11 @@ package struct InputEvent: Equatable, Sendable {
         return nil
     }
 }
+
+extension BidirectionalCollection<InputEvent> {
+    /// The last key that moved, modifiers aside. Behind an overflow, that shows whether a scan has ended.
+    package var lastKey: KeyCode? {
+        let last = last { $0.isOverflow || ($0.isKeyOrButton && $0.key.isKey && $0.key.physicalFlag.isEmpty) }
+        return last?.isOverflow == false ? last?.key : nil
+    }
+}

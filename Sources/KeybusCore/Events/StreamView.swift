@@ -37,8 +37,13 @@ package struct StreamView {
         narrowsKeys = !(filter.keys.isEmpty && filter.chords.isEmpty && filter.kinds.isEmpty)
     }
 
-    /// Passes a key event on, withholds it, or counts it as lost.
-    package mutating func offer(_ event: Event, slot: Int, backlog: Int, emit: Emit) {
+    /// Passes a key event on, withholds it, or counts it as lost. False once the subscriber is behind.
+    package mutating func offer(_ event: Event, slot: Int, backlog: Int, emit: Emit) -> Bool {
+        judge(event, slot: slot, backlog: backlog, emit: emit)
+        return !isBehind
+    }
+
+    private mutating func judge(_ event: Event, slot: Int, backlog: Int, emit: Emit) {
         guard slot < tracks.count, tracks[slot].isFollowed else { return }
         let hasRoom: Bool
         if case .down = event.kind {
@@ -102,7 +107,7 @@ package struct StreamView {
             where clearance.denial(of: key, as: state.keyClass(ofHeld: key), at: .max) != nil {
                 flags = flags.releasing(key)
                 let up = Event.syntheticUp(of: key, device: state.info.id, flags: flags, at: time)
-                offer(up, slot: slot, backlog: backlog, emit: emit)
+                judge(up, slot: slot, backlog: backlog, emit: emit)
             }
         }
         tellOfPause(policy.isPaused, at: time, backlog: backlog, emit: emit)

@@ -20,11 +20,20 @@ package struct Limit: Equatable, Sendable {
     package static var message: Limit { Limit("message characters", 4096) }
     package static var keys: Limit { Limit("keys in a filter", 1024) }
     package static var patterns: Limit { Limit("device patterns", 256) }
+    package static var pattern: Limit { Limit("characters in a device pattern", 256) }
+    package static var globs: Limit { Limit("characters in all device patterns with wildcards", 4096) }
     package static var seconds: Limit { Limit("seconds", 366 * 86_400) }
     package static var line: Limit { Limit("bytes in a line", 65_536) }
     package static var nesting: Limit { Limit("levels of nesting", 32) }
 
     package func check(_ count: Int) throws(Refusal) {
         guard count <= value else { throw .limitExceeded(self) }
+    }
+
+    /// These bound the time that matching takes, which the devices must wait for.
+    package static func check(patterns list: [String]) throws(Refusal) {
+        try patterns.check(list.count)
+        for text in list { try pattern.check(text.unicodeScalars.count) }
+        try globs.check(list.filter(DeviceIdentity.isGlob).reduce(0) { $0 + $1.unicodeScalars.count })
     }
 }

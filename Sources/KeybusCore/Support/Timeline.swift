@@ -22,13 +22,15 @@ package final class Timeline {
     /// The timers that are set, the earliest last. It keeps its room, so setting one allocates nothing.
     private var queue: [(due: Microseconds, timer: Unmanaged<Timer>)] = []
 
+    private var earliest: Microseconds?
+
     package init(clock: @escaping () -> Microseconds) {
         self.clock = clock
         queue.reserveCapacity(16)
     }
 
     package var now: Microseconds { clock() }
-    package var nextDeadline: Microseconds? { queue.last?.due }
+    package var nextDeadline: Microseconds? { earliest }
 
     package func timer(_ action: @escaping () -> Void) -> Timer { Timer(timeline: self, action: action) }
 
@@ -43,6 +45,7 @@ package final class Timeline {
 
     /// Timers with the same deadline fire in the order in which they were set.
     private func schedule(_ timer: Unmanaged<Timer>, at due: Microseconds?) {
+        defer { earliest = queue.last?.due }
         if let index = queue.lastIndex(where: { $0.timer.toOpaque() == timer.toOpaque() }) { queue.remove(at: index) }
         guard let due else { return }
         queue.append((due, timer))

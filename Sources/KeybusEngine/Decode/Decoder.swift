@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusInput
 
 /// Turns one device's kernel events into a balanced stream of key events. Live devices and recordings share it.
 package final class Decoder {
@@ -12,6 +13,8 @@ package final class Decoder {
     /// More than the kernel puts in a frame. A recording with no frame ends is decoded in pieces of this size.
     private static var frameCapacity: Int { 256 }
 
+    typealias Hold = HeldKeys.Summary
+
     /// The frame that is being gathered.
     private struct Frame {
         var count: Int = 0
@@ -21,11 +24,7 @@ package final class Decoder {
     }
 
     package let device: DeviceInfo
-    /// The keys that are down. Those that we never saw pressed count in the flags, and publish nothing.
-    private(set) var held: KeySet = KeySet()
-    /// The held keys whose down was published, and whose up is therefore owed.
-    private(set) var published: KeySet = KeySet()
-
+    private var keys: HeldKeys = HeldKeys()
     private let router: Router
     private let slot: Int
     private let modifiers: SharedModifiers
@@ -40,6 +39,10 @@ package final class Decoder {
     }
 
     deinit { strokes.deallocate() }
+
+    var held: KeySet { keys.held }
+    /// As of the end of the last frame or release.
+    private(set) var hold: Hold = .none
 
     package func detach() {
         releaseAllKeys()
@@ -99,8 +102,8 @@ package final class Decoder {
     }
 
     /// Ends keys whose real release can't be had.
-    package func release(_ keys: KeySet, at time: Microseconds) {
-        for key in keys { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
+    package func release(_ stale: KeySet, at time: Microseconds) {
+        for key in stale { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
     }
 
     func releaseAllKeys() {
@@ -109,8 +112,11 @@ package final class Decoder {
     }
 
     /// Notes keys that are down though we saw no press.
-    package func adopt(held keys: KeySet) {
-        for key in keys.subtracting(held) where key.isKey { hold(key, isPress: false) }
+    package func adopt(held found: KeySet) {
+        for key in found.subtracting(held) where key.isKey {
+            hold = keys.adopt(key)
+            modifiers.hold(key, isPress: false)
+        }
     }
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
@@ -120,25 +126,24 @@ package final class Decoder {
     private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {
         let (key, translator) = (stroke.key, modifiers.translator)
         var event = Event(stroke.kind, time: stroke.time, device: device.id, key: key)
-        switch stroke.kind {
-        case .down:
-            // A second down shows that a release was missed.
-            if held[key] { release(KeySet(CollectionOfOne(key)), at: stroke.time) }
-            let acting = translator.flags.intersection(meaning?.flags ?? translator.flags)
-            event.keyClass = translator.keymap.classes.classify(key, held: held, acting: acting)
+        let (earlier, summary) = keys.move(key, stroke.kind)
+        hold = summary
+        switch (stroke.kind, earlier) {
+        case (.down, .up):
+            event.keyClass = classify(key, with: translator, meaning: meaning)
             translator.spell(&event)
-            hold(key, isPress: true)
-            published[key] = true
-        case .up:
-            guard held[key] else { return }
-            held[key] = false
+            modifiers.hold(key, isPress: true)
+        // A second down shows that a release was missed.
+        case (.down, _):
+            release(KeySet(CollectionOfOne(key)), at: stroke.time)
+            return decode(stroke, isSynthetic: isSynthetic, meaning: meaning)
+        case (.up, .published):
             modifiers.release(key)
-            guard published[key] else { return }
-            published[key] = false
             event.isSynthetic = isSynthetic
-        default:
-            guard published[key] else { return }
-            event.text = translator.text(of: key)
+        case (.up, .found): return modifiers.release(key)
+        case (.repeat, .published):
+            (event.keyClass, event.text) = (classify(key, with: translator, meaning: meaning), translator.text(of: key))
+        default: return
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
         event.scan = stroke.scan
@@ -150,8 +155,7 @@ package final class Decoder {
         router.route(event, slot: slot)
     }
 
-    private func hold(_ key: KeyCode, isPress: Bool) {
-        held[key] = true
-        modifiers.hold(key, isPress: isPress)
+    private func classify(_ key: KeyCode, with translator: KeyTranslator, meaning: Event?) -> KeyClass {
+        translator.keymap.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) { held }
     }
 }

@@ -3,24 +3,15 @@ import KeybusSystem
 
 /// Reads the open devices and decodes their frames in the order in which they happened. This is the hot path.
 final class DeviceReader {
-    /// How soon a release under another program's grab is noticed, if no key comes first.
-    private static var checkInterval: Microseconds { .second }
-
     private let loop: EventLoop
-    /// The devices that have been read from since they were last settled.
-    private var queued: [LiveDevice] = []
-    /// The devices that have a key down.
-    private var holding: [LiveDevice] = []
-    private var order: FrameOrder = FrameOrder()
-    private lazy var checkTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in
-        releaseStaleKeys(at: monotonicNow())
-    }
+    private var devices: [LiveDevice] = []
+    private var order: FrameOrder<LiveDevice> = FrameOrder()
+    /// How many devices have a key down, and how many of those could be released unseen, under another program's grab.
+    private var holdingCount: Int = 0
+    private var watchedCount: Int = 0
+    private var nextCheck: Microseconds = 0
 
-    init(loop: EventLoop) {
-        self.loop = loop
-        queued.reserveCapacity(Limit.devices.value)
-        holding.reserveCapacity(Limit.devices.value)
-    }
+    init(loop: EventLoop) { self.loop = loop }
 
     /// The watch holds the reader and the device until `remove`.
     func add(_ device: LiveDevice) throws(SystemFailure) {
@@ -28,58 +19,68 @@ final class DeviceReader {
             device.read()
             enqueue(device)
         }
-        noteHolding(device, at: monotonicNow())
+        devices.append(device)
+        note(device.decoder.hold, of: device, at: monotonicNow())
     }
 
     func remove(_ device: LiveDevice) {
         device.watch = nil
-        queued.removeAll { $0 === device }
-        holding.removeAll { $0 === device }
-        if holding.isEmpty { checkTimer.deadline = nil }
+        order.remove { $0 === device }
+        devices.removeAll { $0 === device }
+        note(.none, of: device, at: 0)
     }
 
-    /// Decodes what has been read, and says whether frames are left for the next poll.
+    /// Decodes what has been read.
     /// - Parameter settle: Gets each device that has gone or waits for a grab, once no frame is left.
-    func decode(settle: (LiveDevice) -> Void) -> Bool {
-        order.notePoll()
-        while let device = order.next(among: queued, time: { $0.nextTime }, now: monotonicNow) {
-            let time = device.nextTime ?? 0
-            // A press must not get the flags of a key that was released under another program's grab.
-            if !holding.isEmpty, device.nextFrameHasPress { releaseStaleKeys(at: time) }
-            device.decodeFrame()
-            noteHolding(device, at: time)
+    func decode(settle: (LiveDevice) -> Void) -> EventLoop.InputState {
+        var time: Microseconds?
+        while true {
+            switch order.next(now: monotonicNow) {
+            case .decode(let device): time = decodeFrame(of: device)
+            case .retire(let device):
+                device.isQueued = false
+                if device.needsSettling { settle(device) }
+            case .pollAgain: return .waiting
+            case .done:
+                guard watchedCount > 0 else { return .none }
+                let now = time ?? monotonicNow()
+                guard now >= nextCheck else { return .watched }
+                releaseStaleKeys(at: now)
+                return .waiting
+            }
         }
-        // A device that has gone comes last: its modifiers were still held for the keys that others have queued.
-        guard queued.allSatisfy({ $0.nextTime == nil }) else { return true }
-        while let device = queued.popLast() { if device.needsSettling { settle(device) } }
-        return false
+    }
+
+    private func decodeFrame(of device: LiveDevice) -> Microseconds {
+        let time = device.nextTime ?? 0
+        // A press must not get the flags of a key that was released under another program's grab.
+        if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
+        device.decodeFrame()
+        note(device.decoder.hold, of: device, at: time)
+        return time
     }
 
     private func enqueue(_ device: LiveDevice) {
-        if !queued.contains(where: { $0 === device }) { queued.append(device) }
+        if !device.isQueued { order.add(device) }
+        device.isQueued = true
         loop.noteInput()
     }
 
     private func releaseStaleKeys(at time: Microseconds) {
-        for index in holding.indices.reversed() {
-            let device = holding[index]
+        nextCheck = time + EventLoop.watchInterval
+        for device in devices where device.hold != .none {
             device.releaseStaleKeys(at: time)
             enqueue(device)
-            noteHolding(device, at: time)
+            note(device.decoder.hold, of: device, at: time)
         }
     }
 
-    private func noteHolding(_ device: LiveDevice, at time: Microseconds) {
-        let index = holding.firstIndex { $0 === device }
-        if device.decoder.held.isEmpty {
-            if let index { holding.remove(at: index) }
-            if holding.isEmpty { checkTimer.deadline = nil }
-            return
-        }
-        if index == nil { holding.append(device) }
-        // Only a key that owes an up is worth waking for. One that was found held may be stuck for good.
-        if checkTimer.deadline == nil, !device.isGrabbed, !device.decoder.published.isEmpty {
-            checkTimer.deadline = time + Self.checkInterval
-        }
+    /// Only a key that owes an up is worth waking for. One that was found held may be stuck for good.
+    private func note(_ state: Decoder.Hold, of device: LiveDevice, at time: Microseconds) {
+        let (old, new) = (device.hold, state == .owingUp && device.isGrabbedForGood ? .silent : state)
+        if watchedCount == 0 { nextCheck = time + EventLoop.watchInterval }
+        holdingCount += (new == .none ? 0 : 1) - (old == .none ? 0 : 1)
+        watchedCount += (new == .owingUp ? 1 : 0) - (old == .owingUp ? 1 : 0)
+        device.hold = new
     }
 }

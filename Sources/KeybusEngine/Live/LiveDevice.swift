@@ -4,16 +4,16 @@ import KeybusInput
 import KeybusSystem
 
 /// An open device, and the events that have been read from it but not yet decoded.
-final class LiveDevice {
+final class LiveDevice: FrameQueue {
     /// The kernel changes a key's state a moment before it queues the frame that says so.
     private static var frameGrace: Microseconds { 20 * .millisecond }
 
     let evdev: EvdevDevice
     let decoder: Decoder
     var watch: EventLoop.Watch?
-    /// Under our own grab no release can be missed.
-    var isGrabbed: Bool = false
-    var wantsGrab: Bool = false
+    var grab: Grab = .released
+    var isQueued: Bool = false
+    var hold: Decoder.Hold = .none
     private(set) var isGone: Bool = false
 
     private let buffer: UnsafeMutableBufferPointer<InputEvent> = .allocate(capacity: 512)
@@ -24,7 +24,11 @@ final class LiveDevice {
     deinit { buffer.deallocate() }
 
     var nextTime: Microseconds? { unread.isEmpty ? nil : buffer[unread.lowerBound].time }
-    var needsSettling: Bool { isGone || wantsGrab }
+    var needsSettling: Bool { isGone || !grab.isSettled }
+    /// Under our own grab no release can be missed.
+    var isGrabbed: Bool { grab.isInPlace }
+
+    var isGrabbedForGood: Bool { isGrabbed && decoder.device.isDedicated }
 
     var nextFrameHasPress: Bool {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
@@ -74,7 +78,7 @@ final class LiveDevice {
     /// The frames behind an overflow go too, since nobody knows what was held for them. So the loss ends now.
     private func recover() {
         unread = 0..<0
-        evdev.resynchronize()
+        _ = evdev.resynchronize()
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
         decoder.lose(at: monotonicNow(), stillHeld: evdev.heldKeys)
     }

@@ -4,7 +4,7 @@ import KeybusCore
 final class AlertDesk {
     private let timeline: Timeline
     private var stack: AlertStack = AlertStack()
-    private var owners: [Int64: AlertHandler] = [:]
+    private var owners: [Int64: AlertHandler] = [:] { didSet { isListening = !owners.isEmpty } }
     private var watchers: [Int: (AlertState?) -> Void] = [:]
     private var lastWatcher: Int = 0
     private var lastTop: AlertState?
@@ -15,7 +15,7 @@ final class AlertDesk {
     init(timeline: Timeline) { self.timeline = timeline }
 
     var count: Int { stack.count }
-    var isListening: Bool { !owners.isEmpty }
+    private(set) var isListening: Bool = false
 
     /// The handler first runs before this returns. Releasing the ticket withdraws the alert.
     func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal)

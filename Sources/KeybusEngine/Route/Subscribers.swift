@@ -4,6 +4,8 @@ import KeybusCore
 final class Subscribers {
     private final class Subscription {
         var view: StreamView
+        /// The view's own answer, so that the end of a turn need not ask each.
+        var isBehind: Bool = false
         let sink: any EventSink
 
         init(view: StreamView, sink: any EventSink) { (self.view, self.sink) = (view, sink) }
@@ -25,19 +27,24 @@ final class Subscribers {
     func offer(_ event: Event, slot: Int) {
         for subscription in subscriptions {
             let sink = subscription.sink
-            subscription.view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
+            let fits = subscription.view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
+            if !fits { subscription.isBehind = true }
         }
     }
 
     /// The body gets each view, with its sink's backlog and the way to that sink.
     func update(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
-        for each in subscriptions { body(&each.view, each.sink.backlog) { each.sink.receive($0, device: $1) } }
+        for each in subscriptions {
+            body(&each.view, each.sink.backlog) { each.sink.receive($0, device: $1) }
+            each.isBehind = each.view.isBehind
+        }
     }
 
     func flush(recover: (inout StreamView, StreamView.Emit) -> Void) {
         for each in subscriptions {
             each.sink.flush()
-            guard each.view.isBehind, each.sink.backlog <= Limit.backlog.value / 2 else { continue }
+            guard each.isBehind, each.sink.backlog <= Limit.backlog.value / 2 else { continue }
+            each.isBehind = false
             recover(&each.view) { each.sink.receive($0, device: $1) }
             each.sink.flush()
         }

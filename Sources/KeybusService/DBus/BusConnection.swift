@@ -35,7 +35,10 @@ final class BusConnection {
         let address = environment("DBUS_SYSTEM_BUS_ADDRESS") ?? "unix:path=/run/dbus/system_bus_socket"
         guard sd_bus_set_address(bus, address) >= 0, sd_bus_set_bus_client(bus, 1) >= 0,
             sd_bus_set_watch_bind(bus, 1) >= 0,
-            sd_bus_negotiate_fds(bus, 0) >= 0, sd_bus_start(bus) >= 0
+            
+            // dbus-broker sends a process's descriptor with its credentials, and drops a peer that refuses those.
+            // Each closes with its message.
+            sd_bus_negotiate_fds(bus, 1) >= 0, sd_bus_start(bus) >= 0
         else { return nil }
         update()
     }

@@ -34,6 +34,8 @@ final class BusPeer {
 
     func receive(_ message: BusMessage, for method: BusMethod) {
         if let backend = admitted?.backend, waiting.isEmpty { return run(message, method, on: backend) }
+        // This also refuses a call with descriptors, which would be kept while it waits.
+        do { _ = try method.parameters(of: message) } catch { return outbox.refuse(message, error.error) }
         let limit = Limit("calls in flight", 256)
         guard waiting.count < limit.value else { return outbox.refuse(message, Refusal.limitExceeded(limit).error) }
         waiting.append((message, method))
@@ -53,12 +55,12 @@ final class BusPeer {
             else {
                 throw .notPermitted(group: Group.members)
             }
-            let client = Client(
+            let client = admission.groups.client(
                 pid: Int32(truncatingIfNeeded: try credentials.optional("ProcessID") ?? 0 as UInt32),
                 uid: try credentials.required("UnixUserID"),
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
             // Varlink has the socket's mode for this.
-            guard client.isMember(of: Group.members) else { throw .notPermitted(group: Group.members) }
+            guard admission.groups.isMember(client) else { throw .notPermitted(group: Group.members) }
             admitted = (engine.backend(for: client), try admission.admit(client))
             runWaiting()
         } catch {

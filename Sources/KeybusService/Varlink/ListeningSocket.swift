@@ -1,4 +1,3 @@
-import CSystemd
 import Glibc
 import KeybusCore
 import KeybusSystem
@@ -9,11 +8,11 @@ package final class ListeningSocket {
     private let made: (path: String, inode: UInt64?)?
 
     /// - Parameter path: Nil takes the socket that systemd has passed, or else the usual path.
-    package init(path requested: String?) throws(KeybusError) {
-        if requested == nil, sd_listen_fds(1) >= 1 {
-            descriptor = Descriptor(adopting: SD_LISTEN_FDS_START)
+    package init(path requested: String?, passed: PassedDescriptors) throws(KeybusError) {
+        if requested == nil, let socket = passed.takeSocket() {
+            _ = fcntl(socket.number, F_SETFL, O_NONBLOCK)
+            descriptor = socket
             made = nil
-            _ = fcntl(SD_LISTEN_FDS_START, F_SETFL, O_NONBLOCK)
             return
         }
         let path = requested ?? UnixSocket.defaultPath

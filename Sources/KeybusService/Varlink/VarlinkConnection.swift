@@ -134,6 +134,7 @@ final class VarlinkConnection: Caller {
             input.shrink()
             flush()
         }
+        guard call == nil, !isBlocked else { return updateInterest() }
         if message != nil, !input.isEmpty || hasInputEnded { return requestShare() }
         // A caller that has only stopped writing, as `socat` does, has had its replies by now.
         if hasInputEnded { close() } else { updateInterest() }

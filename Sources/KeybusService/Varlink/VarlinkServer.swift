@@ -36,7 +36,7 @@ final class VarlinkServer {
     }
 
     private func admit(_ descriptor: consuming Descriptor) throws(SystemFailure) {
-        let client = try Client(peerOf: descriptor.number)
+        let client = try admission.groups.client(on: descriptor.number)
         let place: Ticket
         do { place = try admission.admit(client) } catch { return Self.refuse(descriptor.number, error) }
         let connection = try VarlinkConnection(

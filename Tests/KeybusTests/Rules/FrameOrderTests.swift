@@ -1,20 +1,22 @@
 import KeybusCore
+import KeybusEngine
 import Testing
 
 @Suite struct FrameOrderTests {
-    private final class Node { var times: [Microseconds] = [] }
+    private final class Node: FrameQueue {
+        var times: [Microseconds] = []
+        var nextTime: Microseconds? { times.first }
+    }
 
     /// Each poll gives the frames that it finds on each node, and the time at which it ends.
     private func decoded(_ polls: [(frames: [[Microseconds]], now: Microseconds)]) -> [[Microseconds]] {
-        var order = FrameOrder()
+        var order = FrameOrder<Node>()
         let nodes = [Node(), Node()]
+        for node in nodes { order.add(node) }
         return polls.map { poll in
             for (node, times) in zip(nodes, poll.frames) { node.times += times }
-            order.notePoll()
             var taken: [Microseconds] = []
-            while let node = order.next(among: nodes, time: \.times.first, now: { poll.now }) {
-                taken.append(node.times.removeFirst())
-            }
+            while case .decode(let node) = order.next(now: { poll.now }) { taken.append(node.times.removeFirst()) }
             return taken
         }
     }

@@ -1,0 +1,82 @@
+import Glibc
+import KeybusCore
+import KeybusInput
+import KeybusSystem
+
+/// Why an event node is not read, or not read as it was set up to be.
+struct NodeFault: Error {
+    let reason: NodeReport.Reason
+    let advice: String
+
+    /// Refuses a node that is not ours to read.
+    static func screen(_ node: InputNode, identity: DeviceIdentity?, selection: [String]) throws(NodeFault) {
+        if identity?.isSelected(by: selection) == false {
+            throw NodeFault(reason: .notSelected, advice: "no --device pattern names it. Add --device \(node.path) to read it.")
+        }
+        if let seat = node.settings.seat, seat != "seat0" {
+            throw NodeFault(
+                reason: .otherSeat,
+                advice: "it belongs to \(seat). 'loginctl attach seat0 \(node.sysfsPath ?? node.path)' moves it here.")
+        }
+        if node.settings.isIgnored {
+            throw NodeFault(
+                reason: .ignored,
+                advice:
+                    "it is ignored by KEYBUS_IGNORE, as security keys are. To read it, set ENV{KEYBUS_IGNORE}=\"0\" for it in "
+                    + "/etc/udev/rules.d, then run 'sudo udevadm trigger -s input'.")
+        }
+    }
+
+    static var noKeys: NodeFault {
+        NodeFault(reason: .noKeys, advice: "it has no keys. Mouse, joystick and tablet buttons are not keys.")
+    }
+
+    static var waitsForUdev: NodeFault {
+        NodeFault(
+            reason: .waitsForUdev,
+            advice: "it waits for udevd, which has not run its rules. "
+                + "Run 'sudo systemctl start systemd-udevd && sudo udevadm trigger -s input'.")
+    }
+
+    static func noGroup(_ name: String) -> NodeFault {
+        NodeFault(
+            reason: .noGroup,
+            advice: "its KEYBUS_GROUP '\(name)' doesn't exist. Run 'sudo groupadd \(name)', and plug it in again.")
+    }
+
+    static func notGrabbed(_ path: String, _ failure: SystemFailure) -> NodeFault {
+        let error = failure.error("grab it", next: "Another program has it: find that with 'sudo fuser -v \(path)'.")
+        return NodeFault(reason: .notGrabbed, advice: error.description)
+    }
+
+    static func notOpened(_ failure: SystemFailure) -> NodeFault {
+        guard failure.code == EACCES || failure.code == EPERM else {
+            return NodeFault(reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description)
+        }
+        return NodeFault(reason: .notPermitted, advice: "only members of group 'input' may open it. " + Group.advice(toJoin: "input"))
+    }
+}
+
+/// The faults of all nodes, each told once.
+struct NodeFaults {
+    private var reports: [String: NodeReport] = [:]
+    private var warn: (String) -> Void = { _ in }
+
+    var all: [NodeReport] {
+        reports.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.filter { Files.mayExist($0.key) }.map(\.value)
+    }
+
+    mutating func report(to warn: @escaping (String) -> Void) {
+        self.warn = warn
+        for node in all where node.reason.isFault { warn(node.sentence) }
+    }
+
+    mutating func note(_ fault: NodeFault, of identity: DeviceIdentity) {
+        let report = NodeReport(identity: identity, reason: fault.reason, advice: fault.advice)
+        if reports.updateValue(report, forKey: identity.path ?? "") != report, fault.reason.isFault { warn(report.sentence) }
+    }
+
+    mutating func clear(_ path: String, only reason: NodeReport.Reason? = nil) {
+        if reason == nil || reports[path]?.reason == reason { reports[path] = nil }
+    }
+}

@@ -1,0 +1,44 @@
+import CSystemd
+import Glibc
+import KeybusCore
+import KeybusEngine
+import KeybusSystem
+
+/// What systemd has passed: the socket, and the dedicated devices that it has kept grabbed since the last run.
+package final class PassedDescriptors: GrabStore {
+    private var numbers: [String: Int32] = [:]
+    private var socket: Int32?
+
+    package init() {
+        var names: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?
+        let count = sd_listen_fds_with_names(1, &names)
+        defer { free(names) }
+        for index in 0..<max(count, 0) {
+            let (number, name) = (SD_LISTEN_FDS_START + index, names?[Int(index)])
+            defer { free(name) }
+            if let name = name.map({ String(cString: $0) }), name.hasPrefix("event") {
+                numbers[name] = number
+            } else {
+                socket = socket ?? number
+            }
+        }
+    }
+
+    func takeSocket() -> Descriptor? {
+        guard let number = socket.take() else { return nil }
+        return Descriptor(adopting: number)
+    }
+
+    package var inheritedNames: [String] { Array(numbers.keys) }
+
+    package func take(_ name: String) -> Descriptor? {
+        guard let number = numbers.removeValue(forKey: name) else { return nil }
+        return Descriptor(adopting: number)
+    }
+
+    package func keep(_ descriptor: Int32, as name: String) {
+        sd_pid_notify_with_fds(0, 0, "FDSTORE=1\nFDNAME=\(name)", [descriptor], 1)
+    }
+
+    package func forget(_ name: String) { sd_notify(0, "FDSTOREREMOVE=1\nFDNAME=\(name)") }
+}
