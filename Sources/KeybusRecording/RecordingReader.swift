@@ -33,14 +33,21 @@ package final class RecordingReader {
             return RecordFileReader(batch: batch)
         }
         if let size = RawDumpReader.eventSize(of: head) { return RawDumpReader(eventSize: size, batch: batch) }
-        if let isBigEndian = UTF16Reader.byteOrder(of: head) {
-            return UTF16Reader(isBigEndian: isBigEndian, text: TextReader(batch: batch))
-        }
+        if head.starts(with: [0xFF, 0xFE]) || head.starts(with: [0xFE, 0xFF]) { return try UTF16Reader(batch: batch) }
         if head.starts(with: [0x1F, 0x8B]) {
             throw Damage(line: nil, "the file is compressed. Unpack it with gunzip first")
         }
         // Programs and archives can hold any text, and all have a zero byte among their first few.
-        guard !head.prefix(Self.bytesToDecide).contains(0) else { throw .noRecording }
+        guard !head.prefix(Self.bytesToDecide).contains(0) else {
+            throw Damage(line: nil, Damage.noRecording.cause + ". If it is text, save it as UTF-8")
+        }
         return TextReader(batch: batch)
     }
+}
+
+/// Turns a file's bytes, fed in pieces of any size, into items.
+protocol FormatReader: AnyObject {
+    /// Takes what it can, and says how many bytes that was. The rest is offered again with more behind it.
+    func consume(_ bytes: UnsafeRawBufferPointer) throws(Damage) -> Int
+    func finish(rest: UnsafeRawBufferPointer) throws(Damage)
 }

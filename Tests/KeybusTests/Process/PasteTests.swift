@@ -17,8 +17,7 @@ import Testing
             "CRLF": each { $0 + "\r" }, "CR": Array(lines.joined(separator: "\r").utf8),
             "mark": [0xEF, 0xBB, 0xBF] + clean.utf8,
             "UTF-16LE": [0xFF, 0xFE] + clean.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] },
-            "UTF-16BE, no mark": clean.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] },
-            "Latin-1": clean.unicodeScalars.map { UInt8($0.value) },
+            "UTF-16BE": [0xFE, 0xFF] + clean.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] },
             "spaces": each { "    " + $0 }, "tabs": each { "\t" + $0 }, "quoted": each { "> " + $0 },
             "blank lines": each { $0 + "\n" },
             "trailing spaces": each { $0 + "  " }, "spaces for tabs": each { $0.replacing("\t", with: "   ") },
@@ -43,6 +42,15 @@ import Testing
             #expect(child.output == expected, "\(name)")
         }
         #expect(try replay(lines.drop { !isEvent($0) }.joined(separator: "\n").utf8).events.keys == Self.typed)
+    }
+
+    @Test(arguments: textSamples)
+    func noEncodingIsGuessed(sample: String) throws {
+        let clean = text(of: Project.sample(sample))
+        let latin = try replay(clean.unicodeScalars.map { UInt8($0.value) })
+        #expect(try latin.output == replay(clean.utf8).output.replacing("é", with: "\u{FFFD}"))
+        let unmarked = try replay(clean.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] })
+        #expect(try unmarked.wait() == 3 && unmarked.errors.contains("save it as UTF-8"))
     }
 
     @Test(arguments: ["typing.evemu", "typing.evtest"])
@@ -111,6 +119,12 @@ import Testing
         let child = try replay(shell("fold -s -w \(width) \(file)").utf8)
         #expect(try (child.wait(), child.errors, child.events.keys) == (0, "", Self.typed))
         #expect(child.events.downs.map(\.scan) == [0x700E1, 0x7000B, 0x70028])
+    }
+
+    @Test func libinputMayBeWrappedWithinAnEvent() throws {
+        let wrapped = lines(of: "typing.yml").map { isEvent($0) ? $0.replacing(",   1,", with: ",\n1,") : $0 }
+        let child = try replay(wrapped.joined(separator: "\n").utf8)
+        #expect(try (child.wait(), child.errors, child.events.keys) == (0, "", Self.typed))
     }
 
     @Test(arguments: ["time ..., ", "time 17xxx.xxx, ", ""])

@@ -1,0 +1,44 @@
+/// A tool whose output people attach to bug reports too, but that keybus doesn't read.
+struct OtherTool {
+    private static let marks: [(name: String, marks: [StaticString])] = [
+        ("libinput debug-events", [" KEYBOARD_KEY ", " DEVICE_ADDED ", " POINTER_BUTTON "]),
+        ("getevent", ["EV_KEY       ", "EV_SYN       ", "add device 1: /dev/input/", "0000 0000 00000000"]),
+        ("xev", ["KeyPress event, serial", "KeyRelease event, serial", " (keysym 0x"]),
+        ("wev", ["wl_keyboard] key:"]),
+        ("xinput", ["key press   ", "key release ", "KeyPress)", "KeyRelease)"]),
+        ("showkey", ["kb mode was ", "press any key (program terminates", "Press any keys - Ctrl-D"]),
+        ("usbhid-dump", [":STREAM  ", ":DESCRIPTOR  "]),
+        ("keyd monitor", ["device added: "]),
+    ]
+
+    let name: String
+
+    init?(printing line: Scanner) {
+        if Self.isOfHIDRecorder(line) {
+            name = "hid-recorder"
+        } else if line.starts(with: "keycode "), line.contains(" press") || line.contains(" release") {
+            name = "showkey"
+        } else if let known = Self.marks.first(where: { $0.marks.contains(where: line.contains) }) {
+            name = known.name
+        } else {
+            return nil
+        }
+    }
+
+    func refusal(line: Int) -> Damage {
+        Damage(
+            line: line,
+            "this is the output of \(name), which keybus doesn't read. "
+                + "Record again with evemu-record, libinput record --show-keycodes or evtest")
+    }
+
+    /// Its reports have evemu's tag, but a length and that many bytes behind their time.
+    static func isOfHIDRecorder(_ line: Scanner) -> Bool {
+        var rest = line
+        guard rest.skip("R: ") || (rest.skip("E: ") && rest.timestamp() != nil && rest.skip(" ")), rest.next != 0x30,
+            let length = rest.number(radix: 10), rest.skip(" ")
+        else { return false }
+        let bytes = rest.bytes.split(separator: 0x20)
+        return bytes.allSatisfy { $0.count == 2 } && (bytes.count == length || bytes.count > 2)
+    }
+}

@@ -1,0 +1,53 @@
+import KeybusCore
+
+/// A line without what terminals, mailers and web pages put around it. This is the one cleaning stage.
+struct PastedLine {
+    let number: Int
+    private(set) var text: Scanner
+    /// The width of the indentation and of the `>` marks.
+    private(set) var depth: Int = 0
+    /// Whether a terminal showed `^C` in it.
+    let isInterrupted: Bool
+    /// False if its end may be missing.
+    let isWhole: Bool
+
+    /// - Parameter storage: Holds the text until the next line is cleaned.
+    init(_ raw: Scanner, number: Int, isTerminated: Bool, storage: ByteBuffer) {
+        self.number = number
+        text = raw.contains("\u{A0}") || raw.contains("\u{FEFF}") ? Self.withPlainBlanks(raw, in: storage) : raw
+        text.trimEnd()
+        let endsInInterrupt = text.endsInInterrupt
+        if endsInInterrupt { text = text.take(text.count - 2) }
+        var interrupts = endsInInterrupt
+        while text.next == 0x20 || text.next == 0x09 || text.next == 0x3E || text.starts(with: "^C") {
+            if text.skip("^C") {
+                interrupts = true
+            } else {
+                depth += text.take(1).next == 0x09 ? 8 : 1
+            }
+        }
+        text.trimEnd()
+        (isInterrupted, isWhole) = (interrupts, isTerminated && !endsInInterrupt)
+    }
+
+    var isComment: Bool { text.next == 0x23 }
+    var isEllipsis: Bool { text.count < 8 && !isComment && (text.contains("...") || text.contains("…")) }
+    var isFence: Bool { ["```", "~~~", "[code]", "[/code]"].contains(where: text.starts(with:)) }
+
+    /// A rule, or what is left of `---------- +8ms` where a mailer wraps that comment.
+    var isFiller: Bool {
+        var rest = text
+        while rest.isAt(oneOf: "-= ") { rest.advance() }
+        return rest.isAtEnd || (rest.skip("+") && rest.number(radix: 10) != nil && rest.equals("ms"))
+    }
+
+    /// Web pages turn spaces into no-break spaces, and joined files have byte order marks in the middle.
+    private static func withPlainBlanks(_ raw: Scanner, in storage: ByteBuffer) -> Scanner {
+        var rest = raw
+        storage.removeAll()
+        while !rest.isAtEnd {
+            if !rest.skip("\u{FEFF}") { storage.append(rest.skip("\u{A0}") ? 0x20 : rest.take(1).next) }
+        }
+        return Scanner(storage.bytes)
+    }
+}

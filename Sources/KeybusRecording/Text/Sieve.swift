@@ -1,0 +1,125 @@
+import KeybusCore
+
+/// Tells the events of a paste from those that prose quotes, and damage from prose.
+///
+/// Events are a paste if a header leads them or a frame's end follows them. Until that shows, they are held.
+struct Sieve {
+    struct Entry {
+        var event: InputEvent
+        let format: TextFormat
+        let line: Int
+        /// The width of its margin. Nil where quotation marks or a sentence set it off.
+        let depth: Int?
+        let hasTime: Bool
+        var followsOmission: Bool = false
+    }
+
+    /// What has come since the last event. Most of it is harmless unless another event follows.
+    struct Gap: Equatable {
+        /// A blank line, `^C`, a fence or a header.
+        var hasBreak: Bool = false
+        var hasBorder: Bool = false
+        var hasEllipsis: Bool = false
+        /// A line of prose right amid a paste.
+        var prose: Int?
+        /// A line that is neither prose nor an event.
+        var junk: Int?
+        var mayBeHeading: Bool = false
+        var cut: Int?
+    }
+
+    /// Events to play, which the caller takes.
+    var passed: [Entry] = []
+    /// An event that was taken for a quotation, which the caller takes.
+    var skipped: Entry?
+    var last: Entry?
+    var gap: Gap = Gap()
+    private var held: [Entry] = []
+    /// Held events that prose has closed. They are the recording if the file has no other.
+    private var quotations: [Entry] = []
+    private var isInPaste: Bool = false
+    /// Whether only blank lines part the held events from a paste. They belong to it unless prose follows.
+    private var mayResume: Bool = false
+    private var hasPassed: Bool = false
+
+    /// Whether no prose stands between here and the last event or header.
+    var isInRun: Bool { isInPaste || !held.isEmpty }
+    var isBehindEvent: Bool { last != nil && gap == Gap() }
+    var isAmidPaste: Bool { isInPaste && isBehindEvent }
+
+    mutating func noteBreak() { (gap.hasBreak, gap.junk) = (true, gap.mayBeHeading ? nil : gap.junk) }
+
+    /// A fence or a header, which ends a paste for certain.
+    mutating func noteBorder(opensPaste: Bool = false) {
+        endRun()
+        (gap.hasBreak, gap.hasBorder, gap.prose, isInPaste) = (true, true, nil, opensPaste)
+    }
+
+    /// evtest shares its terminal, so any text may stand between its events.
+    mutating func noteProse(line: Int) {
+        if isInPaste || mayResume, !gap.hasBorder, last?.format != .evtest { gap.prose = gap.prose ?? line }
+        endRun()
+    }
+
+    /// - Parameter mayBeHeading: Whether a blank line behind it makes it harmless.
+    mutating func noteJunk(line: Int, mayBeHeading: Bool) {
+        if isInRun, last != nil, !gap.hasBorder, gap.junk == nil { (gap.junk, gap.mayBeHeading) = (line, mayBeHeading) }
+    }
+
+    /// What is left of an event. That is harmless ahead of the first paste, whose top may be cut off.
+    mutating func noteRemains(line: Int) throws(Damage) {
+        try checkCut()
+        if isInRun { throw Self.noEvent(line) }
+        if hasPassed { gap.junk = line }
+    }
+
+    mutating func noteCut(line: Int) throws(Damage) {
+        if gap.cut != line { try checkCut() }
+        if isInRun { gap.cut = line } else { (gap.junk, gap.mayBeHeading) = (line, true) }
+    }
+
+    mutating func admit(_ found: Entry) throws(Damage) {
+        var entry = found
+        if !entry.hasTime { entry.event.time = last?.event.time ?? 0 }
+        entry.followsOmission = gap.hasEllipsis && !gap.hasBreak
+        try checkCut()
+        let isInFrame = entry.hasTime && last?.event.endsFrame == false && last?.event.time == entry.event.time
+        if let line = gap.junk ?? (isInFrame || !gap.hasBreak ? gap.prose : nil) { throw Self.noEvent(line) }
+        // A quotation may have nothing to set it off but its marks, or a blank line and its margin.
+        if let last, last.depth != entry.depth, !gap.hasBorder {
+            if last.depth == nil || entry.depth == nil || (gap.hasBreak && !isInFrame) { endRun() }
+        }
+        if isInPaste, gap.hasBreak, !gap.hasBorder, last?.event.endsFrame == true {
+            (isInPaste, mayResume) = (false, true)
+        }
+        held.append(entry)
+        // Nobody quotes more than a few frames.
+        if isInPaste || (entry.event.endsFrame && entry.hasTime) || held.count > 16 {
+            (skipped, passed) = (skipped ?? quotations.first, passed + held)
+            (held, quotations, isInPaste, hasPassed, mayResume) = ([], [], true, true, false)
+        }
+        (last, gap) = (entry, Gap())
+    }
+
+    mutating func finish() {
+        if mayResume { passed += exchange(&held, with: []) }
+        endRun()
+        passed += exchange(&quotations, with: [])
+    }
+
+    private mutating func endRun() {
+        if hasPassed { skipped = skipped ?? held.first } else { quotations += held }
+        (held, isInPaste, mayResume, gap.junk) = ([], false, false, nil)
+        // So many are the recording, and holding them would take memory without end.
+        if quotations.count > 256 { passed += exchange(&quotations, with: []) }
+    }
+
+    /// Only the last line can have been cut off.
+    private func checkCut() throws(Damage) {
+        if let line = gap.cut { throw Damage(line: line, "the line stops short. Mend or delete it") }
+    }
+
+    private static func noEvent(_ line: Int) -> Damage {
+        Damage(line: line, "this line stands between events, and is none. Mend or delete it")
+    }
+}
