@@ -27,7 +27,6 @@ private func brokenRecordingProperty(for bytes: [UInt8]) -> String? {
     guard whole.events.allSatisfy({ $0.flaw == nil && (0...Microseconds.latest).contains($0.time) }) else {
         return "a reader gave an impossible event"
     }
-    // Small pieces never take the fast path, so this also compares it with the general one.
     // Binary formats and line ends are judged by as much of the start as there is.
     let pieces = ReadRecording(bytes, pieceSize: 7)
     let mayDiffer = bytes.contains(0) || bytes.contains(0x0D)
