@@ -3,12 +3,16 @@ import KeybusCore
 /// A device, as far as a recording describes it.
 package struct RecordedDevice: Equatable, Sendable {
     package var identity: DeviceIdentity = DeviceIdentity(name: "Recorded device")
-    /// Nil where the recording doesn't list the device's codes.
-    package var hasKeys: Bool?
+    /// Every key and control that the description lists, a pointer's axes too. Nil where it lists no codes.
+    package var codes: KeySet?
+    /// The switches that were on at the start.
+    package var switchesOn: KeySet = KeySet()
     /// The locks whose LEDs were lit at the start.
     package var locks: Modifiers = []
 
     package init() {}
+
+    package var hasKeys: Bool? { codes?.hasKeys }
 
     /// Takes the bus, the vendor, the product and the version, and says whether the numbers were those.
     @discardableResult mutating func setIdentifiers(_ numbers: [Int64]) -> Bool {
@@ -20,12 +24,16 @@ package struct RecordedDevice: Equatable, Sendable {
 
     /// Notes that the description lists this type of event, with these codes.
     mutating func list(type: Int64, codes listed: [Int64]) {
-        let keys = listed.compactMap(UInt16.init(exactly:)).map(KeyCode.init(rawValue:))
-        hasKeys = hasKeys == true || (type == 1 && keys.contains(where: \.isKey))
+        codes = (codes ?? KeySet()).union(KeySet(listed.compactMap { Self.control(type: type, code: $0) }))
     }
 
-    /// Notes that this LED was on at the start.
+    /// Notes that this LED or switch was on at the start.
     mutating func turnOn(type: Int64, code: Int64) {
         if type == 0x11, code <= 1 { locks.insert(code == 1 ? .capsLock : .numLock) }
+        if let control = Self.control(type: type, code: code), control.isSwitch { switchesOn[control] = true }
+    }
+
+    private static func control(type: Int64, code: Int64) -> KeyCode? {
+        KeyCode(type: UInt16(clamping: type), code: UInt16(exactly: code) ?? .max)
     }
 }

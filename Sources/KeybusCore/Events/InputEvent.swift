@@ -47,7 +47,7 @@ package struct InputEvent: Equatable, Sendable {
     package var lock: Modifiers? { type != 0x11 || code > 1 ? nil : code == 1 ? .capsLock : .numLock }
 
     /// False for motion and whatever else the decoder passes over.
-    package var isRelevant: Bool { type <= 1 || isScan || lock != nil }
+    package var isRelevant: Bool { type <= 2 || type == 5 || isScan || lock != nil }
 
     /// What is wrong with the event, if no kernel could have sent it.
     package var flaw: String? {

@@ -35,7 +35,9 @@ struct EvemuHeader {
             numbers.append(number)
             text.skipBlanks()
         }
-        if tag == "L", isEvemu, numbers.count == 2, numbers[1] == 1 { device.turnOn(type: 0x11, code: numbers[0]) }
+        if tag == "L" || tag == "S", isEvemu, numbers.count == 2, numbers[1] == 1 {
+            device.turnOn(type: tag == "L" ? 0x11 : 5, code: numbers[0])
+        }
         guard tag == "I" || tag == "B" else { return isEvemu ? .field : nil }
         let isWhole = text.isAtEnd || text.next == 0x23
         if isWhole, tag == "I" ? device.setIdentifiers(numbers) : addMask(numbers, to: &device) {

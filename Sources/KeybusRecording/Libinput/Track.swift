@@ -4,6 +4,8 @@ import KeybusCore
 struct Track {
     /// Nil for a paste that begins among the events.
     private let device: RecordedDevice?
+    /// The axes of a pointer. A device whose codes are unknown is taken to be one.
+    private let motion: KeySet
     private var events: [InputEvent] = []
     /// Whether someone has left events out behind the last one.
     var hasOmission: Bool = false
@@ -11,15 +13,19 @@ struct Track {
     private var frameStart: Int = 0
     private var frameMatters: Bool = false
 
-    init(device: RecordedDevice?) { self.device = device }
+    init(device: RecordedDevice?) {
+        let codes = device?.codes ?? .everything
+        (self.device, motion) = (device, codes.subtracting(codes.readable))
+    }
 
-    /// Frames with no key are dropped as they end, so that hours of touchpad motion take no memory.
+    /// Frames with no key or control are dropped as they end, so that hours of touchpad motion take no memory.
     mutating func add(_ event: InputEvent) {
         settleOmission()
         lastTime = event.time
         guard event.isRelevant else { return }
         events.append(event)
-        if (event.isKeyOrButton && event.key.isKey) || event.isOverflow || event.lock != nil { frameMatters = true }
+        let isRead = KeyCode(type: event.type, code: event.code).map { !motion[$0] } ?? false
+        if isRead || event.isOverflow || event.lock != nil { frameMatters = true }
         guard event.endsFrame else { return }
         if !frameMatters { events.removeLast(events.count - frameStart) }
         (frameStart, frameMatters) = (events.count, false)
