@@ -27,6 +27,11 @@ public struct KeyEvent: Sendable {
         /// The pause has ended.
         public static let resumed: Kind = Kind(base: .resumed)
 
+        /// Another user's session is in front, so typing on the shared devices is withheld.
+        public static let background: Kind = Kind(base: .background)
+        /// This user's session is in front again.
+        public static let foreground: Kind = Kind(base: .foreground)
+
         /// The kind's name on the bus, such as `down`.
         public var description: String { base.name.description }
     }

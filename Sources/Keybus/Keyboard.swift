@@ -101,11 +101,11 @@ public final class Keyboard: Sendable {
         gap: Duration? = nil, devices: [String] = [], onDrop: (@Sendable (_ reason: String) -> Void)? = nil
     ) -> KeyboardSequence<Line> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
-            let request = LineRequest(devices: devices, gap: gap.map { max(1, Microseconds(clamping: $0)) })
+            let request = try LineRequest(devices: devices, gap: gap.map { max(1, Microseconds(clamping: $0)) })
             return try backend.watchLines(request, for: channel) { news in
                 switch news {
-                case .line(let text, let device, let time):
-                    channel.send(.element(Line(text: text, deviceID: device.id, time: .microseconds(time))), weight: news?.weight ?? 1)
+                case .line(let line):
+                    channel.send(.element(Line(text: line.text, deviceID: line.device.id, time: .microseconds(line.time))), weight: news?.weight ?? 1)
                 case .dropped(let drop): channel.send(.notice { onDrop?(drop.reason) })
                 case nil: break
                 }
@@ -127,9 +127,9 @@ public final class Keyboard: Sendable {
             try backend.checkConnection()
             return backend
         case .direct:
-            let keymap = try Keymap(layout ?? .system)
+            let keymap = if let layout { try Keymap(layout) } else { try Keymap.system() }
             let source = try LiveSource(LiveSource.Options(), keymap: keymap, loop: loop)
-            let engine = Engine(source: source, layout: keymap.layout, loop: loop)
+            let engine = Engine(source: source, keymap: keymap, loop: loop)
             try engine.requireAccess()
             return engine.backend()
         case .replay(let path): input = .file(path)
@@ -139,6 +139,6 @@ public final class Keyboard: Sendable {
         options.keepsStoredMeaning = layout == nil
         let keymap = try Keymap(layout ?? .us)
         let player = try OwnClockPlayer(options, keymap: keymap, speed: nil, loop: loop)
-        return Engine(source: player, layout: keymap.layout, loop: loop).backend()
+        return Engine(source: player, keymap: keymap, loop: loop).backend()
     }
 }

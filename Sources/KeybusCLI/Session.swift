@@ -17,6 +17,7 @@ final class Session: Consumer {
     private(set) lazy var signals: Signals? = try? Signals(loop: loop)
     private var outcome: Result<ExitStatus, KeybusError>?
     private let start: Microseconds = monotonicNow()
+    private var catchesSignals: Bool = false
 
     init() throws(KeybusError) { loop = try EventLoop() }
 
@@ -38,23 +39,24 @@ final class Session: Consumer {
         let nodes = skipped.filter {
             !patterns.isEmpty && ($0.reason != .noKeys || $0.identity.matches(patterns.filter { $0.hasPrefix("/") }))
         }
-        guard !nodes.isEmpty || source == .direct, try backend.devices(matching: patterns).isEmpty else {
+        guard try backend.devices(matching: patterns).isEmpty else {
             if source != .direct { for node in nodes where node.reason.isFault { warn(node.sentence) } }
             return backend
         }
         if let node = nodes.first { throw KeybusError(.notPermitted, node.sentence) }
-        warn(
-            patterns.isEmpty
-                ? "Waiting for a keyboard." : "Waiting for a device that matches \(patterns.joined(separator: " or "))."
-        )
+        guard source == .direct || (!source.isReplay && Output.standardError.isTerminal) else { return backend }
+        let names = try backend.devices(matching: []).map(\.identity.name)
+        let hint = patterns.lazy.compactMap { nearestName(to: $0, among: names) }.first.map { " Did you mean '\($0)'?" }
+        warn(patterns.isEmpty ? "Waiting for a keyboard." : "Waiting for a device that matches \(patterns.joined(separator: " or ")).\(hint ?? "")")
         return backend
     }
 
-    /// Ends the session after that time: with `statusAtEnd`, or with an error if it is the service that is silent.
-    func end(after timeout: Microseconds?, on backend: any Backend) -> Ticket {
+    /// Ends the session after that time: with that status or `statusAtEnd`, or with an error if it is the service that is silent.
+    func end(after timeout: Microseconds?, on backend: any Backend, with status: ExitStatus? = nil) -> Ticket {
         let remote = backend as? RemoteBackend
         var question: Ticket?
         let timer = backend.timeline.timer { [self] in
+            statusAtEnd = status ?? statusAtEnd
             question = remote?.confirmSilence(then: end)
             if question == nil { end(nil) }
         }
@@ -81,8 +83,8 @@ final class Session: Consumer {
         finish(.done)
     }
 
-    func print(line: String) {
-        output.buffer.append(line + "\n")
+    func print(line: String, terminator: String = "\n") {
+        output.buffer.append(line + terminator)
         flush(output)
     }
 
@@ -93,6 +95,7 @@ final class Session: Consumer {
 
     /// Catches the signals to stop. Until then they simply end the process, which may be blocked on its input.
     func catchSignals() {
+        guard !exchange(&catchesSignals, with: true) else { return }
         signals?.handle(Signals.stopping) { [self] number in
             if let onStop { return onStop(number) }
             stop(by: number)

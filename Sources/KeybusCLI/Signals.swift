@@ -14,6 +14,7 @@ final class Signals {
 
     private var handlers: [Int32: (Int32) -> Void] = [:]
     private var watch: EventLoop.Watch?
+    private var reloads: Bool = false
 
     static var isStopping: Bool { hasStopSignal.load(ordering: .relaxed) }
 
@@ -29,12 +30,19 @@ final class Signals {
 
     deinit { Self.doorbellNumber.store(-1, ordering: .relaxed) }
 
+    /// Takes `SIGHUP` as the request to read the settings again, and no longer as one to stop.
+    func handleReload(_ handler: @escaping () -> Void) {
+        Self.stopMask.bitwiseAnd(~(1 << UInt32(SIGHUP)), ordering: .relaxed)
+        reloads = true
+        handle([SIGHUP]) { _ in handler() }
+    }
+
     func handle(_ numbers: [Int32], _ handler: @escaping (Int32) -> Void) {
         for number in numbers {
             var (action, earlier) = (sigaction(), sigaction())
             sigaction(number, nil, &earlier)
             // nohup has asked for this one to be ignored.
-            if number == SIGHUP, unsafeBitCast(earlier.__sigaction_handler, to: Int.self) == 1 { continue }
+            if number == SIGHUP, !reloads, unsafeBitCast(earlier.__sigaction_handler, to: Int.self) == 1 { continue }
             handlers[number] = handler
             action.__sigaction_handler.sa_handler = { number in
                 let (saved, bit) = (errno, UInt32(1) << UInt32(number))

@@ -61,27 +61,39 @@ enum Source: Equatable {
     func engine(
         _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil, onDamage: ((KeybusError) -> Void)? = nil
     ) throws(KeybusError) -> Engine {
-        var layout = arguments.value(.layout).map { Layout($0) } ?? (isReplay ? .us : .system)
-        guard !layout.name.isEmpty else { throw usageError("--layout needs a name, such as us or de.") }
-        layout.variant = arguments.value(.variant) ?? layout.variant
-        if let options = arguments.value(.options) { (layout.options, layout.origin) = (options, nil) }
+        let keymap = try keymap(arguments)
         guard case .replay(let files) = self else {
             try refuse([.speed], in: arguments, because: "it is for recordings. Add --replay")
             var options = LiveSource.Options(selection: arguments.values(.device))
             (options.dedicated, options.grabs, options.store) = (arguments.values(.dedicated), grabs, store)
-            return Engine(source: try LiveSource(options, keymap: Keymap(layout), loop: loop), layout: layout, loop: loop)
+            return Engine(source: try LiveSource(options, keymap: keymap, loop: loop), keymap: keymap, loop: loop)
         }
         var options = PlaybackOptions(files.map(RecordingInput.file))
         (options.dedicated, options.warn) = (arguments.values(.dedicated), warn)
         options.keepsStoredMeaning = !Option.layoutOptions.contains(where: arguments.has)
-        let (speed, keymap) = (try arguments.positiveNumber(.speed), try Keymap(layout))
+        let speed = try arguments.positiveNumber(.speed)
         guard let onDamage else {
             let player = try OwnClockPlayer(options, keymap: keymap, speed: speed ?? (arguments.has(.uinput) ? 1 : nil), loop: loop)
-            return Engine(source: player, layout: layout, loop: loop)
+            return Engine(source: player, keymap: keymap, loop: loop)
         }
         options.selection = arguments.values(.device)
         let player = try RealTimePlayer(options, keymap: keymap, speed: speed ?? 1, loop: loop, onDamage: onDamage)
-        return Engine(source: player, layout: layout, loop: loop)
+        return Engine(source: player, keymap: keymap, loop: loop)
+    }
+
+    func keymap(_ arguments: Arguments) throws(KeybusError) -> Keymap {
+        func adjust(_ layout: inout Layout) {
+            layout.variant = arguments.value(.variant) ?? layout.variant
+            if let options = arguments.value(.options) { (layout.options, layout.origin) = (options, nil) }
+        }
+        guard var layout = arguments.value(.layout).map({ Layout($0) }) ?? (isReplay ? .us : nil) else {
+            let keymap = try Keymap.system(adjust)
+            keymap.warning.map(warn)
+            return keymap
+        }
+        guard !layout.name.isEmpty else { throw usageError("--layout needs a name, such as us or de.") }
+        adjust(&layout)
+        return try Keymap(layout)
     }
 
     private func refuse(_ options: [Option], in arguments: Arguments, because reason: String) throws(KeybusError) {

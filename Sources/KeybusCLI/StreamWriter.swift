@@ -1,4 +1,5 @@
 import Glibc
+import KeybusClient
 import KeybusCore
 
 /// A subscription that ends up in an output, and is balanced even when the command is interrupted.
@@ -12,6 +13,8 @@ final class StreamWriter: EventSink {
     private let format: Format
     private let filter: EventFilter
     private var keysLeft: Int
+    /// Until it has been asked what this process may see.
+    private var service: RemoteBackend?
     private var ledger: StreamLedger = StreamLedger()
 
     /// - Parameter count: How many key events to write.
@@ -31,6 +34,7 @@ final class StreamWriter: EventSink {
             if diesOfSignal { session.stop(by: signal) } else { session.finish(.done) }
             keysLeft = 0
         }
+        service = backend as? RemoteBackend
         session.catchSignals()
         let pipeWatch = output.descriptor == STDOUT_FILENO ? session.watchForClosedPipe() : nil
         return try session.run(backend, keeping: try backend.subscribe(filter, sink: self), pipeWatch, cleanUp: cleanUp)
@@ -40,7 +44,8 @@ final class StreamWriter: EventSink {
         guard keysLeft > 0 else { return }
         ledger.note(event, device: device)
         format(event, device)
-        guard event.kind.isKey, keysLeft != .max else { return }
+        guard event.kind.isKey else { return explain(event) }
+        guard keysLeft != .max else { return }
         keysLeft -= 1
         if keysLeft == 0 { end(nil) }
     }
@@ -53,15 +58,14 @@ final class StreamWriter: EventSink {
     }
 
     /// Someone who types and sees nothing should learn why.
-    static func explainWithheldTyping(on source: Source) {
-        guard case .socket(let path) = source, isatty(STDERR_FILENO) == 1, geteuid() != 0 else { return }
-        var (status, groups) = (stat(), [gid_t](repeating: getegid(), count: Int(max(0, getgroups(0, nil))) + 1))
-        getgroups(Int32(groups.count - 1), &groups)
-        guard stat(path, &status) == 0, status.st_uid != geteuid(), access(path, W_OK) == 0,
-            let group = Group(named: Group.typing), !groups.contains(group.id)
+    private func explain(_ event: Event) {
+        if event.kind == .background { warn("Another user's session is in front, so typing is withheld until yours is.") }
+        guard event.kind == .ready, let service = service.take(), filter.keys.isEmpty, filter.chords.isEmpty,
+            Output.standardError.isTerminal, let own = try? service.status().listeners.first(where: { $0.pid == getpid() }),
+            !own.seesTyping
         else { return }
         warn(
-            "Letters and other typing are left out, since you are not in group '\(group.name)'. "
-                + Group.advice(toJoin: group.name))
+            "Letters and other typing are withheld from you\(own.devices.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"). "
+                + "A line in \(Grants.defaultPath) gives single keys, a device's group one scanner, and group '\(Group.typing)' everything.")
     }
 }

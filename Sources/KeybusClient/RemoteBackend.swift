@@ -44,6 +44,7 @@ package final class RemoteBackend: Backend {
         var wider = filter
         if filter.kinds.contains(.up), !filter.kinds.contains(.down) { wider.kinds.append(.down) }
         let stream = try open(filter.tellsTyping ? "Tools.SubscribeToMask" : "Service.Subscribe", wider.parameters)
+        stream.grants = filter.typingKeys(under: .byCode).map(\.shortName)
         var ledger = StreamLedger()
         var lastHeard: Microseconds = 0
         stream.onReply = { parameters throws(Refusal) in
@@ -67,6 +68,7 @@ package final class RemoteBackend: Backend {
         throws(KeybusError) -> Ticket
     {
         let stream = try open("Service.WatchChords", request.parameters)
+        stream.grants = request.filter.typingKeys(under: .byCode).map(\.shortName)
         stream.onReply = { parameters throws(Refusal) in handler(try parameters.optional("fired")) }
         stream.onBreak = {}
         return keep(stream, feeding: consumer)

@@ -10,6 +10,8 @@ final class ServiceStream {
     /// If this is set, the stream outlives the service: this runs at the break, and the call is then made again.
     var onBreak: (() -> Void)?
     var onFailure: (KeybusError) -> Void = { _ in }
+    /// What the call may need granted. A refusal on the wire names only a group.
+    var grants: [String] = []
 
     private let request: VarlinkCall
     private let path: String
@@ -84,6 +86,7 @@ final class ServiceStream {
     private func fail(_ error: KeybusError) {
         disconnect()
         (retryTimer.deadline, silenceTimer.deadline) = (nil, nil)
-        onFailure(error)
+        guard case .notPermitted(let group, _) = error.refusal else { return onFailure(error) }
+        onFailure(Refusal.notPermitted(group: group, grants: grants).error)
     }
 }

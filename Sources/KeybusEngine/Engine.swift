@@ -17,13 +17,15 @@ package protocol KeySource: AnyObject {
 /// The whole pipeline in this process, from a source to the subscribers, and the clients that hold a pause on it.
 package final class Engine {
     package let source: any KeySource
-    package let layout: Layout
+    package private(set) var keymap: Keymap
+    /// What is wrong with the set-up, other than the layout.
+    package var warnings: [String] = []
     private(set) var pausers: [(id: Int, client: Client)] = []
     private var lastPauser: Int = 0
     private let turnEnd: Ticket
 
-    package init(source: any KeySource, layout: Layout, loop: EventLoop) {
-        (self.source, self.layout) = (source, layout)
+    package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
+        (self.source, self.keymap) = (source, keymap)
         turnEnd = loop.onTurnEnd(source.router.flush)
     }
 
@@ -36,6 +38,14 @@ package final class Engine {
         guard router.devices.isEmpty, let node = source.skippedNodes.first(where: { $0.reason == .notPermitted })
         else { return }
         throw KeybusError(.notPermitted, node.sentence)
+    }
+
+    /// A recording keeps the layout that it has.
+    package func change(to keymap: Keymap) throws(KeybusError) {
+        guard let live = source as? LiveSource else { return }
+        try live.change(to: keymap)
+        self.keymap = keymap
+        router.changePolicy { $0.classes = keymap.classes }
     }
 
     /// Withholds typing from everyone until the ticket is released.

@@ -25,7 +25,7 @@ package final class LocalBackend: Backend {
     package func watchLines(_ request: LineRequest, for consumer: any Consumer, handler: @escaping (LineNews?) -> Void)
         throws(KeybusError) -> Ticket
     {
-        let stage = RecognizerStage(LineAssembler(gap: request.gap), router: router, consumer: consumer, handler: handler)
+        let stage = RecognizerStage(LineAssembler(request), router: router, consumer: consumer, handler: handler)
         return try subscribe(request.filter, sink: stage)
     }
 
@@ -60,16 +60,21 @@ package final class LocalBackend: Backend {
             router.subscribers.views.map { listener($0.client, isPausing: false, lost: $0.totalLost) }
             + engine.pausers.map { listener($0.client, isPausing: true, lost: 0) }
         return ServiceStatus(
-            version: keybusVersion, layout: engine.layout.description, isPaused: router.policy.isPaused,
-            alerts: Int64(router.alerts.count), listeners: listeners)
+            version: keybusVersion, layout: engine.keymap.layout.description, isPaused: router.policy.isPaused,
+            alerts: Int64(router.alerts.count), listeners: listeners,
+            warnings: engine.warnings + [engine.keymap.warning].compactMap { $0 })
     }
 
     private func listener(_ other: Client, isPausing: Bool, lost: Int64) -> ServiceStatus.Listener {
-        let seesTyping = router.policy.seesSomeTyping(other)
+        let policy = router.policy
         // What a stalled reader of typing has lost is a count of typing.
-        let mayKnowLoss = client.seesAllTyping || !seesTyping || other.pid == client.pid
-        return ServiceStatus.Listener(
-            pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: seesTyping,
+        let mayKnowLoss = client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other) || other.pid == client.pid
+        var listener = ServiceStatus.Listener(
+            pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: other.seesAllTyping,
             isPausing: isPausing, lost: mayKnowLoss ? lost : 0)
+        listener.devices = other.seesAllTyping ? [] : router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
+        (listener.grants, listener.unit) = (policy.grants.rights(of: other).names, other.unit)
+        listener.isInBackground = policy.isInBackground(other)
+        return listener
     }
 }

@@ -53,7 +53,7 @@ package final class KeyTranslator {
         down.text = memo.text
         guard let compose else { return }
         // Everyone may see any other key, so its text must not depend on a dead key that they may not.
-        guard down.keyClass == .typing else { return memo.text.isEmpty ? () : cancelSequence() }
+        guard down.keyClass == .typing || memo.symbol == XKB_KEY_Multi_key else { return memo.text.isEmpty ? () : cancelSequence() }
         guard xkb_compose_state_feed(compose, memo.symbol) == XKB_COMPOSE_FEED_ACCEPTED else { return }
         let start = sequenceStart.take()
         down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }

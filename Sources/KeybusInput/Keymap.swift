@@ -10,10 +10,13 @@ package final class Keymap {
 
     package let layout: Layout
     package let classes: KeyClasses
+    /// Why this is not the layout that the system asks for, if it is not.
+    package private(set) var warning: String?
     let handle: OpaquePointer
     /// Nil if no key of the layout can start a sequence. The table is large, and many layouts can do without.
     let compose: OpaquePointer?
     let survey: KeymapSurvey
+    private var dedicated: Keymap?
 
     package init(_ layout: Layout) throws(KeybusError) {
         guard let context = xkb_context_new(XKB_CONTEXT_NO_ENVIRONMENT_NAMES) else {
@@ -42,6 +45,33 @@ package final class Keymap {
         xkb_compose_table_unref(compose)
         xkb_keymap_unref(handle)
     }
+
+    /// The system's layout, changed as asked. If the system's own can't be had, that gives `us` and a warning.
+    package static func system(_ change: (inout Layout) -> Void = { _ in }) throws(KeybusError) -> Keymap {
+        var (keymap, warning) = (Keymap?.none, String?.none)
+        do { keymap = try Keymap(SystemLayout.read()) } catch {
+            warning = error.description + " Until then the layout is us. 'sudo systemctl reload keybus' reads it again."
+        }
+        var layout = keymap?.layout ?? .us
+        change(&layout)
+        let result = if let keymap, keymap.layout == layout { keymap } else { try Keymap(layout) }
+        result.warning = warning
+        return result
+    }
+
+    /// The first Latin layout alone, else `us`. A scanner knows nothing of the switches and options of people's keyboards.
+    package func forDedicatedDevices() throws(KeybusError) -> Keymap {
+        let plain = survey.latinLayout.map(layout.single) ?? .us
+        guard plain != layout else { return self }
+        let keymap = if let dedicated { dedicated } else { try Keymap(plain) }
+        dedicated = keymap
+        return keymap
+    }
+
+    package var modifierKeys: KeySet { survey.modifiers }
+    package var lockLEDs: Modifiers { survey.lockLEDs }
+
+    package func flags(ofHeld key: KeyCode) -> Modifiers { key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord)) }
 
     package func classify(_ key: KeyCode, acting: Modifiers, held: () -> KeySet) -> KeyClass {
         classes.classify(key, acting: acting, held: held)

@@ -5,8 +5,12 @@ import KeybusCore
 struct KeymapSurvey {
     /// The keys that type a printable character, or a dead key that becomes one.
     private(set) var printing: KeySet = KeySet()
-    /// The keys that are a modifier in some layout while they are held.
-    private(set) var modifiers: KeySet = KeySet()
+    /// The keys that are a modifier in some layout while they are held, or have a flag of their own.
+    private(set) var modifiers: KeySet = KeySet(KeyCode.all.filter { !$0.physicalFlag.isEmpty })
+    /// The locks whose LEDs show that lock, and not the layout.
+    private(set) var lockLEDs: Modifiers = .locks
+    /// The first layout that has the Latin letters.
+    private(set) var latinLayout: Int?
     private(set) var hasDeadKeys: Bool = false
     private(set) var mayStartSequences: Bool = false
     private var steadyRoles: [KeyCode: Modifiers] = [:]
@@ -23,6 +27,15 @@ struct KeymapSurvey {
             let roles = (0..<xkb_keymap_num_layouts(keymap)).map { Self.role(of: key, in: $0, of: keymap) }
             guard roles.contains(where: { !$0.isEmpty }) else { continue }
             (modifiers[key], steadyRoles[key]) = (true, roles.reduce(roles[0]) { $0.intersection($1) })
+        }
+        guard let state = xkb_state_new(keymap) else { return }
+        defer { xkb_state_unref(state) }
+        for layout in 0..<xkb_keymap_num_layouts(keymap) {
+            xkb_state_update_mask(state, 0, 0, 0, 0, 0, layout)
+            if xkb_state_led_name_is_active(state, "Caps Lock") == 1 { lockLEDs.remove(.capsLock) }
+            if xkb_state_led_name_is_active(state, "Num Lock") == 1 { lockLEDs.remove(.numLock) }
+            let letters = (UInt16(16)...53).count { (0x61...0x7A).contains(xkb_state_key_get_utf32(state, KeyCode(rawValue: $0).xkbCode)) }
+            if letters >= 20, latinLayout == nil { latinLayout = Int(layout) }
         }
     }
 

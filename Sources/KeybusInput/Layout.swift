@@ -14,39 +14,29 @@ package struct Layout: Hashable, Sendable, CustomStringConvertible {
 
     package static var us: Layout { Layout("us") }
 
-    package static var system: Layout {
-        ["/etc/default/keyboard", "/etc/vconsole.conf"].lazy.compactMap { path in
-            Files.text(at: path).flatMap { Layout(settings: $0, origin: path) }
-        }.first ?? .us
+    /// One of several layouts, with no options.
+    package func single(_ index: Int) -> Layout {
+        func part(_ list: String) -> String { list.split(separator: ",", omittingEmptySubsequences: false).dropFirst(index).first?.trimmed ?? "" }
+        var single = Layout(part(name), origin: origin)
+        (single.variant, single.model) = (part(variant), model)
+        return single
     }
 
-    /// Reads shell-style assignments. Nil if they name no layout.
-    package init?(settings text: String, origin: String) {
-        var values: [String: String] = [:]
-        for line in text.split(whereSeparator: \.isNewline) {
-            let sides = line.prefix { $0 != "#" }.split(separator: "=", maxSplits: 1)
-            guard sides.count == 2,
-                let name = sides[0].split(whereSeparator: { $0.isWhitespace || $0 == "\u{FEFF}" }).last
-            else { continue }
-            let value = sides[1].filter { $0 != "\"" && $0 != "'" }.trimmed
-            values[String(name)] = value.isEmpty ? nil : value
+    /// The layouts that XKB has, each with its variants.
+    package static var installed: [(name: String, variants: [String])] {
+        var (section, layouts) = ("", [(name: String, variants: [String])]())
+        for line in (Files.text(at: "/usr/share/X11/xkb/rules/evdev.lst") ?? "").split(separator: "\n") {
+            let words = line.split(whereSeparator: \.isWhitespace).map(String.init)
+            guard words.count >= 2 else { continue }
+            if words[0] == "!" {
+                section = words[1]
+            } else if section == "layout", words[0] != "custom" {
+                layouts.append((words[0], []))
+            } else if section == "variant", let index = layouts.firstIndex(where: { $0.name + ":" == words[1] }) {
+                layouts[index].variants.append(words[0])
+            }
         }
-        if let name = values["XKBLAYOUT"] {
-            self.init(name, origin: origin)
-            (variant, options, model) = (
-                values["XKBVARIANT"] ?? "", values["XKBOPTIONS"] ?? "", values["XKBMODEL"] ?? ""
-            )
-        } else if let keymap = values["KEYMAP"] {
-            // Console keymaps have names of their own, which systemd's table translates.
-            let row = Files.text(at: "/usr/share/systemd/kbd-model-map")?.split(separator: "\n")
-                .map { $0.split(whereSeparator: \.isWhitespace).map(String.init) }.first {
-                    $0.count >= 4 && $0[0] == keymap
-                }
-            self.init(row?[1] ?? String(keymap.prefix(while: \.isLetter)), origin: origin)
-            if let row, row[3] != "-" { variant = row[3] }
-        } else {
-            return nil
-        }
+        return layouts
     }
 
     package var description: String { variant.allSatisfy { $0 == "," } ? name : "\(name)(\(variant))" }

@@ -51,7 +51,18 @@ struct Operation {
     }
 
     private static func subscribeToTyping(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
-        backend.playing(try backend.subscribe(LineRequest(devices: patterns(in: parameters)).filter, sink: caller))
+        var isInLine: Set<UInt32> = []
+        // Its callers know of one way to hear that a line lacks some keys.
+        let sink = EventRelay(to: caller) { event, device in
+            if event.kind == .down, !event.text.isEmpty { if event.text.endsLine { isInLine.remove(event.device) } else { isInLine.insert(event.device) } }
+            if event.kind == .detached { isInLine.remove(event.device) }
+            guard event.kind == .unseen else { return caller.receive(event, device: device) }
+            guard case .cover(let cover, _, let hidTyping) = event.unseen,
+                (hidTyping && !event.text.endsLine) || (cover != .pause && isInLine.remove(event.device) != nil)
+            else { return }
+            caller.receive(Event(.lost, time: backend.engine.router.now, device: event.device), device: nil)
+        }
+        return backend.playing(try backend.subscribe(EventFilter(forLinesOf: patterns(in: parameters)), sink: sink))
     }
 
     private static func subscribeToMask(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {

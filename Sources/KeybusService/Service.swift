@@ -3,6 +3,7 @@ import CSystemd
 import Glibc
 import KeybusCore
 import KeybusEngine
+import KeybusInput
 import KeybusSystem
 
 /// Serves an engine over Varlink and D-Bus, on one loop.
@@ -11,17 +12,48 @@ package final class Service {
     private let varlink: VarlinkServer
     private let bus: BusServer?
     private let watchdog: Watchdog?
+    private let seat: SeatWatch?
+    private let admission: Admission = Admission()
+    private let grantsPath: String?
+    private let warn: (String) -> Void
 
+    /// - Parameter grantsPath: Nil for the usual file, which may be missing.
     package init(
-        engine: Engine, socket: ListeningSocket, usesDBus: Bool, loop: EventLoop,
+        engine: Engine, socket: ListeningSocket, grantsPath: String?, usesDBus: Bool, loop: EventLoop,
         warn: @escaping (String) -> Void
     ) throws(KeybusError) {
-        let admission = Admission()
-        self.engine = engine
+        (self.engine, self.grantsPath, self.warn) = (engine, grantsPath, warn)
+        seat = SeatWatch(router: engine.router, loop: loop)
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
         watchdog = Watchdog(timeline: loop.timeline)
+        loadGrants()
         sd_notify(0, "READY=1")
+    }
+
+    /// Reads the groups, the grants and the layout again, and applies them to the clients that are connected.
+    package func reload(keymap: () throws(KeybusError) -> Keymap) {
+        admission.reload()
+        loadGrants()
+        do { try engine.change(to: keymap()) } catch { complain(error) }
+    }
+
+    private func loadGrants() {
+        engine.warnings = []
+        var grants = Grants()
+        do throws(KeybusError) {
+            if let path = grantsPath ?? (Files.mayExist(Grants.defaultPath) ? Grants.defaultPath : nil) {
+                grants = try Grants(Files.settings(at: path), user: userID) { Group(named: $0)?.id }
+            }
+            engine.router.changePolicy { $0.grants = grants }
+        } catch {
+            complain(error)
+        }
+    }
+
+    private func complain(_ error: KeybusError) {
+        engine.warnings.append(error.description)
+        warn(error.description)
     }
 
     /// Call this before any device is opened.

@@ -33,9 +33,12 @@ package struct KnownGroups {
     package func isMember(_ client: Client) -> Bool { Self.has(members, uid: client.uid, groups: client.groups) }
 
     package func client(pid: Int32, uid: UInt32, groups: [UInt32]) -> Client {
-        Client(
+        var client = Client(
             pid: pid, uid: uid, groups: groups, command: Files.text(at: "/proc/\(pid)/comm") ?? "",
             seesAllTyping: Self.has(typing, uid: uid, groups: groups))
+        let unit = Files.text(at: "/proc/\(pid)/cgroup")?.utf8.split { $0 == 0x2F }.last.flatMap { String($0) }
+        client.unit = unit?.hasSuffix(".service") == true ? unit : nil
+        return client
     }
 
     /// The process at the other end, as it was when it connected.
@@ -62,3 +65,5 @@ extension Client {
         Client(pid: getpid(), uid: geteuid(), groups: [], command: Files.text(at: "/proc/self/comm") ?? "", seesAllTyping: true)
     }
 }
+
+package func userID(named name: String) -> UInt32? { getpwnam(name)?.pointee.pw_uid }

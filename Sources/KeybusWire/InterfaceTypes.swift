@@ -79,25 +79,28 @@ extension AlertUpdate: JSONValue {
 
 extension ServiceStatus.Listener: JSONValue {
     package var json: JSON {
-        JSON(["pid": pid, "uid": uid, "command": command, "typing": seesTyping, "pausing": isPausing, "lost": lost])
+        JSON(["pid": pid, "uid": uid, "command": command, "typing": seesTyping, "pausing": isPausing, "lost": lost,
+"devices": devices.isEmpty ? nil : devices, "grants": grants.isEmpty ? nil : grants, "unit": unit, "background": isInBackground ? true : nil])
     }
 
     package init?(json: JSON) {
         try? self.init(
             pid: json.required("pid"), uid: json.required("uid"), command: json.required("command"),
             seesTyping: json.required("typing"), isPausing: json.required("pausing"), lost: json.required("lost"))
+        (devices, grants) = ((try? json.optional("devices")) ?? [], (try? json.optional("grants")) ?? [])
+        (unit, isInBackground) = (try? json.optional("unit"), json["background"] == .bool(true))
     }
 }
 
 extension ServiceStatus: JSONValue {
     package var json: JSON {
-        JSON(["version": version, "layout": layout, "paused": isPaused, "alerts": alerts, "listeners": listeners])
+        JSON(["version": version, "layout": layout, "paused": isPaused, "alerts": alerts, "listeners": listeners, "warnings": warnings.isEmpty ? nil : warnings])
     }
 
     package init?(json: JSON) {
         try? self.init(
             version: json.required("version"), layout: json.required("layout"), isPaused: json.required("paused"),
-            alerts: json.required("alerts"), listeners: json.required("listeners"))
+            alerts: json.required("alerts"), listeners: json.required("listeners"), warnings: json.optional("warnings") ?? [])
     }
 }
 
@@ -113,8 +116,8 @@ extension Fired: JSONValue {
 extension LineNews: JSONValue {
     package var json: JSON {
         switch self {
-        case .line(let text, let device, let time):
-            JSON(["line": JSON(["time": time, "device": device.id, "text": text, "info": device])])
+        case .line(let line):
+            JSON(["line": JSON(["time": line.time, "device": line.device.id, "text": line.text, "info": line.device, "warning": line.warning])])
         case .dropped(let drop):
             JSON(["dropped": JSON(["reason": drop.reason, "advice": drop.advice, "time": drop.time, "device": drop.device])])
         }
@@ -123,7 +126,7 @@ extension LineNews: JSONValue {
     package init?(json: JSON) {
         do {
             if let line = json["line"] {
-                self = try .line(line.required("text"), device: line.required("info"), time: line.required("time"))
+                self = try .line(ScannedLine(text: line.required("text"), device: line.required("info"), time: line.required("time"), warning: line.optional("warning")))
             } else {
                 let drop: JSON = try json.required("dropped")
                 self = try .dropped(

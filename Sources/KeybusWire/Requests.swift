@@ -60,14 +60,32 @@ extension ChordRequest {
 
 extension LineRequest {
     package init(parameters: JSON) throws(Refusal) {
-        try parameters.allow(only: ["devices", "gap"])
-        try self.init(devices: parameters.optional("devices") ?? [], gap: parameters.span("gap"))
+        try parameters.allow(only: ["devices", "gap", "end", "map", "prefix"])
+        let (devices, end): ([String]?, [String]?) = try (parameters.optional("devices"), parameters.optional("end"))
+        let (map, prefix): ([(String, String)], String?) = try (parameters.pairs("map"), parameters.optional("prefix"))
+        let gap = try parameters.span("gap")
+        do { try self.init(devices: devices ?? [], gap: gap, end: end ?? [], map: map, prefix: prefix ?? "", advises: false) } catch {
+            throw error.refusal ?? .invalidParameter("parameters")
+        }
     }
 
-    package var parameters: JSON { JSON(["devices": devices, "gap": gap?.seconds]) }
+    package var parameters: JSON {
+        JSON([
+            "devices": devices, "gap": gap?.seconds, "end": ends.map { $0.isEmpty ? ["none"] : $0.map(\.description) },
+            "map": JSON.object(map.map { .init($0.chord.description, $0.text.json) }), "prefix": prefix,
+        ])
+    }
 }
 
 extension JSON {
+    /// A field that is a map, in its own order.
+    func pairs<Value: JSONValue>(_ name: String) throws(Refusal) -> [(String, Value)] {
+        guard let members = (self[name] ?? .object([])).members else { throw .invalidParameter(name) }
+        let pairs = members.compactMap { member in Value(json: member.value).map { (member.name, $0) } }
+        guard pairs.count == members.count else { throw .invalidParameter(name) }
+        return pairs
+    }
+
     /// A field that gives seconds.
     fileprivate func span(_ name: String) throws(Refusal) -> Microseconds? {
         guard let seconds: Double = try optional(name) else { return nil }

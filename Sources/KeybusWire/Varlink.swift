@@ -38,7 +38,7 @@ package struct VarlinkError: Error, Equatable {
         (name, parameters) =
             switch refusal {
             case .invalidParameter(let name): ("org.varlink.service.InvalidParameter", JSON(["parameter": name]))
-            case .notPermitted(let group): ("io.keybus.Service.NotPermitted", JSON(["group": group]))
+            case .notPermitted(let group, _): ("io.keybus.Service.NotPermitted", JSON(["group": group]))
             case .noSuchAlert(let id): ("io.keybus.Service.NoSuchAlert", JSON(["id": id]))
             case .limitExceeded(let limit):
                 ("io.keybus.Service.LimitExceeded", JSON(["what": limit.what, "limit": limit.value]))

@@ -11,7 +11,6 @@ extension Command {
         let monitor = try Monitor(arguments)
         let source = try Source(arguments)
         let backend = try monitor.session.open(source, arguments)
-        if !arguments.has(Monitor.key) { StreamWriter.explainWithheldTyping(on: source) }
         return try monitor.writer().run(on: backend)
     }
 }

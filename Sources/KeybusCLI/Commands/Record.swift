@@ -20,7 +20,6 @@ extension Command {
         let backend = try session.open(source, arguments)
         // The file is emptied only once the source is known to work.
         if case .socket = source { _ = try backend.status() }
-        StreamWriter.explainWithheldTyping(on: source)
         let path = arguments.value(output).flatMap { $0 == "-" ? nil : $0 }
         let file = try path.map { path throws(KeybusError) in try RecordingFile(path, source: source) }
         let output = file?.output ?? session.output

@@ -5,15 +5,18 @@ import KeybusSystem
 
 extension Command {
     private static let noDBus: Option = Option(name: "no-dbus", help: "Stay off the system bus")
+    private static let grants: Option = Option(
+        name: "grants", value: "FILE", completion: .file, help: "Read the grants from this file; the default is /etc/keybus/grants")
 
     static let serve: Command = Command(
         name: "serve", summary: "Run the service",
         details:
             "It reads the keyboards and serves Varlink on its socket, and D-Bus where there is a system bus. With --replay it plays "
-            + "a recording from the first subscriber or alert on, and stays up, so that clients can be tested with no hardware.",
+            + "a recording from the first subscriber or alert on, and stays up, so that clients can be tested with no hardware. "
+            + "SIGHUP reads the grants and the system's layout again.",
         options: [
             .socket.saying("Listen on this socket"), .direct.saying("Read the devices, which is the default"), .replay,
-            .speed.saying("Play the recording at this pace; the default is 1"), .device, .dedicated, noDBus,
+            .speed.saying("Play the recording at this pace; the default is 1"), .device, .dedicated, grants, noDBus,
         ] + Option.layoutOptions
     ) { arguments throws(KeybusError) in
         Service.prepareProcess()
@@ -30,7 +33,8 @@ extension Command {
         (engine.source as? LiveSource)?.reportFaults(to: warn)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
-        let service = try Service(engine: engine, socket: socket, usesDBus: usesDBus, loop: session.loop, warn: warn)
+        let service = try Service(engine: engine, socket: socket, grantsPath: arguments.value(grants), usesDBus: usesDBus, loop: session.loop, warn: warn)
+        session.signals?.handleReload { service.reload { () throws(KeybusError) in try source.keymap(arguments) } }
         return try session.run(nil, keeping: service, cleanUp: service.stop)
     }
 }

@@ -34,6 +34,13 @@ private struct StatusReport {
 
     mutating func examine(_ backend: any Backend, patterns: [String]) throws(KeybusError) {
         status = try backend.status()
+        // Reading a command line can block, so the service leaves that to us.
+        for (index, listener) in (status?.listeners ?? []).enumerated() {
+            let words = Files.text(at: "/proc/\(listener.pid)/cmdline")?.split(separator: "\0") ?? []
+            guard let name = words.first?.split(separator: "/").last, Files.text(at: "/proc/\(listener.pid)/comm") == listener.command
+            else { continue }
+            status?.listeners[index].command = String(([name] + words.dropFirst()).joined(separator: " ").prefix(200))
+        }
         devices = try backend.devices(matching: patterns)
         let skipped = try backend.skippedNodes(matching: patterns)
         // A mouse or a security key is skipped on purpose. That is a problem only if it is what was asked for, or all there is.
@@ -41,6 +48,7 @@ private struct StatusReport {
             $0.reason.isFault || (devices.isEmpty && (!patterns.isEmpty || $0.reason == .ignored))
         }
         problems = blamed.map(\.sentence)
+        defer { problems += status?.warnings ?? [] }
         ignored = skipped.filter { $0.reason == .ignored && !blamed.contains($0) }
         if devices.isEmpty, problems.isEmpty, !patterns.isEmpty {
             problems = [
@@ -64,13 +72,24 @@ private struct StatusReport {
             let user = UInt32(exactly: listener.uid).flatMap { getpwuid($0)?.pointee.pw_name }.map {
                 String(cString: $0)
             }
-            let sees =
-                listener.isPausing ? "holds a pause" : listener.seesTyping ? "typing and command keys" : "command keys"
-            return [String(listener.pid), user ?? String(listener.uid), listener.command, String(listener.lost), sees]
+            let command = listener.command.count > 48 ? listener.command.prefix(45) + "..." : listener.command
+            return [String(listener.pid), user ?? String(listener.uid), command + (listener.unit.map { " (\($0))" } ?? ""), String(listener.lost), listener.rights]
         }
         return table(facts) + "\nDevices:\n" + (devices.isEmpty ? "  none\n" : deviceTable(devices, indent: "  "))
             + ignored.map { "  \($0.sentence.visible)\n" }.joined() + "\nListeners:\n"
             + (listeners.isEmpty
                 ? "  none\n" : table([["PID", "USER", "COMMAND", "LOST", "SEES"]] + listeners, indent: "  "))
+    }
+}
+
+extension ServiceStatus.Listener {
+    fileprivate var rights: String {
+        guard !isPausing else { return "holds a pause" }
+        let parts = [
+            seesTyping ? "typing and command keys" : "command keys",
+            devices.isEmpty ? nil : "typing of device " + devices.map(String.init).joined(separator: " and "),
+            grants.isEmpty ? nil : "granted " + grants.joined(separator: " "), isInBackground ? "in the background" : nil,
+        ]
+        return parts.compactMap { $0 }.joined(separator: "; ")
     }
 }

@@ -48,6 +48,14 @@ struct Arguments {
     func value(_ option: Option) -> String? { values(option).last }
     func values(_ option: Option) -> [String] { given.filter { $0.option == option }.map(\.value) }
 
+    /// The values of a flag such as `--map KEY=TEXT`.
+    func pairs(_ option: Option) throws(KeybusError) -> [(name: String, value: String)] {
+        try values(option).map { text throws(KeybusError) in
+            guard let sign = text.unicodeScalars.firstIndex(of: "=") else { throw usageError("\(option.flag) takes \(option.value ?? ""), not '\(text)'.") }
+            return (String(text.unicodeScalars[..<sign]), String(text.unicodeScalars[sign...].dropFirst()))
+        }
+    }
+
     func span(_ option: Option) throws(KeybusError) -> Microseconds? {
         try parse(option, as: "seconds, from 0 to \(Limit.seconds.value)") { Microseconds(text: $0) }
     }

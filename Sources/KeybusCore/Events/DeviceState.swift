@@ -3,14 +3,22 @@ package struct DeviceState {
     package let info: DeviceInfo
     /// The flags of its latest key event.
     package private(set) var flags: Modifiers = []
+    /// Its latest down, modifiers aside, or else the latest `unseen`. That shows whether it is in the middle of a line.
+    package private(set) var lastPress: Event?
     /// The class that each key had at its latest down.
     private var classes: InlineArray<816, KeyClass> = InlineArray(repeating: .command)
 
     package init(_ info: DeviceInfo) { self.info = info }
 
     package mutating func note(_ event: Event) {
+        switch event.kind {
+        case .unseen: return lastPress = event
+        case .down:
+            classes[Int(event.key.rawValue)] = event.keyClass
+            if event.key.physicalFlag.isEmpty { lastPress = event }
+        default: break
+        }
         flags = event.flags
-        if case .down = event.kind { classes[Int(event.key.rawValue)] = event.keyClass }
     }
 
     package func keyClass(ofHeld key: KeyCode) -> KeyClass { classes[Int(key.rawValue)] }

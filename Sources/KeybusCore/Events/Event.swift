@@ -1,8 +1,10 @@
 package enum EventKind: UInt8, CaseIterable, Sendable {
-    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed
+    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground
+    /// Only for the stage that gathers lines. See `Event.Unseen`.
+    case unseen
 
     package init?(name: String) {
-        guard let kind = Self.allCases.first(where: { $0.name.description == name }) else { return nil }
+        guard let kind = Self.allCases.first(where: { $0.name.description == name && $0 != .unseen }) else { return nil }
         self = kind
     }
 
@@ -19,6 +21,9 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         case .lost: "lost"
         case .paused: "paused"
         case .resumed: "resumed"
+        case .background: "background"
+        case .foreground: "foreground"
+        case .unseen: "unseen"
         }
     }
 }
@@ -42,6 +47,26 @@ package struct Event: Equatable, Sendable {
     package var keyClass: KeyClass = .command
     /// With a down whose text depends on a dead key or on Compose.
     package var sequence: Sequence?
+
+    /// With `unseen`, whose key, flags and text are those of the last press that was missed, as far as they are known.
+    package var unseen: Unseen?
+
+    /// Says that a device may have typed what a reader of lines did not get, so that the next key may begin no line.
+    package enum Unseen: Equatable, Sendable {
+        /// The device has just been opened.
+        case opening
+        /// The reader has just subscribed.
+        case joining
+        /// Behind an overflow only the key is known.
+        case overflow
+        case backlog
+        case cover(Clearance.Cover, isOver: Bool, hidTyping: Bool)
+    }
+
+    package init(_ unseen: Unseen, after press: Event?, device: UInt32, at time: Microseconds) {
+        self = press ?? Event(.unseen, time: time, device: device)
+        (kind, self.unseen) = (.unseen, unseen)
+    }
 
     package struct Sequence: Equatable, Sendable {
         package let start: Microseconds

@@ -6,19 +6,18 @@ package struct EventFilter: Sendable {
     package var chords: [Chord] = []
     package var kinds: [EventKind] = []
     package var devices: [String] = []
-    /// For readers of lines: only devices whose typing the client may see, and `lost` where a pause cut a line.
+    /// For readers of lines: only devices whose typing the client may see, and `unseen` where it has missed some.
     package var isForLines: Bool = false
     /// For masking: a stream from the service then says which presses are typing.
     package var tellsTyping: Bool = false
 
     package init(devices: [String] = []) { self.devices = devices }
 
+    package init(forLinesOf devices: [String]) { (self.devices, isForLines) = (devices, true) }
+
     /// Adds a KEY or a CHORD, as the command line and the bus spell them.
     package mutating func add(key text: String, advises: Bool = true) throws(KeybusError) {
-        let chord = try Chord(text, advises: advises)
-        guard chord.hold == nil else {
-            throw KeybusError(.invalidArgument, "'\(text)' is a long press, which is no filter. Use 'keybus wait'.")
-        }
+        let chord = try Chord(filter: text, advises: advises)
         if chord.modifiers.isEmpty { keys.append(chord.key) } else { chords.append(chord) }
     }
 
@@ -32,9 +31,10 @@ package struct EventFilter: Sendable {
         try Limit.check(patterns: devices)
     }
 
-    /// The presses that it names, for the policy to judge.
-    package var presses: [(key: KeyCode, inShortcut: Bool)] {
-        keys.map { ($0, false) } + chords.map { ($0.key, !$0.modifiers.isDisjoint(with: .shortcut)) }
+    /// The keys that it names and that a plain member would never get.
+    package func typingKeys(under classes: KeyClasses) -> KeySet {
+        let presses = keys.map { ($0, false) } + chords.map { ($0.key, !$0.modifiers.isDisjoint(with: .shortcut)) }
+        return KeySet(presses.filter { classes.classify($0, inShortcut: $1) == .typing }.map(\.0))
     }
 
     package func passes(down key: KeyCode, flags: Modifiers) -> Bool {

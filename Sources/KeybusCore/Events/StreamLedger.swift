@@ -4,6 +4,7 @@ package struct StreamLedger {
     private var held: [DeviceKey] = []
     private var flags: Modifiers = []
     private var isPaused: Bool = false
+    private var isInBackground: Bool = false
     /// The time of the latest event.
     package private(set) var time: Microseconds = 0
 
@@ -21,7 +22,8 @@ package struct StreamLedger {
         case .attached: devices += device.map { [$0] } ?? []
         case .detached: devices.removeAll { $0.id == event.device }
         case .paused, .resumed: isPaused = event.kind == .paused
-        case .repeat, .ready, .lost: break
+        case .background, .foreground: isInBackground = event.kind == .background
+        default: break
         }
     }
 
@@ -44,6 +46,7 @@ package struct StreamLedger {
         events += devices.map { (Event(.detached, time: time, device: $0.id), $0) }
         // The pause ended with the service. The next stream says so if there is a new one.
         if isPaused { events.append((Event(.resumed, time: time), nil)) }
+        if isInBackground { events.append((Event(.foreground, time: time), nil)) }
         self = StreamLedger()
         return events
     }

@@ -13,8 +13,7 @@ package struct StreamView {
         var clearance: Clearance = .plainMember
         var delivered: KeySet = KeySet()
         var dropped: KeySet = KeySet()
-        /// True if typing was hidden that no end of line has followed.
-        var hasCutLine: Bool = false
+        var missed: MissedTyping = MissedTyping()
     }
 
     package let client: Client
@@ -31,6 +30,7 @@ package struct StreamView {
     private var owedCount: UInt32 = 0
     private var owesUncountedLoss: Bool = false
     private var knowsPaused: Bool = false
+    private var knowsBackground: Bool = false
 
     package init(client: Client, filter: EventFilter) {
         (self.client, self.filter) = (client, filter)
@@ -47,11 +47,10 @@ package struct StreamView {
         guard slot < tracks.count, tracks[slot].isFollowed else { return }
         let hasRoom: Bool
         if case .down = event.kind {
-            if filter.isForLines { followLine(event, slot: slot, emit: emit) }
-            guard tracks[slot].clearance.allows(event),
-                !narrowsKeys || filter.passes(down: event.key, flags: event.flags)
-            else { return }
+            guard tracks[slot].clearance.allows(event) else { return filter.isForLines ? tracks[slot].missed.note(event) : () }
+            guard !narrowsKeys || filter.passes(down: event.key, flags: event.flags) else { return }
             hasRoom = claimRoom(backlog: backlog)
+            if filter.isForLines { if hasRoom { reportMissed(slot: slot, emit: emit) } else { tracks[slot].missed.note(event) } }
             if hasRoom { tracks[slot].delivered[event.key] = true } else { tracks[slot].dropped[event.key] = true }
         } else if tracks[slot].delivered[event.key] {
             hasRoom = event.kind == .up || claimRoom(backlog: backlog)
@@ -65,12 +64,14 @@ package struct StreamView {
         guard !narrowsKeys || filter.passes(event.kind) else { return }
         guard hasRoom else { return countLoss(1) }
         if isBehind { settleLoss(at: event.time, emit: emit) }
-        if event.sequence == nil { emit(event, nil) } else { emit(tracks[slot].clearance.share(of: event), nil) }
+        if event.sequence == nil, event.kind != .repeat { return emit(event, nil) }
+        emit(tracks[slot].clearance.share(of: event), nil)
     }
 
     package mutating func attach(
-        _ device: DeviceInfo, slot: Int, under policy: Policy, at time: Microseconds, backlog: Int, emit: Emit
+        _ state: DeviceState, slot: Int, under policy: Policy, at time: Microseconds, backlog: Int, emit: Emit
     ) {
+        let device = state.info
         let clearance = policy.clearance(of: client, on: device)
         guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.isForLines else { return }
         while tracks.count <= slot {
@@ -78,6 +79,7 @@ package struct StreamView {
             devices.append(nil)
         }
         (tracks[slot], devices[slot]) = (Track(isFollowed: true, clearance: clearance), device)
+        if filter.isForLines { tracks[slot].missed = MissedTyping(joiningAfter: state.lastPress) }
         if claimRoom(backlog: backlog) { announce(slot, at: time, emit: emit) }
     }
 
@@ -94,6 +96,13 @@ package struct StreamView {
         if claimRoom(backlog: backlog) { emit(event, nil) } else { owesUncountedLoss = true }
     }
 
+    /// Tells a reader of lines that the source itself has missed keys.
+    package mutating func note(unseen event: Event, slot: Int, emit: Emit) {
+        guard filter.isForLines, slot < tracks.count, tracks[slot].isFollowed else { return }
+        tracks[slot].missed.note(event)
+        reportMissed(slot: slot, emit: emit)
+    }
+
     /// Takes a changed policy. This is the one place that gives synthetic ups for keys that may no longer be seen.
     package mutating func follow(
         _ policy: Policy, devices states: [DeviceState?], at time: Microseconds, backlog: Int, emit: Emit
@@ -101,17 +110,18 @@ package struct StreamView {
         for slot in tracks.indices where tracks[slot].isFollowed {
             guard let state = states[slot] else { continue }
             let clearance = policy.clearance(of: client, on: state.info)
+            if filter.isForLines, tracks[slot].clearance.cover != clearance.cover { tracks[slot].missed.noteCover() }
             tracks[slot].clearance = clearance
+            reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: true)
             var flags = state.flags.subtracting(.keypad)
             for key in tracks[slot].delivered.union(tracks[slot].dropped)
-            where clearance.denial(of: key, as: state.keyClass(ofHeld: key), at: .max) != nil {
+            where !clearance.allows(key, as: state.keyClass(ofHeld: key), at: .max) {
                 flags = flags.releasing(key)
                 let up = Event.syntheticUp(of: key, device: state.info.id, flags: flags, at: time)
                 judge(up, slot: slot, backlog: backlog, emit: emit)
             }
         }
-        tellOfPause(policy.isPaused, at: time, backlog: backlog, emit: emit)
-        for slot in tracks.indices { reportCutLine(slot: slot, at: time, emit: emit) }
+        tellOfCovers(policy, at: time, backlog: backlog, emit: emit)
     }
 
     /// Brings a subscriber that has room again up to date.
@@ -119,28 +129,25 @@ package struct StreamView {
         isBehind = false
         settleLoss(at: time, emit: emit)
         for slot in tracks.indices where !tracks[slot].isAnnounced { announce(slot, at: time, emit: emit) }
-        tellOfPause(policy.isPaused, at: time, backlog: 0, emit: emit)
+        for slot in tracks.indices { reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: tracks[slot].clearance.cover != nil) }
+        tellOfCovers(policy, at: time, backlog: 0, emit: emit)
     }
 
-    private mutating func tellOfPause(_ isPaused: Bool, at time: Microseconds, backlog: Int, emit: Emit) {
-        guard isPaused != knowsPaused else { return }
+    private mutating func tellOfCovers(_ policy: Policy, at time: Microseconds, backlog: Int, emit: Emit) {
+        let (isPaused, isInBackground) = (policy.isPaused, policy.isInBackground(client))
+        guard isPaused != knowsPaused || isInBackground != knowsBackground else { return }
         // A whole pause may pass while the subscriber is behind, and it must learn that it missed something.
         guard claimRoom(backlog: backlog) else { return owesUncountedLoss = true }
-        knowsPaused = isPaused
-        emit(Event(isPaused ? .paused : .resumed, time: time), nil)
+        if isPaused != knowsPaused { emit(Event(isPaused ? .paused : .resumed, time: time), nil) }
+        if isInBackground != knowsBackground { emit(Event(isInBackground ? .background : .foreground, time: time), nil) }
+        (knowsPaused, knowsBackground) = (isPaused, isInBackground)
     }
 
-    private mutating func followLine(_ down: Event, slot: Int, emit: Emit) {
-        if down.key.isEnter || !tracks[slot].clearance.allows(down) { tracks[slot].hasCutLine = !down.text.endsLine }
-        reportCutLine(slot: slot, at: down.time, emit: emit)
-    }
-
-    /// Tells a reader of lines that the next line lacks its start. It can't tell that from the keys that it sees.
-    private mutating func reportCutLine(slot: Int, at time: Microseconds, emit: Emit) {
-        guard tracks[slot].hasCutLine, tracks[slot].clearance.typingHiddenUntil != .max, let device = devices[slot]
+    private mutating func reportMissed(slot: Int, emit: Emit, onlyIfCoverChanged: Bool = false) {
+        guard !isBehind, let device = devices[slot], !onlyIfCoverChanged || tracks[slot].missed.hasCoverChanged,
+            let report = tracks[slot].missed.takeReport(under: tracks[slot].clearance, device: device.id)
         else { return }
-        tracks[slot].hasCutLine = false
-        lose(Event(.lost, time: time, device: device.id), slot: slot, backlog: 0, emit: emit)
+        emit(report, nil)
     }
 
     private mutating func settleLoss(at time: Microseconds, emit: Emit) {
@@ -153,6 +160,8 @@ package struct StreamView {
         guard let device = devices[slot] else { return }
         tracks[slot].isAnnounced = true
         emit(Event(.attached, time: time, device: device.id), device)
+        reportMissed(slot: slot, emit: emit)
+        if filter.isForLines, tracks[slot].clearance.cover != nil { tracks[slot].missed.noteCover() }
     }
 
     /// Whether there is room for one more event. If not, the subscriber is behind from now on.

@@ -42,6 +42,14 @@ public struct Chord: Hashable, Sendable, CustomStringConvertible {
             try KeyCode(parsing: String(parts[parts.count - 1]), advises: advises), modifiers: modifiers, hold: hold)
     }
 
+    /// A chord that one down can match.
+    package init(filter text: String, advises: Bool) throws(KeybusError) {
+        try self.init(text, advises: advises)
+        guard hold == nil else {
+            throw KeybusError(.invalidArgument, "'\(text)' is a long press, which is no filter. Use 'keybus wait'.")
+        }
+    }
+
     /// The chord in the form that ``init(_:)`` reads.
     public var description: String {
         let names = Self.prefixes.filter { modifiers.contains($0.flag) }.map(\.name) + [key.shortName]

@@ -1,11 +1,21 @@
 /// A character spelt with Alt and keypad digits, as scanners send it. The rules are those of Windows.
 struct AltCode {
     private var number: UInt32 = 0
-    private let hasLeadingZero: Bool
+    private var hasLeadingZero: Bool = false
+    private var heldDigits: KeySet = KeySet()
+    private(set) var digitCount: Int = 0
+    /// True if a digit went down before the last was up. The same digit twice would then show only once.
+    private(set) var overlaps: Bool = false
 
-    init(firstDigit: UInt8) { hasLeadingZero = firstDigit == 0 }
+    var holdsDigit: Bool { !heldDigits.isEmpty }
 
-    mutating func append(_ digit: UInt8) { number = min(number * 10 + UInt32(digit), 0x110000) }
+    mutating func press(_ key: KeyCode, digit: UInt8) {
+        if digitCount == 0 { hasLeadingZero = digit == 0 }
+        (number, digitCount, overlaps) = (min(number * 10 + UInt32(digit), 0x110000), digitCount + 1, overlaps || holdsDigit)
+        heldDigits[key] = true
+    }
+
+    mutating func release(_ key: KeyCode) { heldDigits[key] = false }
 
     /// Nil if the digits spell no character.
     var scalar: Unicode.Scalar? {

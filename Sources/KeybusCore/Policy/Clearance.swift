@@ -1,35 +1,48 @@
 /// What the policy allows one client on one device. It holds no reference, so asking it costs a key next to nothing.
 package struct Clearance: Sendable {
-    /// Why a press is withheld.
-    package enum Denial: Sendable {
-        /// The client lacks the right.
-        case notPermitted
-        /// It has the right, but not for now.
-        case hidden
+    /// What hides presses from a client that has the right to them.
+    package enum Cover: Sendable {
+        case pause, background, grab
     }
 
     package var seesTyping: Bool = false
-    /// Typing up to this time is hidden, even if it is read only later.
-    package var typingHiddenUntil: Microseconds = .min
+    package var granted: KeySet = KeySet()
+    /// What hides typing now, if anything does.
+    package private(set) var cover: Cover?
+    /// What did so last. A press up to its end is hidden, even if it is read only later.
+    package private(set) var latestCover: Cover = .pause
+    private var typingHiddenUntil: Microseconds = .min
+    private var allHiddenUntil: Microseconds = .min
 
     /// A member of group `keybus` with no other right.
     package static var plainMember: Clearance { Clearance() }
 
-    package func denial(of key: KeyCode, as keyClass: KeyClass, at time: Microseconds) -> Denial? {
+    /// - Parameter end: `.max` while it lasts.
+    mutating func hide(by cover: Cover, until end: Microseconds?) {
+        guard let end else { return }
+        if cover == .grab { allHiddenUntil = end }
+        if end > typingHiddenUntil { (typingHiddenUntil, latestCover) = (end, cover) }
+        if end == .max { self.cover = latestCover }
+    }
+
+    package func allows(_ key: KeyCode, as keyClass: KeyClass, at time: Microseconds) -> Bool {
         switch keyClass {
-        case .command: nil
-        case .typing where !seesTyping: .notPermitted
-        case .typing, .shortcut: time <= typingHiddenUntil ? .hidden : nil
+        case .command: time > allHiddenUntil
+        case .shortcut: time > typingHiddenUntil
+        case .typing: time > typingHiddenUntil && (seesTyping || granted[key])
         }
     }
 
-    package func allows(_ press: Event) -> Bool { denial(of: press.key, as: press.keyClass, at: press.time) == nil }
+    package func allows(_ press: Event) -> Bool { allows(press.key, as: press.keyClass, at: press.time) }
 
-    /// The press with no trace of a dead key that the client did not see.
-    package func share(of press: Event) -> Event {
-        guard let sequence = press.sequence, !seesTyping || sequence.start <= typingHiddenUntil else { return press }
-        var plain = press
-        plain.text = KeyText(scalar: sequence.plainScalar)
-        return plain
+    /// The event with no text that would give away more than its own key.
+    package func share(of event: Event) -> Event {
+        var shared = event
+        // The key of a shortcut goes on repeating after Ctrl is up.
+        if event.kind == .repeat, !allows(event) { shared.text = KeyText() }
+        if let sequence = event.sequence, !seesTyping || sequence.start <= typingHiddenUntil {
+            shared.text = KeyText(scalar: sequence.plainScalar)
+        }
+        return shared
     }
 }

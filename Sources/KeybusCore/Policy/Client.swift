@@ -23,6 +23,8 @@ package struct Client: Sendable {
     package let command: String
     /// True for root, the service's own user and group `keybus-typing`.
     package let seesAllTyping: Bool
+    /// The systemd service that it runs in.
+    package var unit: String?
 
     package init(pid: Int32, uid: UInt32, groups: [UInt32], command: String, seesAllTyping: Bool) {
         self.pid = pid

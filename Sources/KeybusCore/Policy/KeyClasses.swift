@@ -22,6 +22,9 @@ package struct KeyClasses: Sendable {
             .filter { !$0.1.isEmpty }
     }
 
+    /// The classes as far as they are known without the service's keymap.
+    package static var byCode: KeyClasses { KeyClasses(printing: KeySet()) { _ in [] } }
+
     /// - Parameters:
     ///   - held: The keys that are down on the same device.
     ///   - acting: The modifiers in force. A held key may have switched the layout instead of setting its own.
@@ -39,7 +42,8 @@ package struct KeyClasses: Sendable {
     private static func isCommandByCode(_ key: KeyCode) -> Bool {
         switch key.rawValue {
         case 1, 15, 28, 29, 56, 59...68, 70, 87, 88, 96, 97, 99, 102...116, 119, 125...178, 181...194, 200...213,
-            215...239, 241...248, 0x160...0x1b1, 0x1d0, 0x290...0x2ad:
+            120, 215...239, 241...248, 0x160...0x1b1, 0x1b4...0x1bf, 0x1d0...0x1e5, 0x210...0x21f, 0x230...0x251, 0x27a,
+            0x290...0x2ad, 0x2b0...0x2bc:
             true
         default: false
         }

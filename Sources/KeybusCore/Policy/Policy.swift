@@ -2,50 +2,84 @@
 package struct Policy: Sendable {
     /// The classes of the keymap that the shared devices have.
     package var classes: KeyClasses
-    /// `.max` during a pause, and afterwards the time at which it ended.
-    private var pausedUntil: Microseconds = .min
+    package var grants: Grants = Grants()
+
+    // Each of these is `.max` while it lasts, and afterwards the time at which it ended.
+    private var pausedUntil: Microseconds?
+    private var backgroundUntil: [UInt32: Microseconds] = [:]
+    private var grabbedUntil: [UInt32: Microseconds] = [:]
     /// The groups of every device so far, since one that is unplugged may come back.
     private var deviceGroups: Set<UInt32> = []
 
     package init(classes: KeyClasses) { self.classes = classes }
 
-    package var isPaused: Bool { pausedUntil == .max }
+    // MARK: Changes
 
     package mutating func setPaused(_ isOn: Bool, at time: Microseconds) {
         if isOn != isPaused { pausedUntil = isOn ? .max : time }
+    }
+
+    /// - Parameter users: Those who have a session on the seat.
+    package mutating func setSeat(users: Set<UInt32>, active: UInt32?, at time: Microseconds) {
+        backgroundUntil = backgroundUntil.mapValues { min($0, time) }
+        for uid in users where uid != active && uid != 0 { backgroundUntil[uid] = .max }
+    }
+
+    /// An alert has taken the device's keys for itself, or has given them back.
+    package mutating func setGrabbed(_ isOn: Bool, device: UInt32, at time: Microseconds) {
+        if isOn != (grabbedUntil[device] == .max) { grabbedUntil[device] = isOn ? .max : time }
     }
 
     package mutating func note(_ device: DeviceInfo) {
         if let group = device.group { deviceGroups.insert(group.id) }
     }
 
+    package mutating func forget(_ device: DeviceInfo) { grabbedUntil[device.id] = nil }
+
     /// For a recording whose clock has stepped back, so that what is over stays over.
     package mutating func forgetPast() {
-        if !isPaused { pausedUntil = .min }
+        if !isPaused { pausedUntil = nil }
+        (backgroundUntil, grabbedUntil) = (backgroundUntil.filter { $1 == .max }, grabbedUntil.filter { $1 == .max })
     }
 
-    package func clearance(of client: Client, on device: DeviceInfo) -> Clearance {
+    // MARK: Questions
+
+    package var isPaused: Bool { pausedUntil == .max }
+
+    package func isInBackground(_ client: Client) -> Bool { backgroundUntil[client.uid] == .max }
+    package func mayGrab(_ client: Client) -> Bool { client.seesAllTyping || grants.rights(of: client).mayGrab }
+
+    /// - Parameter isForAlert: True for the alert on top, which gets what a grab takes from everyone else.
+    package func clearance(of client: Client, on device: DeviceInfo, isForAlert: Bool = false) -> Clearance {
         var clearance = Clearance()
         clearance.seesTyping = client.seesAllTyping || device.group.map { client.groups.contains($0.id) } == true
-        if !device.isDedicated { clearance.typingHiddenUntil = pausedUntil }
+        clearance.granted = grants.rights(of: client).keys
+        if !isForAlert { clearance.hide(by: .grab, until: grabbedUntil[device.id]) }
+        guard !device.isDedicated else { return clearance }
+        clearance.hide(by: .pause, until: pausedUntil)
+        clearance.hide(by: .background, until: backgroundUntil[client.uid])
         return clearance
     }
 
-    /// Whether the client may see typing on any device at all.
+    /// Whether the client may see some typing key on some device.
     package func seesSomeTyping(_ client: Client) -> Bool {
-        client.seesAllTyping || !deviceGroups.isDisjoint(with: client.groups)
+        client.seesAllTyping || !deviceGroups.isDisjoint(with: client.groups) || !grants.rights(of: client).keys.isEmpty
     }
 
     /// Refuses a filter that asks for what the client could see on none of the devices that it selects.
     package func check(_ filter: EventFilter, for client: Client, among devices: [DeviceInfo]) throws(Refusal) {
-        let asksForTyping =
-            filter.isForLines || filter.presses.contains { classes.classify($0.key, inShortcut: $0.inShortcut) == .typing }
-        guard asksForTyping, !client.seesAllTyping else { return }
+        let missing = filter.typingKeys(under: classes).subtracting(grants.rights(of: client).keys)
+        guard filter.isForLines || !missing.isEmpty, !client.seesAllTyping else { return }
         let selected = devices.filter { $0.identity.isSelected(by: filter.devices) }
         if selected.contains(where: { clearance(of: client, on: $0).seesTyping }) { return }
         // A device that is waited for may turn out to have one of the client's groups.
-        if filter.devices.isEmpty ? seesSomeTyping(client) : selected.isEmpty { return }
-        let groups = Set(selected.map { $0.group?.name ?? Group.typing })
-        throw .notPermitted(group: groups.count == 1 ? groups.first ?? Group.typing : Group.typing)
+        if filter.devices.isEmpty ? !deviceGroups.isDisjoint(with: client.groups) : selected.isEmpty { return }
+        throw Self.refusal(on: selected, grants: missing.map(\.shortName))
+    }
+
+    /// Names the devices' own group where that would do.
+    package static func refusal(on devices: [DeviceInfo], grants: [String]) -> Refusal {
+        let groups = Set(devices.map { $0.group?.name ?? Group.typing })
+        return .notPermitted(group: groups.count == 1 ? groups.first ?? Group.typing : Group.typing, grants: grants)
     }
 }

@@ -35,4 +35,11 @@ public struct KeybusError: Error, Equatable, Sendable, CustomStringConvertible {
         self.code = code
         self.description = description
     }
+
+    /// The same error, which a bus gives as that parameter's.
+    package func blaming(_ parameter: String) -> KeybusError {
+        var error = self
+        error.refusal = refusal ?? .invalidParameter(parameter)
+        return error
+    }
 }

@@ -24,6 +24,8 @@ package struct Limit: Equatable, Sendable {
     package static var globs: Limit { Limit("characters in all device patterns with wildcards", 4096) }
     package static var seconds: Limit { Limit("seconds", 366 * 86_400) }
     package static var line: Limit { Limit("bytes in a line", 65_536) }
+    package static var settings: Limit { Limit("bytes in a file of settings", 1 << 20) }
+    package static var mapped: Limit { Limit("characters in a prefix or for a mapped key", 256) }
     package static var nesting: Limit { Limit("levels of nesting", 32) }
 
     package func check(_ count: Int) throws(Refusal) {

@@ -1,7 +1,8 @@
 /// Why a client's request is turned down. Each front end has an error of its own for each case.
 package enum Refusal: Error, Equatable, Sendable {
     case invalidParameter(String)
-    case notPermitted(group: String)
+    /// `grants` would do in place of the group.
+    case notPermitted(group: String, grants: [String] = [])
     case noSuchAlert(id: Int64)
     case limitExceeded(Limit)
 
@@ -11,13 +12,24 @@ package enum Refusal: Error, Equatable, Sendable {
         return error
     }
 
+    /// The narrowest fix comes first.
+    private static func advice(group: String, grants: [String]) -> String {
+        let join = Group.advice(toJoin: group)
+        guard group == Group.typing else { return "Only members of group '\(group)' may see that. " + join }
+        let list = grants.prefix(16).joined(separator: " ")
+        let narrow =
+            grants.isEmpty
+            ? "You may not see that typing. For one scanner, 'sudo keybus dedicate --install --group NAME' gives it a group of its own."
+            : "You lack the grant '\(list)'. Add the line '$USER \(list)' to \(Grants.defaultPath), and run 'sudo systemctl reload keybus'."
+        return narrow + " Group '\(group)' gives all typing, passwords included. For that: " + join
+    }
+
     private var explanation: KeybusError {
         switch self {
         case .invalidParameter(let name):
             KeybusError(
                 .invalidArgument, "'\(name)' is missing, of the wrong type or out of range. Correct it and try again.")
-        case .notPermitted(let group):
-            KeybusError(.notPermitted, "Only members of group '\(group)' may see that. " + Group.advice(toJoin: group))
+        case .notPermitted(let group, let grants): KeybusError(.notPermitted, Self.advice(group: group, grants: grants))
         case .noSuchAlert(let id):
             KeybusError(.invalidArgument, "You have no alert with the id \(id). It may have ended already.")
         case .limitExceeded(let limit):

@@ -47,6 +47,17 @@ package func nearest(to word: String, among candidates: [String]) -> String? {
     return best.flatMap { $0.distance <= max(1, (typed.count + 1) / 3) ? $0.name : nil }
 }
 
+/// The device's name that a pattern was most likely meant for: one that it is a part of, or a misspelling of, in any case.
+package func nearestName(to pattern: String, among names: [String]) -> String? {
+    let typed = Array(pattern.lowercased().utf8.filter { $0 != 0x2A }.prefix(80))
+    let scored = names.map { name in
+        let bytes = Array(name.lowercased().utf8.prefix(128))
+        let distances = (0...max(0, bytes.count - typed.count)).map { editDistance(typed, Array(bytes[$0...].prefix(typed.count))) }
+        return (name: name, distance: min(distances.min() ?? .max, editDistance(typed, bytes)))
+    }
+    return scored.min { $0.distance < $1.distance }.flatMap { $0.distance <= typed.count / 3 ? $0.name : nil }
+}
+
 /// Counts insertions, deletions, changes and swaps of neighbours.
 private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
     var rows = [Array(0...right.count)]

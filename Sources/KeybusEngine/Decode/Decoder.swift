@@ -27,7 +27,7 @@ package final class Decoder {
     private var keys: HeldKeys = HeldKeys()
     private let router: Router
     private let slot: Int
-    private let modifiers: SharedModifiers
+    let modifiers: SharedModifiers
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
 
@@ -101,6 +101,12 @@ package final class Decoder {
         adopt(held: stillHeld)
     }
 
+    /// Says which key moved last in what the source has missed, if it knows of one.
+    package func note(_ unseen: Event.Unseen, lastKey: KeyCode?, at time: Microseconds) {
+        let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
+        router.note(unseen: Event(unseen, after: press, device: device.id, at: time), slot: slot)
+    }
+
     /// Ends keys whose real release can't be had.
     package func release(_ stale: KeySet, at time: Microseconds) {
         for key in stale { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
@@ -120,7 +126,7 @@ package final class Decoder {
     }
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
-        if !device.isDedicated { modifiers.translator.set(lock, isOn: isOn) }
+        if !device.isDedicated, modifiers.translator.keymap.lockLEDs.contains(lock) { modifiers.translator.set(lock, isOn: isOn) }
     }
 
     private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {

@@ -3,10 +3,11 @@ import KeybusInput
 
 /// The layout and the modifiers that keyboards share. A dedicated device has one to itself.
 package final class SharedModifiers {
-    let translator: KeyTranslator
+    private(set) var translator: KeyTranslator
     /// How many devices hold each key. The layout hears only of the first down and the last up.
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
-    private var physicalFlags: Modifiers = []
+    /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
+    private var heldFlags: Modifiers = []
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         translator = try KeyTranslator(keymap)
@@ -15,22 +16,38 @@ package final class SharedModifiers {
 
     deinit { holders.deallocate() }
 
-    var flags: Modifiers { translator.flags.union(physicalFlags) }
+    var flags: Modifiers { translator.flags.union(heldFlags) }
 
     /// - Parameter isPress: False for a key that was found held. That acts as a modifier, but toggles no lock.
     func hold(_ key: KeyCode, isPress: Bool) {
-        let count = holders + Int(key.rawValue)
-        count.pointee += 1
-        guard count.pointee == 1 else { return }
-        physicalFlags.formUnion(key.physicalFlag)
-        if isPress || translator.isModifier(key) { translator.press(key) }
+        holders[Int(key.rawValue)] += 1
+        guard holders[Int(key.rawValue)] == 1 else { return }
+        let isModifier = translator.isModifier(key)
+        if isPress || isModifier { translator.press(key) }
+        if isModifier { updateHeldFlags() }
     }
 
     func release(_ key: KeyCode) {
-        let count = holders + Int(key.rawValue)
-        count.pointee -= 1
-        guard count.pointee == 0 else { return }
-        physicalFlags.subtract(key.physicalFlag)
+        holders[Int(key.rawValue)] -= 1
+        guard holders[Int(key.rawValue)] == 0 else { return }
         translator.release(key)
+        if translator.isModifier(key) { updateHeldFlags() }
+    }
+
+    /// The locks and the held modifiers carry over.
+    func change(to keymap: Keymap) throws(KeybusError) {
+        guard keymap.layout != translator.keymap.layout else { return }
+        let locks = translator.flags
+        translator = try KeyTranslator(keymap)
+        for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 { translator.press(key) }
+        for lock in [Modifiers.capsLock, .numLock] { translator.set(lock, isOn: locks.contains(lock)) }
+        updateHeldFlags()
+    }
+
+    private func updateHeldFlags() {
+        let keymap = translator.keymap
+        var flags: Modifiers = []
+        for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 { flags.formUnion(keymap.flags(ofHeld: key)) }
+        heldFlags = flags
     }
 }

@@ -52,7 +52,7 @@ final class DeviceReader {
     }
 
     private func decodeFrame(of device: LiveDevice) -> Microseconds {
-        let time = device.nextTime ?? 0
+        let time = device.nextTime.flatMap { $0 == 0 ? nil : $0 } ?? monotonicNow()
         // A press must not get the flags of a key that was released under another program's grab.
         if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
         device.decodeFrame()

@@ -23,7 +23,8 @@ final class LiveDevice: FrameQueue {
 
     deinit { buffer.deallocate() }
 
-    var nextTime: Microseconds? { unread.isEmpty ? nil : buffer[unread.lowerBound].time }
+    /// A loss goes first, since it began before its time says, and no deadline may pass in it.
+    var nextTime: Microseconds? { unread.first.map { buffer[$0].isOverflow ? 0 : buffer[$0].time } }
     var needsSettling: Bool { isGone || !grab.isSettled }
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
@@ -77,9 +78,10 @@ final class LiveDevice: FrameQueue {
 
     /// The frames behind an overflow go too, since nobody knows what was held for them. So the loss ends now.
     private func recover() {
-        unread = 0..<0
-        _ = evdev.resynchronize()
+        let read = buffer[exchange(&unread, with: 0..<0)].lastKey
+        let (lastKey, now) = (evdev.resynchronize() ?? read, monotonicNow())
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
-        decoder.lose(at: monotonicNow(), stillHeld: evdev.heldKeys)
+        decoder.lose(at: now, stillHeld: evdev.heldKeys)
+        decoder.note(.overflow, lastKey: lastKey, at: now)
     }
 }

@@ -63,6 +63,14 @@ package final class LiveSource: KeySource {
     /// Tells of each fault once: those so far, and those to come.
     package func reportFaults(to warn: @escaping (String) -> Void) { faults.report(to: warn) }
 
+    /// Gives a new layout to every device that has none of its own.
+    func change(to keymap: Keymap) throws(KeybusError) {
+        try modifiers.change(to: keymap)
+        for entry in entries where entry.device.decoder.device.isDedicated && entry.node.settings.layout == nil {
+            try entry.device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
+        }
+    }
+
     private func consider(_ node: InputNode) {
         guard let inode = Files.inode(of: node.path), node.sysfsPath.map(Files.mayExist) != false else { return }
         // One at the same path with another inode has gone, and its name in the store is needed.
@@ -102,6 +110,8 @@ package final class LiveSource: KeySource {
         let device = LiveDevice(evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
         lastID += 1
         device.decoder.adopt(held: evdev.heldKeys)
+        let typed = evdev.heldKeys.first { router.policy.classes.classify($0, inShortcut: false) == .typing }
+        device.decoder.note(.opening, lastKey: evdev.lastQueuedKey ?? typed, at: monotonicNow())
         // A keyboard that has just been plugged in is dark, which says nothing of a lock that is on for the others.
         let isAlone = !entries.contains { !$0.device.decoder.device.isDedicated }
         for (lock, isOn) in evdev.leds where isOn || isAlone { device.decoder.follow(lock, isOn: isOn) }
@@ -134,7 +144,8 @@ package final class LiveSource: KeySource {
             var modifiers = modifiers
             if device.isDedicated {
                 let own = try layout.map { name throws(KeybusError) in try Keymap(Layout(name, origin: "KEYBUS_LAYOUT")) }
-                modifiers = try SharedModifiers(own ?? modifiers.translator.keymap)
+                let keymap = if let own { own } else { try modifiers.translator.keymap.forDedicatedDevices() }
+                modifiers = try SharedModifiers(keymap)
             }
             return try explaining { () throws(Refusal) in try Decoder(device, modifiers: modifiers, router: router) }
         } catch {

@@ -60,13 +60,13 @@ package final class OwnClockPlayer: KeySource {
         return isPlaying
     }
 
-    /// Moves the clock to a frame's time, and fires the timers on the way.
-    private func reach(_ time: Microseconds) -> Bool {
+    /// Moves the clock to a frame's time, and fires the timers on the way. The time ahead of a loss is no silence, so they wait for that.
+    private func reach(_ time: Microseconds, isLoss: Bool) -> Bool {
         while isWanted() {
-            let next = min(router.timeline.nextDeadline ?? time, time)
+            let next = isLoss ? time : min(router.timeline.nextDeadline ?? time, time)
             guard pace == nil || keepPace(until: next) else { return false }
             clock.now = max(clock.now, next)
-            if !router.timeline.fireNext(dueBy: next) { return true }
+            if isLoss || !router.timeline.fireNext(dueBy: next) { return true }
         }
         return false
     }

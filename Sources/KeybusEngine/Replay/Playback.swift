@@ -57,12 +57,12 @@ final class Playback {
     }
 
     /// Plays what has been read, and says whether it got through all of that.
-    /// - Parameter mayReach: Is asked ahead of each frame, with that frame's time on `clock`.
-    func play(mayReach: (Microseconds) -> Bool) -> Bool {
+    /// - Parameter mayReach: Is asked ahead of each frame, with that frame's time on `clock`, and whether it is a loss.
+    func play(mayReach: (Microseconds, _ isLoss: Bool) -> Bool) -> Bool {
         var place = place
         defer { self.place = place }
         let (items, stored) = (files.batch.items, files.batch.stored)
-        func reach(_ fileTime: Microseconds) -> Bool {
+        func reach(_ fileTime: Microseconds, isLoss: Bool) -> Bool {
             if exchange(&place.isAtFileStart, with: false) {
                 // Where the times run on, the files may be the pieces of one recording.
                 if fileTime + place.shift < place.eventTime { devices.releaseAllKeys() }
@@ -71,19 +71,19 @@ final class Playback {
             let time = min(fileTime + place.shift, .latest)
             guard place.isAtFrameStart || time != place.eventTime else { return true }
             let clock = min(place.clock + max(0, time - place.eventTime), 2 * .latest)
-            guard mayReach(clock) else { return false }
+            guard mayReach(clock, isLoss) else { return false }
             (place.eventTime, place.clock, router.recordingTime) = (time, clock, time)
             return true
         }
         while place.index < items.count {
             switch items[place.index] {
             case .input(var event):
-                guard reach(event.time) else { return false }
+                guard reach(event.time, isLoss: event.isOverflow) else { return false }
                 (event.time, place.isAtFrameStart) = (place.eventTime, event.endsFrame)
                 devices.accept(event)
             case .stored(let index):
                 var event = stored[index]
-                guard reach(event.time) else { return false }
+                guard reach(event.time, isLoss: event.kind == .lost) else { return false }
                 event.time = place.eventTime
                 devices.accept(stored: event)
             case let item: applyUntimed(item, devices: files.batch.devices)

@@ -42,7 +42,7 @@ package final class RealTimePlayer: KeySource {
         guard !hasEnded else { return }
         var frames = 0
         let (start, now) = (playback.clock, monotonicNow())
-        let isThrough = playback.play { time in
+        let isThrough = playback.play { time, _ in
             frames += 1
             let due = pace.due(time, from: start, now: now)
             if due <= now, frames <= Self.framesPerTurn { return true }

@@ -98,7 +98,7 @@ final class RecordedDevices {
         guard !isCurrentUnwanted else { return }
         // Records don't say when a device went, and a long file may name more than the limit.
         if decoders.count == Limit.devices.value, let oldest = inOrder.first { detach(oldest.key) }
-        let own = description.identity.matches(options.dedicated) ? try? SharedModifiers(modifiers.translator.keymap) : nil
+        let own = description.identity.matches(options.dedicated) ? try? SharedModifiers(modifiers.translator.keymap.forDedicatedDevices()) : nil
         let device = DeviceInfo(id: newID(), identity: description.identity, isDedicated: own != nil)
         current = try? Decoder(device, modifiers: own ?? modifiers, router: router)
         decoders[selected] = current

@@ -36,9 +36,10 @@ package final class Router {
         let slot = states.firstIndex { $0 == nil } ?? states.count
         try Limit.devices.check(slot + 1)
         if slot == states.count { states.append(nil) }
-        states[slot] = DeviceState(device)
+        let state = DeviceState(device)
+        states[slot] = state
         policy.note(device)
-        subscribers.update { $0.attach(device, slot: slot, under: policy, at: now, backlog: $1, emit: $2) }
+        subscribers.update { $0.attach(state, slot: slot, under: policy, at: now, backlog: $1, emit: $2) }
         // A reader of typing may have been waiting for this device, only to find that it may not see it.
         subscribers.refuse { view throws(Refusal) in
             guard devices.filter({ $0.identity.matches(view.filter.devices) }).map(\.id) == [device.id] else { return }
@@ -48,7 +49,7 @@ package final class Router {
     }
 
     func detach(slot: Int) {
-        states[slot] = nil
+        if let device = states[slot].take()?.info { policy.forget(device) }
         subscribers.update { view, _, emit in view.detach(slot: slot, at: now, emit: emit) }
     }
 
@@ -66,6 +67,11 @@ package final class Router {
         subscribers.update { $0.lose(loss, slot: slot, backlog: $1, emit: $2) }
     }
 
+    func note(unseen event: Event, slot: Int) {
+        states[slot]?.note(event)
+        subscribers.update { view, _, emit in view.note(unseen: event, slot: slot, emit: emit) }
+    }
+
     /// The source has no more to give.
     func end(_ error: KeybusError?) {
         flush()
@@ -81,8 +87,8 @@ package final class Router {
         try policy.check(filter, for: client, among: devices)
         var view = StreamView(client: client, filter: filter)
         for slot in slots {
-            guard let device = states[slot]?.info else { continue }
-            view.attach(device, slot: slot, under: policy, at: now, backlog: 0, emit: sink.receive)
+            guard let state = states[slot] else { continue }
+            view.attach(state, slot: slot, under: policy, at: now, backlog: 0, emit: sink.receive)
         }
         sink.receive(Event(.ready, time: now), device: nil)
         view.follow(policy, devices: states, at: now, backlog: 0, emit: sink.receive)

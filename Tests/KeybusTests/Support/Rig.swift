@@ -54,7 +54,7 @@ final class Rig {
         self.keymap = try keymap ?? Keymap(layout)
         modifiers = try SharedModifiers(self.keymap)
         let router = Router(classes: self.keymap.classes, timeline: Timeline { [clock] in clock.now })
-        engine = Engine(source: Source(router: router), layout: layout, loop: try EventLoop())
+        engine = Engine(source: Source(router: router), keymap: self.keymap, loop: try EventLoop())
         try plug(1)
         try plug(2)
     }

@@ -1,0 +1,38 @@
+/// The characters of one line so far. Each step gives the doubt that it raises, if it raises one.
+struct LineText {
+    private(set) var scalars: [Unicode.Scalar] = []
+    var altCode: AltCode?
+    /// A key with no text, which is harmless unless a character follows.
+    private var stray: String?
+    private var longestCode: Int = 0
+    private var shortestHeldCode: Int?
+
+    var isEmpty: Bool { scalars.isEmpty && altCode == nil }
+
+    mutating func append(_ text: String) -> LineDoubt? {
+        guard !text.isEmpty else { return nil }
+        if let stray { return .strayKey(stray) }
+        scalars += text.unicodeScalars
+        return scalars.count > Limit.line.value ? .tooLong : nil
+    }
+
+    /// What is known of the Alt codes stays, since the rest of the line must still be read to find its end.
+    mutating func discard() { (scalars, stray, shortestHeldCode) = ([], nil, nil) }
+    mutating func erase() { _ = scalars.popLast() }
+
+    mutating func noteStray(_ name: String) {
+        if !scalars.isEmpty { stray = stray ?? name }
+    }
+
+    /// Ends the Alt code that is under way. Nil if there is none.
+    mutating func takeAltCode() -> Result<Unicode.Scalar, LineDoubt>? {
+        guard let code = altCode.take() else { return nil }
+        longestCode = max(longestCode, code.digitCount)
+        // One digit can't overlap another, but it may be two of a kind.
+        if code.overlaps || (code.digitCount == 1 && (code.holdsDigit || shortestHeldCode != nil)) {
+            shortestHeldCode = min(shortestHeldCode ?? .max, code.digitCount)
+        }
+        if let shortestHeldCode, shortestHeldCode < max(3, longestCode) { return .failure(.hiddenAltDigit) }
+        return code.scalar.map(Result.success) ?? .failure(.badAltCode)
+    }
+}

@@ -1,0 +1,55 @@
+import KeybusCore
+import KeybusSystem
+
+/// Reads the layout that the system's settings name.
+package enum SystemLayout {
+    private static var files: [String] { ["/etc/default/keyboard", "/etc/X11/xorg.conf.d/00-keyboard.conf", "/etc/vconsole.conf"] }
+
+    static func read() throws(KeybusError) -> Layout {
+        for path in files {
+            if let text = Files.text(at: path), let layout = try layout(in: text, origin: path) { return layout }
+        }
+        return .us
+    }
+
+    /// Reads shell-style assignments, or Xorg's options. Nil if they name no layout.
+    package static func layout(in text: String, origin: String) throws(KeybusError) -> Layout? {
+        var values: [String: String] = [:]
+        for line in text.split(whereSeparator: \.isNewline).map({ $0.prefix { $0 != "#" } }) {
+            let quoted = line.split(separator: "\"", omittingEmptySubsequences: false)
+            let sides = quoted.count >= 4 && quoted[0].trimmed.lowercased() == "option" ? [quoted[1], quoted[3]] : line.split(separator: "=", maxSplits: 1)
+            guard sides.count == 2, let name = sides[0].split(whereSeparator: { $0.isWhitespace || $0 == "\u{FEFF}" }).last
+            else { continue }
+            let value = sides[1].filter { $0 != "\"" && $0 != "'" }.trimmed
+            values[name.uppercased()] = value.isEmpty ? nil : value
+        }
+        if let name = values["XKBLAYOUT"] {
+            var layout = Layout(name, origin: origin)
+            (layout.variant, layout.options, layout.model) = (values["XKBVARIANT"] ?? "", values["XKBOPTIONS"] ?? "", values["XKBMODEL"] ?? "")
+            return layout
+        }
+        return try values["KEYMAP"].map { name throws(KeybusError) in try layout(ofConsoleKeymap: name, origin: origin) }
+    }
+
+    /// Console keymaps have names of their own.
+    private static func layout(ofConsoleKeymap keymap: String, origin: String) throws(KeybusError) -> Layout {
+        let table = (Files.text(at: "/usr/share/systemd/kbd-model-map") ?? "").split(separator: "\n")
+        if let row = table.map({ $0.split(whereSeparator: \.isWhitespace).map { $0 == "-" ? "" : String($0) } })
+            .first(where: { $0.count >= 5 && $0[0] == keymap })
+        {
+            var layout = Layout(row[1], origin: origin)
+            (layout.variant, layout.options) = (row[3], row[4])
+            return layout
+        }
+        // A character set in the name says nothing of the keys.
+        let parts = keymap.split(separator: "-").filter { !["latin1", "latin9"].contains($0) }
+        var layout = Layout(String(parts.first ?? ""), origin: origin)
+        layout.variant = parts.dropFirst().joined(separator: "-")
+        guard Layout.installed.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }) else {
+            throw KeybusError(
+                .unknownLayout,
+                "The console keymap '\(keymap)' from \(origin) is no XKB layout. Name one there, as in XKBLAYOUT=us and XKBVARIANT=colemak.")
+        }
+        return layout
+    }
+}
