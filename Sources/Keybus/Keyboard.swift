@@ -85,7 +85,9 @@ public final class Keyboard: Sendable {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             let request = try ChordRequest(chords.map(\.description), devices: devices)
             return try backend.watchChords(request, for: channel) { fired in
-                if let index = request.texts.firstIndex(where: { $0 == fired?.chord }) { channel.send(.element(chords[index])) }
+                if let index = request.texts.firstIndex(where: { $0 == fired?.chord }) {
+                    channel.send(.element(chords[index]))
+                }
             }
         }
     }
@@ -105,7 +107,9 @@ public final class Keyboard: Sendable {
             return try backend.watchLines(request, for: channel) { news in
                 switch news {
                 case .line(let line):
-                    channel.send(.element(Line(text: line.text, deviceID: line.device.id, time: .microseconds(line.time))), weight: news?.weight ?? 1)
+                    channel.send(
+                        .element(Line(text: line.text, deviceID: line.device.id, time: .microseconds(line.time))),
+                        weight: news?.weight ?? 1)
                 case .dropped(let drop): channel.send(.notice { onDrop?(drop.reason) })
                 case nil: break
                 }

@@ -25,12 +25,13 @@ final class Session: Consumer {
     var isWaiting: Bool { !isOver }
 
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
-    func open(_ source: Source, _ arguments: Arguments) throws(KeybusError) -> any Backend {
+    /// - Parameter controls: Whether a device with controls and no key will do.
+    func open(_ source: Source, _ arguments: Arguments, controls: Bool = false) throws(KeybusError) -> any Backend {
         let backend = try source.open(arguments, on: loop)
         (backend as? RemoteBackend)?.deadline = try arguments.span(.timeout).map { start + $0 }
         let patterns = arguments.values(.device)
         guard !patterns.isEmpty || source == .direct else { return backend }
-        if source.isReplay, try backend.devices(matching: patterns).isEmpty {
+        if source.isReplay, try backend.devices(matching: patterns, controls: controls).isEmpty {
             warn(
                 "No device at the start of the recording matches \(patterns.joined(separator: " or ")). 'keybus list --replay FILE' names them."
             )
@@ -39,15 +40,18 @@ final class Session: Consumer {
         let nodes = skipped.filter {
             !patterns.isEmpty && ($0.reason != .noKeys || $0.identity.matches(patterns.filter { $0.hasPrefix("/") }))
         }
-        guard try backend.devices(matching: patterns).isEmpty else {
+        guard try backend.devices(matching: patterns, controls: controls).isEmpty else {
             if source != .direct { for node in nodes where node.reason.isFault { warn(node.sentence) } }
             return backend
         }
         if let node = nodes.first { throw KeybusError(.notPermitted, node.sentence) }
         guard source == .direct || (!source.isReplay && Output.standardError.isTerminal) else { return backend }
-        let names = try backend.devices(matching: []).map(\.identity.name)
+        let names = try backend.devices(matching: [], controls: controls).map(\.identity.name)
         let hint = patterns.lazy.compactMap { nearestName(to: $0, among: names) }.first.map { " Did you mean '\($0)'?" }
-        warn(patterns.isEmpty ? "Waiting for a keyboard." : "Waiting for a device that matches \(patterns.joined(separator: " or ")).\(hint ?? "")")
+        warn(
+            patterns.isEmpty
+                ? "Waiting for a keyboard."
+                : "Waiting for a device that matches \(patterns.joined(separator: " or ")).\(hint ?? "")")
         return backend
     }
 

@@ -59,7 +59,8 @@ enum Source: Equatable {
 
     /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.
     func engine(
-        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil, onDamage: ((KeybusError) -> Void)? = nil
+        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil,
+        onDamage: ((KeybusError) -> Void)? = nil
     ) throws(KeybusError) -> Engine {
         let keymap = try keymap(arguments)
         guard case .replay(let files) = self else {
@@ -73,7 +74,8 @@ enum Source: Equatable {
         options.keepsStoredMeaning = !Option.layoutOptions.contains(where: arguments.has)
         let speed = try arguments.positiveNumber(.speed)
         guard let onDamage else {
-            let player = try OwnClockPlayer(options, keymap: keymap, speed: speed ?? (arguments.has(.uinput) ? 1 : nil), loop: loop)
+            let player = try OwnClockPlayer(
+                options, keymap: keymap, speed: speed ?? (arguments.has(.uinput) ? 1 : nil), loop: loop)
             return Engine(source: player, keymap: keymap, loop: loop)
         }
         options.selection = arguments.values(.device)

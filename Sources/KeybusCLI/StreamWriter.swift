@@ -8,6 +8,7 @@ final class StreamWriter: EventSink {
     typealias Format = (Event, DeviceInfo?) -> Void
 
     let backlog: Int = 0
+    private(set) var hasWrittenKey: Bool = false
     private let session: Session
     private let output: Output
     private let format: Format
@@ -44,7 +45,8 @@ final class StreamWriter: EventSink {
         guard keysLeft > 0 else { return }
         ledger.note(event, device: device)
         format(event, device)
-        guard event.kind.isKey else { return explain(event) }
+        guard event.kind.isKey || (event.kind.hasValue && !event.isInitial) else { return explain(event) }
+        hasWrittenKey = true
         guard keysLeft != .max else { return }
         keysLeft -= 1
         if keysLeft == 0 { end(nil) }
@@ -59,13 +61,17 @@ final class StreamWriter: EventSink {
 
     /// Someone who types and sees nothing should learn why.
     private func explain(_ event: Event) {
-        if event.kind == .background { warn("Another user's session is in front, so typing is withheld until yours is.") }
+        if event.kind == .background {
+            warn("Another user's session is in front, so typing is withheld until yours is.")
+        }
         guard event.kind == .ready, let service = service.take(), filter.keys.isEmpty, filter.chords.isEmpty,
-            Output.standardError.isTerminal, let own = try? service.status().listeners.first(where: { $0.pid == getpid() }),
+            Output.standardError.isTerminal,
+            let own = try? service.status().listeners.first(where: { $0.pid == getpid() }),
             !own.seesTyping
         else { return }
         warn(
             "Letters and other typing are withheld from you\(own.devices.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"). "
-                + "A line in \(Grants.defaultPath) gives single keys, a device's group one scanner, and group '\(Group.typing)' everything.")
+                + "A line in \(Grants.defaultPath) gives single keys, a device's group one scanner, and group '\(Group.typing)' everything."
+        )
     }
 }

@@ -69,8 +69,16 @@ package final class RemoteBackend: Backend {
     {
         let stream = try open("Service.WatchChords", request.parameters)
         stream.grants = request.filter.typingKeys(under: .byCode).map(\.shortName)
-        stream.onReply = { parameters throws(Refusal) in handler(try parameters.optional("fired")) }
-        stream.onBreak = {}
+        var ledger = ChordLedger(request)
+        stream.onReply = { parameters throws(Refusal) in
+            let fired: Fired? = try parameters.optional("fired")
+            if let fired { ledger.note(fired) }
+            handler(fired)
+        }
+        stream.onBreak = {
+            for fired in ledger.close() { handler(fired) }
+            consumer.flush()
+        }
         return keep(stream, feeding: consumer)
     }
 
@@ -89,6 +97,8 @@ package final class RemoteBackend: Backend {
 
     package func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket {
         let stream = try open("Service.PresentAlert", request.parameters)
+        if request.field == nil { stream.grants = request.filter.typingKeys(under: .byCode).map(\.shortName) }
+        if request.grabs, request.field == nil || !request.devices.isEmpty { stream.grants.append("grab") }
         var (latest, question, isOver) = (AlertUpdate?.none, Ticket?.none, false)
         func tell(_ result: Result<AlertUpdate, KeybusError>) {
             guard !isOver else { return }
@@ -105,7 +115,9 @@ package final class RemoteBackend: Backend {
         let timer = timeline.timer { [self] in
             guard !isOver else { return }
             question = confirmSilence { [path] error in
-                guard error == nil, let alert = latest?.alert else { return tell(.failure(error ?? ServiceCall.silence(of: path))) }
+                guard error == nil, let alert = latest?.alert else {
+                    return tell(.failure(error ?? ServiceCall.silence(of: path)))
+                }
                 tell(.success(AlertUpdate(alert: alert, answer: AlertAnswer(index: -1, among: [], reason: .timeout))))
             }
         }
@@ -114,8 +126,13 @@ package final class RemoteBackend: Backend {
         return Ticket { withExtendedLifetime((ticket, question.take())) { timer.deadline = nil } }
     }
 
-    package func dismiss(_ id: Int64, index: Int) throws(KeybusError) {
-        let _: JSON = try call("Service.DismissAlert", JSON(["id": id, "index": index])) { $0 }
+    package func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError) {
+        let _: JSON = try call("Service.DismissAlert", choice.parameters(id: id)) { $0 }
+    }
+
+    package func topAlert() throws(KeybusError) -> AlertState? {
+        let call = try ServiceCall(VarlinkCall("io.keybus.Service.WatchAlerts", wantsMore: true), to: path)
+        return try call.result(by: monotonicNow() + ServiceCall.patience)["alert"].flatMap(AlertState.init(json:))
     }
 
     package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) throws(KeybusError) -> Ticket {
@@ -137,8 +154,8 @@ package final class RemoteBackend: Backend {
         for (stream, isFull) in streams.values where !isFull() { stream.resume() }
     }
 
-    package func devices(matching patterns: [String]) throws(KeybusError) -> [DeviceInfo] {
-        try call("Tools.FindDevices", JSON(["devices": patterns])) { $0["devices"] }
+    package func devices(matching patterns: [String], controls: Bool) throws(KeybusError) -> [DeviceInfo] {
+        try call("Tools.FindDevices", JSON(["devices": patterns, "controls": controls ? true : nil])) { $0["devices"] }
     }
 
     package func skippedNodes(matching patterns: [String]) throws(KeybusError) -> [NodeReport] {

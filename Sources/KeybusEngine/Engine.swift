@@ -11,6 +11,9 @@ package protocol KeySource: AnyObject {
     func play()
     /// Gives every held key its synthetic up.
     func releaseAllKeys()
+    func follow(_ demand: Demand)
+    /// The devices with controls and no key that are not attached, since nobody has asked for them.
+    func dormantDevices() -> [DeviceInfo]
     var skippedNodes: [NodeReport] { get }
 }
 
@@ -26,12 +29,19 @@ package final class Engine {
 
     package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
         (self.source, self.keymap) = (source, keymap)
-        turnEnd = loop.onTurnEnd(source.router.flush)
+        turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
     }
 
     package var router: Router { source.router }
 
-    package func backend(for client: Client = .thisProcess) -> LocalBackend { LocalBackend(engine: self, client: client) }
+    package static func endTurn(of source: any KeySource, router: Router) {
+        while router.hasNewDemand { source.follow(router.takeDemand()) }
+        router.flush()
+    }
+
+    package func backend(for client: Client = .thisProcess) -> LocalBackend {
+        LocalBackend(engine: self, client: client)
+    }
 
     /// Fails if there are keyboards, and permissions keep us from all of them.
     package func requireAccess() throws(KeybusError) {

@@ -12,6 +12,9 @@ package final class LocalBackend: Backend {
 
     package func subscribe(_ filter: EventFilter, sink: any EventSink) throws(KeybusError) -> Ticket {
         if filter.wantsKeys { try engine.source.prepareForListener() }
+        try explaining { () throws(Refusal) in try filter.validate() }
+        // Its opening events must have the devices that are opened for it.
+        if !filter.controls.isEmpty { engine.source.follow(router.takeDemand(with: filter)) }
         return try explaining { () throws(Refusal) in try router.subscribe(filter, for: client, sink: sink) }
     }
 
@@ -31,14 +34,19 @@ package final class LocalBackend: Backend {
 
     package func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket {
         try engine.source.prepareForListener()
-        return try explaining { () throws(Refusal) in try router.alerts.present(request, for: client, handler: handler) }
+        // By the time that its owner hears of it, it must hear its buttons.
+        if !request.filter.controls.isEmpty { engine.source.follow(router.takeDemand(with: request.filter)) }
+        return try explaining { () throws(Refusal) in try router.alerts.present(request, for: client, handler: handler)
+        }
     }
 
-    package func dismiss(_ id: Int64, index: Int) throws(KeybusError) {
-        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, index: index, for: client) }
+    package func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError) {
+        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, with: choice, for: client) }
     }
 
-    package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) -> Ticket { router.alerts.watch(handler) }
+    package func watchAlerts(_ handler: @escaping (AlertState?) -> Void) -> Ticket {
+        router.alerts.watch(for: client, handler)
+    }
 
     package func pause(_ handler: @escaping (Result<Bool, KeybusError>) -> Void) -> Ticket {
         defer { handler(.success(true)) }
@@ -47,8 +55,11 @@ package final class LocalBackend: Backend {
 
     package func demand() { engine.source.play() }
 
-    package func devices(matching patterns: [String]) -> [DeviceInfo] {
-        router.devices.filter { $0.identity.isSelected(by: patterns) }
+    package func devices(matching patterns: [String], controls: Bool) -> [DeviceInfo] {
+        let dormant = controls ? engine.source.dormantDevices() : []
+        return (router.devices + dormant).filter {
+            (controls || $0.codes.hasKeys) && $0.identity.isSelected(by: patterns)
+        }.sorted { $0.id < $1.id }
     }
 
     package func skippedNodes(matching patterns: [String]) -> [NodeReport] {
@@ -68,11 +79,15 @@ package final class LocalBackend: Backend {
     private func listener(_ other: Client, isPausing: Bool, lost: Int64) -> ServiceStatus.Listener {
         let policy = router.policy
         // What a stalled reader of typing has lost is a count of typing.
-        let mayKnowLoss = client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other) || other.pid == client.pid
+        let mayKnowLoss =
+            client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other)
+            || other.pid == client.pid
         var listener = ServiceStatus.Listener(
             pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: other.seesAllTyping,
             isPausing: isPausing, lost: mayKnowLoss ? lost : 0)
-        listener.devices = other.seesAllTyping ? [] : router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
+        listener.devices =
+            other.seesAllTyping
+            ? [] : router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
         (listener.grants, listener.unit) = (policy.grants.rights(of: other).names, other.unit)
         listener.isInBackground = policy.isInBackground(other)
         return listener

@@ -36,7 +36,10 @@ package final class EvdevDevice {
             libevdev_free(created)
             throw SystemFailure(code: -result)
         }
-        codes = KeySet(KeySet.everything.filter { libevdev_has_event_code(created, UInt32($0.eventType), UInt32($0.eventCode)) == 1 })
+        codes = KeySet(
+            KeySet.everything.filter {
+                libevdev_has_event_code(created, UInt32($0.eventType), UInt32($0.eventCode)) == 1
+            })
         // libevdev keeps no state for a code that the device lacks.
         for key in KeySet.keys { libevdev_enable_event_code(created, UInt32(EV_KEY), UInt32(key.rawValue), nil) }
         self.descriptor = descriptor
@@ -68,7 +71,10 @@ package final class EvdevDevice {
 
     /// The keys and buttons that were down at the last `resynchronize`.
     package var heldKeys: KeySet {
-        KeySet(KeySet.everything.filter { $0.eventType == EV_KEY && libevdev_get_event_value(handle, UInt32(EV_KEY), UInt32($0.rawValue)) != 0 })
+        KeySet(
+            KeySet.everything.filter {
+                $0.eventType == EV_KEY && libevdev_get_event_value(handle, UInt32(EV_KEY), UInt32($0.rawValue)) != 0
+            })
     }
 
     /// The state of each lock that has an LED, as of the same moment.
@@ -105,7 +111,8 @@ package final class EvdevDevice {
         guard size >= 0 else { return errno == EAGAIN || errno == EINTR ? 0 : nil }
         for index in 0..<size / stride {
             let time = input_event_seconds(&raw[index]) &* .second &+ input_event_microseconds(&raw[index])
-            events[index] = InputEvent(time: time, type: raw[index].type, code: raw[index].code, value: raw[index].value)
+            events[index] = InputEvent(
+                time: time, type: raw[index].type, code: raw[index].code, value: raw[index].value)
         }
         guard size == room * stride, room < events.count else { return size / stride }
         return room + (read(into: UnsafeMutableBufferPointer(rebasing: events[room...])) ?? 0)

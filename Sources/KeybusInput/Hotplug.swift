@@ -65,7 +65,9 @@ package final class Hotplug {
 
     private func examine(_ name: String) {
         guard Self.hasUdev else { return onChange(.present(InputNode(name: name))) }
-        guard let device = udev_device_new_from_subsystem_sysname(udev, "input", name) else { return stopWaiting(for: name) }
+        guard let device = udev_device_new_from_subsystem_sysname(udev, "input", name) else {
+            return stopWaiting(for: name)
+        }
         defer { udev_device_unref(device) }
         // Before its rules have run, KEYBUS_IGNORE would be missed.
         if udev_device_get_is_initialized(device) > 0, let node = InputNode(udev: device) {

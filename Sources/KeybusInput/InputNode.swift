@@ -64,10 +64,14 @@ package struct InputNode {
         identity.links = links
         // Words of the reader's own width, the highest first.
         let bitmaps = ["", "key", "rel", "", "", "sw"].map { kind in
-            (kind.isEmpty ? "" : attribute("capabilities/" + kind) ?? "").split(separator: " ").reversed().map { UInt($0, radix: 16) ?? 0 }
+            (kind.isEmpty ? "" : attribute("capabilities/" + kind) ?? "").split(separator: " ").reversed().map {
+                UInt($0, radix: 16) ?? 0
+            }
         }
         let codes = KeySet.everything.filter { key in
-            let (words, (word, bit)) = (bitmaps[Int(key.eventType)], Int(key.eventCode).quotientAndRemainder(dividingBy: UInt.bitWidth))
+            let (words, (word, bit)) = (
+                bitmaps[Int(key.eventType)], Int(key.eventCode).quotientAndRemainder(dividingBy: UInt.bitWidth)
+            )
             return word < words.count && words[word] >> bit & 1 != 0
         }
         return (identity, KeySet(codes))

@@ -53,7 +53,9 @@ package final class KeyTranslator {
         down.text = memo.text
         guard let compose else { return }
         // Everyone may see any other key, so its text must not depend on a dead key that they may not.
-        guard down.keyClass == .typing || memo.symbol == XKB_KEY_Multi_key else { return memo.text.isEmpty ? () : cancelSequence() }
+        guard down.keyClass == .typing || memo.symbol == XKB_KEY_Multi_key else {
+            return memo.text.isEmpty ? () : cancelSequence()
+        }
         guard xkb_compose_state_feed(compose, memo.symbol) == XKB_COMPOSE_FEED_ACCEPTED else { return }
         let start = sequenceStart.take()
         down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }
@@ -88,13 +90,20 @@ package final class KeyTranslator {
         if xkb_state_update_key(state, key.xkbCode, XKB_KEY_UP).rawValue != 0 { stateChanged() }
     }
 
+    package typealias Locks = (modifiers: UInt32, layout: UInt32)
+
+    package var locks: Locks {
+        get { (mods(XKB_STATE_MODS_LOCKED), group(XKB_STATE_LAYOUT_LOCKED)) }
+        set {
+            xkb_state_update_mask(
+                state, mods(XKB_STATE_MODS_DEPRESSED), mods(XKB_STATE_MODS_LATCHED), newValue.modifiers,
+                group(XKB_STATE_LAYOUT_DEPRESSED), group(XKB_STATE_LAYOUT_LATCHED), newValue.layout)
+            stateChanged()
+        }
+    }
+
     package func set(_ lock: Modifiers, isOn: Bool) {
-        guard flags.contains(lock) != isOn else { return }
-        xkb_state_update_mask(
-            state, mods(XKB_STATE_MODS_DEPRESSED), mods(XKB_STATE_MODS_LATCHED),
-            mods(XKB_STATE_MODS_LOCKED) ^ lock.xkbMask,
-            group(XKB_STATE_LAYOUT_DEPRESSED), group(XKB_STATE_LAYOUT_LATCHED), group(XKB_STATE_LAYOUT_LOCKED))
-        stateChanged()
+        if flags.contains(lock) != isOn { locks.modifiers ^= lock.xkbMask }
     }
 
     private func mods(_ component: xkb_state_component) -> xkb_mod_mask_t { xkb_state_serialize_mods(state, component) }

@@ -71,7 +71,9 @@ package final class Keymap {
     package var modifierKeys: KeySet { survey.modifiers }
     package var lockLEDs: Modifiers { survey.lockLEDs }
 
-    package func flags(ofHeld key: KeyCode) -> Modifiers { key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord)) }
+    package func flags(ofHeld key: KeyCode) -> Modifiers {
+        key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord))
+    }
 
     package func classify(_ key: KeyCode, acting: Modifiers, held: () -> KeySet) -> KeyClass {
         classes.classify(key, acting: acting, held: held)
@@ -97,7 +99,9 @@ package final class Keymap {
     private static func check(options: String, in context: OpaquePointer) throws(KeybusError) {
         guard !options.isEmpty else { return }
         let rules = (0..<xkb_context_num_include_paths(context)).compactMap { index in
-            xkb_context_include_path_get(context, index).flatMap { Files.text(at: String(cString: $0) + "/rules/evdev") }
+            xkb_context_include_path_get(context, index).flatMap {
+                Files.text(at: String(cString: $0) + "/rules/evdev")
+            }
         }
         let known = rules.flatMap { $0.utf8.split { $0 <= 0x20 } }
         for option in options.split(separator: ",").map(\.trimmed)

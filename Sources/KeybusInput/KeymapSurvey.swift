@@ -34,7 +34,9 @@ struct KeymapSurvey {
             xkb_state_update_mask(state, 0, 0, 0, 0, 0, layout)
             if xkb_state_led_name_is_active(state, "Caps Lock") == 1 { lockLEDs.remove(.capsLock) }
             if xkb_state_led_name_is_active(state, "Num Lock") == 1 { lockLEDs.remove(.numLock) }
-            let letters = (UInt16(16)...53).count { (0x61...0x7A).contains(xkb_state_key_get_utf32(state, KeyCode(rawValue: $0).xkbCode)) }
+            let letters = (UInt16(16)...53).count {
+                (0x61...0x7A).contains(xkb_state_key_get_utf32(state, KeyCode(rawValue: $0).xkbCode))
+            }
             if letters >= 20, latinLayout == nil { latinLayout = Int(layout) }
         }
     }

@@ -16,7 +16,9 @@ package struct Layout: Hashable, Sendable, CustomStringConvertible {
 
     /// One of several layouts, with no options.
     package func single(_ index: Int) -> Layout {
-        func part(_ list: String) -> String { list.split(separator: ",", omittingEmptySubsequences: false).dropFirst(index).first?.trimmed ?? "" }
+        func part(_ list: String) -> String {
+            list.split(separator: ",", omittingEmptySubsequences: false).dropFirst(index).first?.trimmed ?? ""
+        }
         var single = Layout(part(name), origin: origin)
         (single.variant, single.model) = (part(variant), model)
         return single

@@ -3,7 +3,9 @@ import KeybusSystem
 
 /// Reads the layout that the system's settings name.
 package enum SystemLayout {
-    private static var files: [String] { ["/etc/default/keyboard", "/etc/X11/xorg.conf.d/00-keyboard.conf", "/etc/vconsole.conf"] }
+    private static var files: [String] {
+        ["/etc/default/keyboard", "/etc/X11/xorg.conf.d/00-keyboard.conf", "/etc/vconsole.conf"]
+    }
 
     static func read() throws(KeybusError) -> Layout {
         for path in files {
@@ -17,18 +19,24 @@ package enum SystemLayout {
         var values: [String: String] = [:]
         for line in text.split(whereSeparator: \.isNewline).map({ $0.prefix { $0 != "#" } }) {
             let quoted = line.split(separator: "\"", omittingEmptySubsequences: false)
-            let sides = quoted.count >= 4 && quoted[0].trimmed.lowercased() == "option" ? [quoted[1], quoted[3]] : line.split(separator: "=", maxSplits: 1)
-            guard sides.count == 2, let name = sides[0].split(whereSeparator: { $0.isWhitespace || $0 == "\u{FEFF}" }).last
+            let sides =
+                quoted.count >= 4 && quoted[0].trimmed.lowercased() == "option"
+                ? [quoted[1], quoted[3]] : line.split(separator: "=", maxSplits: 1)
+            guard sides.count == 2,
+                let name = sides[0].split(whereSeparator: { $0.isWhitespace || $0 == "\u{FEFF}" }).last
             else { continue }
             let value = sides[1].filter { $0 != "\"" && $0 != "'" }.trimmed
             values[name.uppercased()] = value.isEmpty ? nil : value
         }
         if let name = values["XKBLAYOUT"] {
             var layout = Layout(name, origin: origin)
-            (layout.variant, layout.options, layout.model) = (values["XKBVARIANT"] ?? "", values["XKBOPTIONS"] ?? "", values["XKBMODEL"] ?? "")
+            (layout.variant, layout.options, layout.model) = (
+                values["XKBVARIANT"] ?? "", values["XKBOPTIONS"] ?? "", values["XKBMODEL"] ?? ""
+            )
             return layout
         }
-        return try values["KEYMAP"].map { name throws(KeybusError) in try layout(ofConsoleKeymap: name, origin: origin) }
+        return try values["KEYMAP"].map { name throws(KeybusError) in try layout(ofConsoleKeymap: name, origin: origin)
+        }
     }
 
     /// Console keymaps have names of their own.
@@ -45,10 +53,14 @@ package enum SystemLayout {
         let parts = keymap.split(separator: "-").filter { !["latin1", "latin9"].contains($0) }
         var layout = Layout(String(parts.first ?? ""), origin: origin)
         layout.variant = parts.dropFirst().joined(separator: "-")
-        guard Layout.installed.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }) else {
+        guard
+            Layout.installed.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }
+            )
+        else {
             throw KeybusError(
                 .unknownLayout,
-                "The console keymap '\(keymap)' from \(origin) is no XKB layout. Name one there, as in XKBLAYOUT=us and XKBVARIANT=colemak.")
+                "The console keymap '\(keymap)' from \(origin) is no XKB layout. Name one there, as in XKBLAYOUT=us and XKBVARIANT=colemak."
+            )
         }
         return layout
     }

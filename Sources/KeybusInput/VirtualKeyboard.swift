@@ -18,7 +18,7 @@ package final class VirtualKeyboard {
         libevdev_set_id_vendor(template, Int32(identity.vendor))
         libevdev_set_id_product(template, Int32(identity.product))
         libevdev_set_id_version(template, Int32(identity.version))
-        for (type, code) in keys.map({ (UInt16(EV_KEY), $0.rawValue) }) + [(UInt16(EV_MSC), UInt16(MSC_SCAN))]
+        for (type, code) in keys.map({ ($0.eventType, $0.eventCode) }) + [(UInt16(EV_MSC), UInt16(MSC_SCAN))]
             + extraCodes
         {
             libevdev_enable_event_code(template, UInt32(type), UInt32(code), nil)

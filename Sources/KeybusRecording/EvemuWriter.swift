@@ -3,6 +3,12 @@ import KeybusCore
 extension InputEvent {
     /// The frame that the decoder would turn back into this key event.
     package static func frame(for event: Event, at time: Microseconds) -> [InputEvent] {
+        guard event.kind.isKey else {
+            return [
+                InputEvent(time: time, type: event.key.eventType, code: event.key.eventCode, value: event.value),
+                .frameEnd(at: time),
+            ]
+        }
         let scan = event.scan != 0 && !event.isSynthetic ? [InputEvent(time: time, scan: event.scan)] : []
         return scan + [
             InputEvent(time: time, key: event.key, kind: event.kind), .frameEnd(at: time, isMadeUp: event.isSynthetic),
@@ -13,6 +19,8 @@ extension InputEvent {
 /// Writes a stream as evemu 1.3. That format holds one device, so several are merged into one that has every key.
 package struct EvemuWriter {
     private let masksTyping: Bool
+    private let listsControls: Bool
+    private var switches: [DeviceKey: Int32] = [:]
     private var devices: [DeviceInfo] = []
     private var isReady: Bool = false
     private var hasHeader: Bool = false
@@ -22,13 +30,24 @@ package struct EvemuWriter {
     /// The press that holds each written key down. A later press takes the key over, so the file stays balanced.
     private var holders: [KeyCode: DeviceKey] = [:]
 
-    package init(masksTyping: Bool) { self.masksTyping = masksTyping }
+    package init(masksTyping: Bool, listsControls: Bool = false) {
+        (self.masksTyping, self.listsControls) = (masksTyping, listsControls)
+    }
 
     /// The text to append to the file.
     package mutating func text(for event: Event, device: DeviceInfo?) -> String {
         if event.kind == .attached, let device, !hasHeader { devices.append(device) }
         isReady = isReady || event.kind == .ready
-        guard event.kind.isKey || event.kind == .lost else { return isReady && !devices.isEmpty ? header() : "" }
+        // The format has only changes, and a state that follows a loss may be one.
+        if event.kind == .switch,
+            switches.updateValue(event.value, forKey: DeviceKey(of: event)) ?? event.value == event.value,
+            event.isInitial
+        {
+            return ""
+        }
+        guard event.kind.isKey || event.kind.hasValue || event.kind == .lost else {
+            return isReady && !devices.isEmpty ? header() : ""
+        }
         // Times count from the first event, as evemu's do. They never run back, or evemu-play would stall.
         latest = min(latest + (lastEventTime.map { max(0, event.time - $0) } ?? 1), .latest)
         lastEventTime = event.time
@@ -53,12 +72,20 @@ package struct EvemuWriter {
                     separator: " "))
         lines.append("P:" + String(repeating: " 00", count: 8))
         // No EV_REP: the file has the repeats, and the kernel would add its own.
-        lines += Self.mask(type: 0, codes: [0, 1, 3]) + Self.mask(type: 1, codes: KeyCode.all.map(\.rawValue))
+        // With both axes it would be a mouse, whose motion is never read.
+        let codes = (listsControls ? KeySet.everything : .keys).filter {
+            $0.nameBytes != nil && $0.shortName != "rel_y" || $0.isKey
+        }
+        lines += Self.mask(type: 0, codes: [0, 1, 3])
+        for type: UInt16 in listsControls ? [1, 2, 5] : [1] {
+            lines += Self.mask(type: type, codes: codes.filter { $0.eventType == type }.map(\.eventCode))
+        }
         lines += Self.mask(type: 4, codes: [4]) + Self.mask(type: 0x11, codes: [0, 1])
         return lines.map { $0 + "\n" }.joined()
     }
 
     private mutating func frames(for event: Event) -> [InputEvent] {
+        guard event.kind.isKey else { return InputEvent.frame(for: event, at: latest) }
         let press = DeviceKey(of: event)
         var written = event
         var events: [InputEvent] = []

@@ -50,11 +50,15 @@ struct Operation {
         backend.playing(try backend.subscribe(EventFilter(parameters: parameters), sink: caller))
     }
 
-    private static func subscribeToTyping(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func subscribeToTyping(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws
+        -> Ticket?
+    {
         var isInLine: Set<UInt32> = []
         // Its callers know of one way to hear that a line lacks some keys.
         let sink = EventRelay(to: caller) { event, device in
-            if event.kind == .down, !event.text.isEmpty { if event.text.endsLine { isInLine.remove(event.device) } else { isInLine.insert(event.device) } }
+            if event.kind == .down, !event.text.isEmpty {
+                if event.text.endsLine { isInLine.remove(event.device) } else { isInLine.insert(event.device) }
+            }
             if event.kind == .detached { isInLine.remove(event.device) }
             guard event.kind == .unseen else { return caller.receive(event, device: device) }
             guard case .cover(let cover, _, let hidTyping) = event.unseen,
@@ -65,43 +69,54 @@ struct Operation {
         return backend.playing(try backend.subscribe(EventFilter(forLinesOf: patterns(in: parameters)), sink: sink))
     }
 
-    private static func subscribeToMask(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func subscribeToMask(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws
+        -> Ticket?
+    {
         let sink = EventRelay(to: caller) { event, device in
             let isTyping = event.kind == .down && !Clearance.plainMember.allows(event)
             caller.send(JSON(["event": event.fields(device: device), "typing": isTyping ? true : nil]), weight: 1)
         }
-        return backend.playing(try backend.subscribe(EventFilter(devices: patterns(in: parameters)), sink: sink))
+        return backend.playing(try backend.subscribe(selection(in: parameters), sink: sink))
     }
 
-    private static func watchChords(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func watchChords(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket?
+    {
         let request = try ChordRequest(parameters: parameters)
-        return backend.playing(try backend.watchChords(request, for: caller) { caller.send(JSON(["fired": $0]), weight: 1) })
+        return backend.playing(
+            try backend.watchChords(request, for: caller) { caller.send(JSON(["fired": $0]), weight: 1) })
     }
 
-    private static func watchLines(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func watchLines(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket?
+    {
         let ticket = try backend.watchLines(LineRequest(parameters: parameters), for: caller) {
             caller.send($0?.json ?? .object([]), weight: $0?.weight ?? 1)
         }
         return backend.playing(ticket)
     }
 
-    private static func presentAlert(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func presentAlert(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws
+        -> Ticket?
+    {
         let ticket = try backend.present(AlertRequest(parameters: parameters)) { result in
             switch result {
-            case .success(let update): if update.answer == nil { caller.show(update.json) } else { caller.reply(update.json) }
+            case .success(let update):
+                if update.answer == nil { caller.show(update.json) } else { caller.reply(update.json) }
             case .failure(let error): caller.end(error)
             }
         }
         return backend.playing(ticket)
     }
 
-    private static func dismissAlert(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
-        try parameters.allow(only: ["id", "index"])
-        try backend.dismiss(parameters.required("id"), index: parameters.required("index"))
+    private static func dismissAlert(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws
+        -> Ticket?
+    {
+        try parameters.allow(only: ["id", "index", "button"])
+        try backend.dismiss(parameters.required("id"), with: AlertChoice(parameters: parameters))
         return caller.done(.object([]))
     }
 
-    private static func watchAlerts(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func watchAlerts(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket?
+    {
         try parameters.allow(only: [])
         return backend.watchAlerts { caller.show(JSON(["alert": $0])) }
     }
@@ -111,16 +126,22 @@ struct Operation {
         return backend.pause { _ in caller.show(.object([])) }
     }
 
-    private static func listDevices(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
-        try parameters.allow(only: [])
-        return caller.done(JSON(["devices": backend.devices(matching: [])]))
+    private static func listDevices(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket?
+    {
+        try parameters.allow(only: ["controls"])
+        return try findDevices(parameters, backend, caller)
     }
 
-    private static func findDevices(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
-        caller.done(JSON(["devices": backend.devices(matching: try patterns(in: parameters))]))
+    private static func findDevices(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket?
+    {
+        let filter = try selection(in: parameters)
+        return caller.done(
+            JSON(["devices": backend.devices(matching: filter.devices, controls: filter.wantsAllControls)]))
     }
 
-    private static func listSkippedNodes(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws -> Ticket? {
+    private static func listSkippedNodes(_ parameters: JSON, _ backend: LocalBackend, _ caller: any Caller) throws
+        -> Ticket?
+    {
         caller.done(JSON(["nodes": backend.skippedNodes(matching: try patterns(in: parameters))]))
     }
 
@@ -139,9 +160,14 @@ struct Operation {
 
     private static func patterns(in parameters: JSON) throws(Refusal) -> [String] {
         try parameters.allow(only: ["devices"])
+        return try selection(in: parameters).devices
+    }
+
+    private static func selection(in parameters: JSON) throws(Refusal) -> EventFilter {
+        try parameters.allow(only: ["devices", "controls"])
         let filter = try EventFilter(parameters: parameters)
         try filter.validate()
-        return filter.devices
+        return filter
     }
 }
 

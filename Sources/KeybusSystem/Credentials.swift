@@ -62,7 +62,9 @@ package struct KnownGroups {
 
 extension Client {
     package static var thisProcess: Client {
-        Client(pid: getpid(), uid: geteuid(), groups: [], command: Files.text(at: "/proc/self/comm") ?? "", seesAllTyping: true)
+        Client(
+            pid: getpid(), uid: geteuid(), groups: [], command: Files.text(at: "/proc/self/comm") ?? "",
+            seesAllTyping: true)
     }
 }
 

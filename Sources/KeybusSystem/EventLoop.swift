@@ -49,7 +49,7 @@ package final class EventLoop {
 
     package enum InputState {
         case none
-        /// Some is left for the next 
+        /// Some is left for the next
         case waiting
         /// A key is held, whose release may never be announced. The work runs again within `watchInterval`.
         case watched
@@ -132,7 +132,8 @@ package final class EventLoop {
         endTurn?()
         while !isStopped {
             if timeline.nextDeadline != alarmTime { setAlarm() }
-            let timeout = hasChores || input == .waiting ? 0 : input == .watched ? Self.watchInterval / .millisecond : -1
+            let timeout =
+                hasChores || input == .waiting ? 0 : input == .watched ? Self.watchInterval / .millisecond : -1
             guard poll(timeout: Int32(truncatingIfNeeded: timeout)) else { continue }
             let hadInput = hasNewInput || input == .waiting
             if hadInput || input == .watched { input = takeInput?() ?? .none }
@@ -164,7 +165,8 @@ package final class EventLoop {
             if address == batch {
                 isAlarmDue = true
             } else {
-                Unmanaged<Watch>.fromOpaque(address).takeUnretainedValue().handler(Readiness(rawValue: batch[index].events))
+                Unmanaged<Watch>.fromOpaque(address).takeUnretainedValue().handler(
+                    Readiness(rawValue: batch[index].events))
             }
         }
         batchCount = 0

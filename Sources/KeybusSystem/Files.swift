@@ -16,7 +16,8 @@ package enum Files {
     /// A file that people write by hand.
     package static func settings(at path: String) throws(KeybusError) -> SettingsText {
         let buffer = ByteBuffer(capacity: 4096)
-        try attempting("read \(path)", code: .invalidArgument, next: "Give the path of a file that may be read.") { () throws(SystemFailure) in
+        try attempting("read \(path)", code: .invalidArgument, next: "Give the path of a file that may be read.") {
+            () throws(SystemFailure) in
             let file = try Descriptor(opening: path, O_RDONLY)
             while buffer.count <= Limit.settings.value, try file.read(into: buffer, atMost: 1 << 16) > 0 {}
         }

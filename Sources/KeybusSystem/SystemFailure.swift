@@ -18,7 +18,7 @@ package struct SystemFailure: Error, Equatable {
 }
 
 /// For calls that fail with -1. It retries `EINTR`.
-@discardableResult 
+@discardableResult
 package func checked<Value: SignedInteger>(_ attempt: () -> Value) throws(SystemFailure) -> Value {
     var value = attempt()
     while value == -1, errno == EINTR { value = attempt() }

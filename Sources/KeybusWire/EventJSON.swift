@@ -22,7 +22,7 @@ extension Event {
             cursor.put(",\"device\":")
             cursor.put(number: UInt64(device))
         }
-        if kind.isKey { putKeyFields(&cursor) }
+        if kind.isKey { putKeyFields(&cursor) } else if kind.hasValue { putValueFields(&cursor) }
         if count != 0 {
             cursor.put(",\"count\":")
             cursor.put(number: UInt64(count))
@@ -62,15 +62,24 @@ extension Event {
         if isSynthetic { cursor.put(",\"synthetic\":true") }
     }
 
+    private func putValueFields(_ cursor: inout Cursor) {
+        KeyFields.putNameAndCode(key, at: &cursor)
+        cursor.put(value < 0 ? ",\"value\":-" : ",\"value\":")
+        cursor.put(number: UInt64(value.magnitude))
+        if isInitial { cursor.put(",\"initial\":true") }
+    }
+
     /// The same fields as a value, for whoever is not writing JSON text.
     package func fields(device info: DeviceInfo?) -> JSON {
-        let isKey = kind.isKey
+        let (isKey, hasKey) = (kind.isKey, kind.isKey || kind.hasValue)
         return JSON([
             "kind": kind.name.description, "time": time, "device": device == 0 ? nil : device,
-            "key": isKey ? key.description : nil, "code": isKey ? key.rawValue : nil, "usage": isKey ? key.usage : nil,
+            "key": hasKey ? key.description : nil, "code": hasKey ? key.eventCode : nil,
+            "usage": isKey ? key.usage : nil,
             "flags": isKey ? flags.rawValue : nil, "modifiers": isKey ? flags.names : nil,
             "text": text.isEmpty ? nil : text.description, "scan": scan == 0 ? nil : scan,
-            "synthetic": isSynthetic ? true : nil, "count": count == 0 ? nil : count, "info": info,
+            "synthetic": isSynthetic ? true : nil, "value": kind.hasValue ? value : nil,
+            "initial": isInitial ? true : nil, "count": count == 0 ? nil : count, "info": info,
         ])
     }
 
@@ -83,6 +92,12 @@ extension Event {
             flags: Modifiers(rawValue: try json.optional("flags") ?? 0),
             count: try json.optional("count") ?? 0)
         guard (0...Microseconds.latest).contains(event.time) else { throw .invalidParameter("time") }
+        if kind.hasValue {
+            guard let key = KeyCode(type: kind == .switch ? 5 : 2, code: event.key.rawValue) else { return nil }
+            (event.key, event.value, event.isInitial) = try (
+                key, json.required("value"), json.optional("initial") ?? false
+            )
+        }
         event.scan = try json.optional("scan") ?? 0
         event.isSynthetic = try json.optional("synthetic") ?? false
         event.text = KeyText(try json.optional("text") ?? "")

@@ -44,7 +44,9 @@ extension AlertState: JSONValue {
     package var json: JSON {
         JSON([
             "id": id, "title": title, "message": message, "buttons": buttons, "cancel": cancel, "focus": focus,
-            "top": isTop,
+            "top": isTop, "grabbed": isGrabbed, "remaining": remaining?.seconds, "keys": JSON(keys: keys),
+            "field": field?.rawValue,
+            "length": length, "text": text,
         ])
     }
 
@@ -53,11 +55,20 @@ extension AlertState: JSONValue {
             id: json.required("id"), title: json.required("title"), message: json.optional("message"),
             buttons: json.required("buttons"), cancel: json.required("cancel"), focus: json.required("focus"),
             isTop: json.required("top"))
+        (isGrabbed, length, text) = (
+            try? json.optional("grabbed"), try? json.optional("length"), try? json.optional("text")
+        )
+        remaining = json["remaining"].flatMap(Double.init(json:)).flatMap(Microseconds.init(seconds:))
+        (keys, field) = (
+            (try? json.keys("keys")) ?? [:], json["field"].flatMap(String.init(json:)).flatMap(AlertRequest.Field.init)
+        )
     }
 }
 
 extension AlertAnswer {
-    package var json: JSON { JSON(["index": index, "button": button, "reason": reason.rawValue]) }
+    package var json: JSON {
+        JSON(["index": index, "button": button, "reason": reason.rawValue, "text": text.map(JSON.typed)])
+    }
 }
 
 extension AlertUpdate: JSONValue {
@@ -73,14 +84,18 @@ extension AlertUpdate: JSONValue {
             alert: alert,
             answer: AlertAnswer(
                 index: answer.required("index"), among: alert.buttons,
-                reason: AlertAnswer.Reason(rawValue: answer.required("reason")) ?? .dismissed))
+                reason: AlertAnswer.Reason(rawValue: answer.required("reason")) ?? .dismissed,
+                text: answer.optional("text").map { (text: String) in TypedText(text) }))
     }
 }
 
 extension ServiceStatus.Listener: JSONValue {
     package var json: JSON {
-        JSON(["pid": pid, "uid": uid, "command": command, "typing": seesTyping, "pausing": isPausing, "lost": lost,
-"devices": devices.isEmpty ? nil : devices, "grants": grants.isEmpty ? nil : grants, "unit": unit, "background": isInBackground ? true : nil])
+        JSON([
+            "pid": pid, "uid": uid, "command": command, "typing": seesTyping, "pausing": isPausing, "lost": lost,
+            "devices": devices.isEmpty ? nil : devices, "grants": grants.isEmpty ? nil : grants, "unit": unit,
+            "background": isInBackground ? true : nil,
+        ])
     }
 
     package init?(json: JSON) {
@@ -94,21 +109,29 @@ extension ServiceStatus.Listener: JSONValue {
 
 extension ServiceStatus: JSONValue {
     package var json: JSON {
-        JSON(["version": version, "layout": layout, "paused": isPaused, "alerts": alerts, "listeners": listeners, "warnings": warnings.isEmpty ? nil : warnings])
+        JSON([
+            "version": version, "layout": layout, "paused": isPaused, "alerts": alerts, "listeners": listeners,
+            "warnings": warnings.isEmpty ? nil : warnings,
+        ])
     }
 
     package init?(json: JSON) {
         try? self.init(
             version: json.required("version"), layout: json.required("layout"), isPaused: json.required("paused"),
-            alerts: json.required("alerts"), listeners: json.required("listeners"), warnings: json.optional("warnings") ?? [])
+            alerts: json.required("alerts"), listeners: json.required("listeners"),
+            warnings: json.optional("warnings") ?? [])
     }
 }
 
 extension Fired: JSONValue {
-    package var json: JSON { JSON(["chord": chord, "time": time, "device": device]) }
+    package var json: JSON {
+        JSON(["chord": chord, "time": time, "device": device, "synthetic": isSynthetic ? true : nil])
+    }
 
     package init?(json: JSON) {
-        try? self.init(chord: json.required("chord"), time: json.required("time"), device: json.required("device"))
+        try? self.init(
+            chord: json.required("chord"), time: json.required("time"), device: json.required("device"),
+            isSynthetic: json.optional("synthetic") ?? false)
     }
 }
 
@@ -117,16 +140,28 @@ extension LineNews: JSONValue {
     package var json: JSON {
         switch self {
         case .line(let line):
-            JSON(["line": JSON(["time": line.time, "device": line.device.id, "text": line.text, "info": line.device, "warning": line.warning])])
+            JSON([
+                "line": JSON([
+                    "time": line.time, "device": line.device.id, "text": line.text, "info": line.device,
+                    "warning": line.warning,
+                ])
+            ])
         case .dropped(let drop):
-            JSON(["dropped": JSON(["reason": drop.reason, "advice": drop.advice, "time": drop.time, "device": drop.device])])
+            JSON([
+                "dropped": JSON([
+                    "reason": drop.reason, "advice": drop.advice, "time": drop.time, "device": drop.device,
+                ])
+            ])
         }
     }
 
     package init?(json: JSON) {
         do {
             if let line = json["line"] {
-                self = try .line(ScannedLine(text: line.required("text"), device: line.required("info"), time: line.required("time"), warning: line.optional("warning")))
+                self = try .line(
+                    ScannedLine(
+                        text: line.required("text"), device: line.required("info"), time: line.required("time"),
+                        warning: line.optional("warning")))
             } else {
                 let drop: JSON = try json.required("dropped")
                 self = try .dropped(

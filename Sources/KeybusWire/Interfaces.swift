@@ -22,7 +22,7 @@ package enum Interfaces {
         )
 
         # The devices that the patterns select, each a Device of io.keybus.Service.
-        method FindDevices(devices: ?[]string) -> (devices: []object)
+        method FindDevices(devices: ?[]string, controls: ?bool) -> (devices: []object)
 
         # The event nodes that are not read, or not read as they were set up to be. devices (patterns) narrows them.
         method ListSkippedNodes(devices: ?[]string) -> (nodes: []Node)
@@ -33,7 +33,7 @@ package enum Interfaces {
         method SubscribeToTyping(devices: ?[]string) -> (event: object)
 
         # Streams as Subscribe does, for a program that masks typing. typing is true with a down that a plain member would not get.
-        method SubscribeToMask(devices: ?[]string) -> (event: object, typing: ?bool)
+        method SubscribeToMask(devices: ?[]string, controls: ?bool) -> (event: object, typing: ?bool)
 
         # Replies once every key that was pressed before the call has been sent to the subscribers.
         # That tells a silence of the keyboard from a stall of the service.

@@ -7,6 +7,8 @@ package enum JSON: Equatable, Sendable {
     case integer(Int64)
     case number(Double)
     case string(String)
+    /// A string that must not be copied.
+    case typed(TypedText)
     case array([JSON])
     case object([Member])
 
@@ -35,19 +37,21 @@ package enum JSON: Equatable, Sendable {
         return withExtendedLifetime(buffer) { String(decoding: buffer.bytes, as: UTF8.self) }
     }
 
+    private static func write(_ bytes: UnsafeBufferPointer<UInt8>, to buffer: ByteBuffer) {
+        let start = buffer.room(for: bytes.count * Cursor.escapedSize + 2)
+        var cursor = Cursor(position: start)
+        cursor.putString(count: bytes.count) { bytes[$0] }
+        buffer.commit(cursor.position - start)
+    }
+
     package func write(to buffer: ByteBuffer) {
         switch self {
         case .null: buffer.append("null")
         case .bool(let value): buffer.append(String(value))
         case .integer(let value): buffer.append(String(value))
         case .number(let value): buffer.append(value.isFinite ? String(value) : "null")
-        case .string(var value):
-            value.withUTF8 { bytes in
-                let start = buffer.room(for: bytes.count * Cursor.escapedSize + 2)
-                var cursor = Cursor(position: start)
-                cursor.putString(count: bytes.count) { bytes[$0] }
-                buffer.commit(cursor.position - start)
-            }
+        case .string(var value): value.withUTF8 { Self.write($0, to: buffer) }
+        case .typed(let text): Self.write(text.bytes, to: buffer)
         case .array(let items):
             buffer.append("[")
             for (index, item) in items.enumerated() {

@@ -61,6 +61,7 @@ extension JSONValue where Self: FixedWidthInteger {
 }
 
 extension Int: JSONValue {}
+extension Int32: JSONValue {}
 extension Int64: JSONValue {}
 extension UInt16: JSONValue {}
 extension UInt32: JSONValue {}

@@ -32,19 +32,23 @@ enum KeyFields {
     }
 
     private static func spell(_ key: KeyCode, at cursor: inout Cursor) {
+        putNameAndCode(key, at: &cursor)
+        cursor.put(",\"usage\":")
+        cursor.put(number: UInt64(key.usage))
+        cursor.put(",\"flags\":")
+    }
+
+    static func putNameAndCode(_ key: KeyCode, at cursor: inout Cursor) {
         cursor.put(",\"key\":\"")
         if let name = key.nameBytes {
             cursor.put(cString: name)
         } else {
-            cursor.put("0x")
-            for digit in (0..<4).reversed() where digit == 0 || key.rawValue >> (digit * 4) != 0 {
-                cursor.put(hexDigit: UInt8(key.rawValue >> (digit * 4) & 15))
+            cursor.put(key.isSwitch ? "SW_0x" : key.isDial ? "REL_0x" : "0x")
+            for digit in (0..<4).reversed() where digit == 0 || key.eventCode >> (digit * 4) != 0 {
+                cursor.put(hexDigit: UInt8(key.eventCode >> (digit * 4) & 15))
             }
         }
         cursor.put("\",\"code\":")
-        cursor.put(number: UInt64(key.rawValue))
-        cursor.put(",\"usage\":")
-        cursor.put(number: UInt64(key.usage))
-        cursor.put(",\"flags\":")
+        cursor.put(number: UInt64(key.eventCode))
     }
 }

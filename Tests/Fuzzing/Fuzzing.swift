@@ -6,7 +6,8 @@ import KeybusWire
 /// Gives the bytes to every parser that we wrote, and names the property that fails, if one does.
 package func brokenProperty(for bytes: [UInt8]) -> String? {
     let text = String(decoding: bytes, as: UTF8.self)
-    _ = Layout(settings: text, origin: "")
+    _ = try? SystemLayout.layout(in: text, origin: "")
+    _ = try? Grants(SettingsText(bytes, file: ""), user: { UInt32($0.count) }, group: { _ in nil })
     if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
         return "a chord doesn't survive being written and read"
     }
@@ -17,6 +18,11 @@ private func brokenRequestProperty(for bytes: UnsafeRawBufferPointer) -> String?
     guard let json = JSON(parsing: bytes) else { return nil }
     let parameters = (try? VarlinkCall(parsing: bytes))?.parameters ?? json
     _ = (try? EventFilter(parameters: parameters), try? AlertRequest(parameters: parameters))
+    _ = (
+        try? ChordRequest(parameters: parameters), try? LineRequest(parameters: parameters),
+        try? AlertChoice(parameters: parameters)
+    )
+    _ = (Fired(json: parameters), LineNews(json: parameters))
     _ = (try? Event.decode(parameters), AlertUpdate(json: parameters), ServiceStatus(json: parameters))
     let again = Array(json.text.utf8).withUnsafeBytes { JSON(parsing: $0) }
     return again?.text == json.text ? nil : "JSON doesn't survive being written and read"

@@ -8,14 +8,33 @@ extension Command {
         name: "alert", summary: "Ask a question that Enter or Esc answers",
         details:
             "It draws the alert on standard error and prints the chosen label. The status is 0 for a button, 1 for cancel and 5 for "
-            + "no answer. Alerts don't grab the keyboard, so an Enter meant for another window answers too: see --default, --arm and --device.",
-        operands: Operands(synopsis: "TITLE", count: 1...1), options: AlertPrompt.options + Option.sourceOptions
+            + "no answer. Without --grab, the key that answers also reaches whatever has the focus. Holding Esc for 3 s ends every grab.",
+        operands: Operands(synopsis: "TITLE", count: 1...1), options: Question.options + Option.sourceOptions
     ) { arguments throws(KeybusError) in
-        try AlertPrompt(arguments).run(arguments)
+        try Question(arguments, field: nil).run(arguments)
+    }
+
+    static let prompt: Command = Command(
+        name: "prompt", summary: "Ask for a text, a PIN or a passphrase",
+        details:
+            "It is an alert with a text field, and prints the text. It always grabs, so what is typed reaches nothing else, and it needs "
+            + "the right to see that typing. The statuses are those of alert.",
+        operands: Operands(synopsis: "TITLE", count: 1...1),
+        options: [Question.secret, Question.limit] + Question.options + Option.sourceOptions
+    ) { arguments throws(KeybusError) in
+        try Question(arguments, field: arguments.has(Question.secret) ? .secret : .text).run(arguments)
     }
 }
 
-private final class AlertPrompt {
+private final class Question {
+    static let secret: Option = Option(name: "secret", help: "Draw the text as dots")
+    static let limit: Option = Option(
+        name: "max", value: "N", help: "Take at most this many characters; the limit is 1024")
+    static let grab: Option = Option(
+        name: "grab", help: "Keep the keys from everything else; the timeout is then 60 s, and 600 s at most")
+    static let key: Option = Option(
+        name: "key", value: "KEY=LABEL", completion: .key, repeats: true,
+        help: "A key or button that chooses this label")
     static let message: Option = Option(name: "message", value: "TEXT", help: "Text under the title")
     static let button: Option = Option(
         name: "button", value: "LABEL", repeats: true, help: "A button; without any, Cancel and OK")
@@ -25,7 +44,7 @@ private final class AlertPrompt {
     static let arm: Option = Option(name: "arm", value: "S", help: "Ignore presses that begin in the first S seconds")
     static let tty: Option = Option(name: "tty", value: "PATH", completion: .file, help: "Draw on this terminal")
     static let options: [Option] = [
-        message, button, cancel, focus, arm, .timeout, tty, .json.saying("Print the answer as JSON"),
+        message, button, cancel, focus, key, grab, arm, .timeout, tty, .json.saying("Print the answer as JSON"),
     ]
 
     private let request: AlertRequest
@@ -34,7 +53,7 @@ private final class AlertPrompt {
     private var latest: AlertUpdate?
     private var deadline: Microseconds?
 
-    init(_ arguments: Arguments) throws(KeybusError) {
+    init(_ arguments: Arguments, field: AlertRequest.Field?) throws(KeybusError) {
         var buttons = arguments.values(Self.button)
         let cancel = arguments.value(Self.cancel) ?? (buttons.isEmpty ? "Cancel" : nil)
         if buttons.isEmpty { buttons = ["OK"] }
@@ -44,19 +63,38 @@ private final class AlertPrompt {
             throw usageError("--default '\(focus)' is no button. Give one of: \(buttons.joined(separator: ", ")).")
         }
         let (arm, timeout) = (try arguments.span(Self.arm), try arguments.span(.timeout))
+        var keys: [KeyCode: Int] = [:]
+        for (name, label) in try arguments.pairs(Self.key) {
+            let key = try KeyCode(parsing: name)
+            guard let index = buttons.firstIndex(of: label) else {
+                throw usageError("--key '\(label)' is no button. Give one of: \(buttons.joined(separator: ", ")).")
+            }
+            guard key.eventType == 1 else {
+                throw usageError("--key takes a key or a button, and \(name) can't be pressed.")
+            }
+            guard keys.updateValue(index, forKey: key) ?? index == index else {
+                throw usageError("--key \(name) is given for two buttons. Give it once.")
+            }
+        }
+        let (grabs, limit) = (arguments.has(Self.grab) || field != nil, try arguments.count(Self.limit))
+        guard !grabs || timeout ?? 0 <= Microseconds(Limit.grabSeconds.value) * .second else {
+            throw usageError(
+                "--timeout is at most \(Limit.grabSeconds.value) seconds with a grab, so that nobody is locked out.")
+        }
+        guard limit ?? 0 <= Limit.prompt.value else { throw usageError("--max is at most \(Limit.prompt.value).") }
         request = try explaining { () throws(Refusal) in
             try AlertRequest(
                 title: arguments.operands[0], message: arguments.value(Self.message), buttons: buttons,
                 cancel: cancel.flatMap(buttons.firstIndex),
                 focus: focus.flatMap(buttons.firstIndex), arm: arm?.seconds, timeout: timeout?.seconds,
-                devices: arguments.values(.device))
+                devices: arguments.values(.device), keys: keys, grabs: grabs, field: field, maxLength: limit)
         }
         (screen, session) = (try AlertScreen(path: arguments.value(Self.tty)), try Session())
     }
 
     func run(_ arguments: Arguments) throws(KeybusError) -> ExitStatus {
         let source = try Source(arguments)
-        let backend = try session.open(source, arguments)
+        let backend = try session.open(source, arguments, controls: !request.filter.controls.isEmpty)
         let timeline = backend.timeline
         session.catchSignals()
         session.signals?.handle([SIGWINCH, SIGCONT]) { [self] _ in
@@ -77,11 +115,14 @@ private final class AlertPrompt {
         let ticket = try backend.present(request) { [self] in receive($0, at: timeline.now) }
         let status = try session.run(backend, keeping: ticket) {
             ticker = nil
-            screen.restore(awaitsKeys: latest?.answer != nil && !source.isReplay)
+            screen.restore(awaitsKeys: latest?.answer != nil && !source.isReplay && !request.grabs)
         }
         guard let answer = latest?.answer else { return status }
-        _ = try Output.print(
-            arguments.has(.json) ? answer.json.text + "\n" : answer.button.map { $0.visible + "\n" } ?? "")
+        // A pipe gets a passphrase as it is.
+        let plain =
+            request.field == nil
+            ? answer.button?.visible : answer.text.map { session.output.isTerminal ? $0.string.visible : $0.string }
+        _ = try Output.print((arguments.has(.json) ? answer.json.text : plain).map { $0 + "\n" } ?? "")
         return status
     }
 

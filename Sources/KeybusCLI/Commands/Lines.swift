@@ -9,7 +9,8 @@ extension Command {
     private static let map: Option = Option(
         name: "map", value: "KEY=TEXT", completion: .key, repeats: true,
         help: "What a key with no text stands for; TEXT may have \\n, \\t, \\xNN and \\\\")
-    private static let prefix: Option = Option(name: "prefix", value: "TEXT", help: "Take this off each line, and drop a line without it")
+    private static let prefix: Option = Option(
+        name: "prefix", value: "TEXT", help: "Take this off each line, and drop a line without it")
     private static let null: Option = Option(name: "null", help: "End each line with a NUL, for codes of several lines")
     private static let lineCount: Option = Option(name: "count", value: "N", help: "Stop after this many lines")
 
@@ -18,14 +19,19 @@ extension Command {
         details:
             "Enter, Ctrl+J or Ctrl+M ends a line, and devices never mix. A line in any doubt is dropped, with a warning that says "
             + "what would mend it. A line has at most 65,536 characters. It needs the device's group, or group keybus-typing.",
-        options: [end, gap, map, prefix, null, lineCount, .timeout, .json.saying("Print time, device, text and info as JSON")]
+        options: [
+            end, gap, map, prefix, null, lineCount, .timeout, .json.saying("Print time, device, text and info as JSON"),
+        ]
             + Option.sourceOptions
     ) { arguments throws(KeybusError) in
         guard try arguments.span(gap) != 0 else { throw usageError("--gap takes seconds above 0, such as 0.1.") }
-        guard arguments.has(gap) || arguments.values(end) != ["none"] else { throw usageError("--end none needs --gap, such as --gap 0.1.") }
+        guard arguments.has(gap) || arguments.values(end) != ["none"] else {
+            throw usageError("--end none needs --gap, such as --gap 0.1.")
+        }
         let request = try LineRequest(
             devices: arguments.values(.device), gap: arguments.span(gap), end: arguments.values(end),
-            map: arguments.pairs(map).map { pair throws(KeybusError) in (pair.name, try unescaped(pair.value, for: map)) },
+            map: arguments.pairs(map).map { pair throws(KeybusError) in (pair.name, try unescaped(pair.value, for: map))
+            },
             prefix: arguments.value(prefix) ?? "")
         let terminator = arguments.has(null) ? "\0" : "\n"
         var linesLeft = try arguments.count(lineCount)
@@ -60,9 +66,13 @@ func unescaped(_ text: String, for option: Option) throws(KeybusError) -> String
             continue
         }
         let letter = rest.popFirst()
-        if let escape = letter.flatMap({ (["n": "\n", "r": "\r", "t": "\t", "\\": "\\"] as [Unicode.Scalar: Unicode.Scalar])[$0] }) {
+        if let escape = letter.flatMap({
+            (["n": "\n", "r": "\r", "t": "\t", "\\": "\\"] as [Unicode.Scalar: Unicode.Scalar])[$0]
+        }) {
             result.append(escape)
-        } else if letter == "x", rest.prefix(2).count(where: \.properties.isASCIIHexDigit) == 2, let code = UInt8(String(rest.prefix(2)), radix: 16) {
+        } else if letter == "x", rest.prefix(2).count(where: \.properties.isASCIIHexDigit) == 2,
+            let code = UInt8(String(rest.prefix(2)), radix: 16)
+        {
             result.append(Unicode.Scalar(code))
             rest = rest.dropFirst(2)
         } else {

@@ -10,12 +10,17 @@ extension Command {
     static let list: Command = Command(
         name: "list", summary: "List the devices",
         details: "A device is an event node with at least one key. Any column but ID can be given to --device.",
-        options: [allNodes, .json, .socket, .direct, .replay, .device]
+        options: [
+            allNodes, .controls.saying("Also list the devices with buttons, switches or dials and no key"), .json,
+            .socket, .direct, .replay, .device,
+        ]
     ) { arguments throws(KeybusError) in
         let backend = try Source(arguments).open(arguments, on: EventLoop(), looksOnly: true)
         let patterns = arguments.values(.device)
-        let devices = try backend.devices(matching: patterns)
-        let skipped = try backend.skippedNodes(matching: patterns)
+        let devices = try backend.devices(matching: patterns, controls: arguments.has(.controls))
+        let skipped = try backend.skippedNodes(matching: patterns).filter {
+            !$0.hasControls || !arguments.has(.controls)
+        }
         let shown = arguments.has(allNodes) ? skipped : []
         if arguments.has(.json) {
             _ = try Output.print((devices.map(\.json) + shown.map(\.json)).map { $0.text + "\n" }.joined())

@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusEngine
 import KeybusWire
 
 extension Command {
@@ -10,8 +11,11 @@ extension Command {
     ) { arguments throws(KeybusError) in
         let monitor = try Monitor(arguments)
         let source = try Source(arguments)
-        let backend = try monitor.session.open(source, arguments)
-        return try monitor.writer().run(on: backend)
+        let backend = try monitor.session.open(source, arguments, controls: monitor.wantsControls)
+        if !source.isReplay, try backend.devices(matching: arguments.values(.device)).isEmpty {
+            monitor.mentionControls(of: backend)
+        }
+        return try monitor.run(on: backend)
     }
 }
 
@@ -19,12 +23,12 @@ extension Command {
 struct Monitor {
     static let raw: Option = Option(name: "raw", help: "Write the 64-byte records")
     static let key: Option = Option(
-        name: "key", value: "KEY", completion: .key, repeats: true, help: "Only this key or chord")
+        name: "key", value: "KEY", completion: .key, repeats: true, help: "Only this key, chord or control")
     static let kind: Option = Option(
         name: "kind", value: "KIND", completion: .words(["down", "up", "repeat"]), repeats: true,
         help: "Only these key events: down, up or repeat")
     static let count: Option = Option(name: "count", value: "N", help: "Stop after this many key events")
-    static let options: [Option] = [.json, raw, key, kind, count]
+    static let options: [Option] = [.json, raw, key, kind, .controls, count]
 
     let session: Session
     private let filter: EventFilter
@@ -36,6 +40,7 @@ struct Monitor {
             throw usageError("--json and --raw are two formats. Give only one.")
         }
         var filter = EventFilter(devices: arguments.values(.device))
+        filter.wantsAllControls = arguments.has(.controls)
         for text in arguments.values(Self.key) { try filter.add(key: text) }
         for name in arguments.values(Self.kind) {
             guard let kind = EventKind(name: name.lowercased()), kind.isKey else {
@@ -63,7 +68,24 @@ struct Monitor {
         }
     }
 
-    func writer() -> StreamWriter { writer(format: format) }
+    var wantsControls: Bool { !filter.controls.isEmpty }
+
+    func run(on backend: any Backend) throws(KeybusError) -> ExitStatus {
+        let writer = writer(format: format)
+        defer {
+            if !writer.hasWrittenKey, (backend as? LocalBackend)?.engine.source is OwnClockPlayer {
+                mentionControls(of: backend)
+            }
+        }
+        return try writer.run(on: backend)
+    }
+
+    /// Someone who presses a pedal and sees nothing should learn why.
+    func mentionControls(of backend: any Backend) {
+        guard !wantsControls, let node = try? backend.skippedNodes(matching: filter.devices).first(where: \.hasControls)
+        else { return }
+        warn(node.sentence)
+    }
 
     /// - Parameter observer: Sees each event that is printed.
     func writer(observer: @escaping StreamWriter.Format) -> StreamWriter {

@@ -14,19 +14,19 @@ extension Command {
         details:
             "The format is evemu 1.3. Typing is masked as KEY_A, without scan codes. Several devices are merged into one, so give "
             + "--device to record just one. Ctrl+C ends it.",
-        options: [output, showKeycodes] + Option.sourceOptions
+        options: [output, showKeycodes, .controls] + Option.sourceOptions
     ) { arguments throws(KeybusError) in
         let (source, session) = (try Source(arguments), try Session())
-        let backend = try session.open(source, arguments)
+        let backend = try session.open(source, arguments, controls: arguments.has(.controls))
         // The file is emptied only once the source is known to work.
         if case .socket = source { _ = try backend.status() }
         let path = arguments.value(output).flatMap { $0 == "-" ? nil : $0 }
         let file = try path.map { path throws(KeybusError) in try RecordingFile(path, source: source) }
         let output = file?.output ?? session.output
         if let path, !source.isReplay, isatty(STDERR_FILENO) == 1 { warn("Recording to \(path). Ctrl+C ends it.") }
-        var evemu = EvemuWriter(masksTyping: !arguments.has(showKeycodes))
+        var evemu = EvemuWriter(masksTyping: !arguments.has(showKeycodes), listsControls: arguments.has(.controls))
         var filter = EventFilter(devices: arguments.values(.device))
-        filter.tellsTyping = true
+        (filter.tellsTyping, filter.wantsAllControls) = (true, arguments.has(.controls))
         let writer = StreamWriter(session: session, output: output, filter: filter) {
             output.buffer.append(evemu.text(for: $0, device: $1))
         }

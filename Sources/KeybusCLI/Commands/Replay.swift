@@ -16,8 +16,10 @@ extension Command {
     ) { arguments throws(KeybusError) in
         let monitor = try Monitor(arguments)
         let backend = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop).backend()
-        guard arguments.has(.uinput) else { return try monitor.writer().run(on: backend) }
-        let typist = try Typist(session: monitor.session) { (backend.engine.source as? OwnClockPlayer)?.resetPace() }
+        guard arguments.has(.uinput) else { return try monitor.run(on: backend) }
+        let typist = try Typist(session: monitor.session, hasControls: monitor.wantsControls) {
+            (backend.engine.source as? OwnClockPlayer)?.resetPace()
+        }
         // A stopped job would keep its keys down.
         signal(SIGTSTP, SIG_IGN)
         return try monitor.writer(observer: typist.type).run(on: backend, diesOfSignal: true, cleanUp: typist.unplugAll)
@@ -32,14 +34,15 @@ private final class Typist {
     private static var unplugTime: Microseconds { 300 * .millisecond }
 
     private let session: Session
+    private let hasControls: Bool
     private let onDelay: () -> Void
     private var keyboards: [UInt32: VirtualKeyboard] = [:]
     private var ledger: StreamLedger = StreamLedger()
     private var readyAt: Microseconds = 0
     private var drainedAt: Microseconds = 0
 
-    init(session: Session, onDelay: @escaping () -> Void) throws(KeybusError) {
-        (self.session, self.onDelay) = (session, onDelay)
+    init(session: Session, hasControls: Bool, onDelay: @escaping () -> Void) throws(KeybusError) {
+        (self.session, self.hasControls, self.onDelay) = (session, hasControls, onDelay)
         _ = try Self.usingUinput { () throws(SystemFailure) in try Descriptor(opening: "/dev/uinput", O_RDWR) }
     }
 
@@ -48,13 +51,15 @@ private final class Typist {
         do {
             if event.kind == .attached, let device {
                 keyboards[event.device] = try Self.usingUinput { () throws(SystemFailure) in
-                    try VirtualKeyboard(device.identity, keys: KeyCode.all)
+                    let controls = hasControls ? Array(device.codes.intersection(.controls)) : []
+                    return try VirtualKeyboard(
+                        device.identity, keys: (device.codes.hasKeys ? KeyCode.all : []) + controls)
                 }
                 readyAt = monotonicNow() + Self.plugTime
             } else if event.kind == .detached {
                 wait(until: drainedAt)
                 keyboards[event.device] = nil
-            } else if event.kind.isKey {
+            } else if event.kind.isKey || event.kind.hasValue {
                 wait(until: readyAt)
                 // No new key goes down once we have been told to stop.
                 if event.kind == .up || !(Signals.isStopping || session.isOver) { try send(event) }

@@ -6,7 +6,8 @@ import KeybusSystem
 extension Command {
     private static let noDBus: Option = Option(name: "no-dbus", help: "Stay off the system bus")
     private static let grants: Option = Option(
-        name: "grants", value: "FILE", completion: .file, help: "Read the grants from this file; the default is /etc/keybus/grants")
+        name: "grants", value: "FILE", completion: .file,
+        help: "Read the grants from this file; the default is /etc/keybus/grants")
 
     static let serve: Command = Command(
         name: "serve", summary: "Run the service",
@@ -33,7 +34,9 @@ extension Command {
         (engine.source as? LiveSource)?.reportFaults(to: warn)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
-        let service = try Service(engine: engine, socket: socket, grantsPath: arguments.value(grants), usesDBus: usesDBus, loop: session.loop, warn: warn)
+        let service = try Service(
+            engine: engine, socket: socket, grantsPath: arguments.value(grants), usesDBus: usesDBus, loop: session.loop,
+            warn: warn)
         session.signals?.handleReload { service.reload { () throws(KeybusError) in try source.keymap(arguments) } }
         return try session.run(nil, keeping: service, cleanUp: service.stop)
     }

@@ -37,7 +37,8 @@ private struct StatusReport {
         // Reading a command line can block, so the service leaves that to us.
         for (index, listener) in (status?.listeners ?? []).enumerated() {
             let words = Files.text(at: "/proc/\(listener.pid)/cmdline")?.split(separator: "\0") ?? []
-            guard let name = words.first?.split(separator: "/").last, Files.text(at: "/proc/\(listener.pid)/comm") == listener.command
+            guard let name = words.first?.split(separator: "/").last,
+                Files.text(at: "/proc/\(listener.pid)/comm") == listener.command
             else { continue }
             status?.listeners[index].command = String(([name] + words.dropFirst()).joined(separator: " ").prefix(200))
         }
@@ -73,7 +74,10 @@ private struct StatusReport {
                 String(cString: $0)
             }
             let command = listener.command.count > 48 ? listener.command.prefix(45) + "..." : listener.command
-            return [String(listener.pid), user ?? String(listener.uid), command + (listener.unit.map { " (\($0))" } ?? ""), String(listener.lost), listener.rights]
+            return [
+                String(listener.pid), user ?? String(listener.uid), command + (listener.unit.map { " (\($0))" } ?? ""),
+                String(listener.lost), listener.rights,
+            ]
         }
         return table(facts) + "\nDevices:\n" + (devices.isEmpty ? "  none\n" : deviceTable(devices, indent: "  "))
             + ignored.map { "  \($0.sentence.visible)\n" }.joined() + "\nListeners:\n"
@@ -88,7 +92,8 @@ extension ServiceStatus.Listener {
         let parts = [
             seesTyping ? "typing and command keys" : "command keys",
             devices.isEmpty ? nil : "typing of device " + devices.map(String.init).joined(separator: " and "),
-            grants.isEmpty ? nil : "granted " + grants.joined(separator: " "), isInBackground ? "in the background" : nil,
+            grants.isEmpty ? nil : "granted " + grants.joined(separator: " "),
+            isInBackground ? "in the background" : nil,
         ]
         return parts.compactMap { $0 }.joined(separator: "; ")
     }

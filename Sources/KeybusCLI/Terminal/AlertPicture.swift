@@ -22,12 +22,18 @@ struct AlertPicture {
     /// The lines of the box, and its width.
     func draw(_ alert: AlertState, secondsLeft: Int64?) -> (lines: [String], width: Int) {
         let room = max(columns - 4, 8)
-        let buttons = alert.buttons.map { safe($0.map { $0.isNewline ? " " : String($0) }.joined()) }
+        let buttons = alert.buttons.enumerated().map { index, label in
+            let keys = alert.keys.filter { $0.value == index }.keys.sorted { $0.rawValue < $1.rawValue }.map(
+                \.shortName)
+            return safe(label.map { $0.isNewline ? " " : String($0) }.joined())
+                + (keys.isEmpty ? "" : " (\(keys.prefix(3).joined(separator: " ")))")
+        }
         let rowWidth = buttons.reduce(-2) { $0 + $1.displayWidth + 8 }
         let (title, message) = (paragraphs(alert.title), paragraphs(alert.message ?? ""))
         let textWidth = min(
             (title + message + buttons.map { "[  \($0)  ]" }).map(\.displayWidth).max() ?? 0, Self.widestText)
-        let width = min(room, max(textWidth, rowWidth <= room ? rowWidth : 0, Self.hint.count))
+        let width = min(
+            room, max(textWidth, rowWidth <= room ? rowWidth : 0, alert.field == nil ? Self.hint.count : 36))
 
         var text = title.flatMap { $0.wrapped(to: width) }.map { Row($0, style: "1") }
         if !message.isEmpty { text += [Row()] + message.flatMap { $0.wrapped(to: width) }.map { Row($0) } }
@@ -35,13 +41,16 @@ struct AlertPicture {
             rowWidth <= width
             ? ([row(of: buttons, focus: alert.focus, width: width)], 0)
             : stack(buttons, focus: alert.focus, width: width)
-        let notes = [alert.isTop ? Self.hint : "Another alert is on top", secondsLeft.map { "\($0) s left" }]
+        let field = alert.field == nil ? [] : [self.field(of: alert, width: width), Row()]
+        let state =
+            !alert.isTop ? "Another alert is on top" : alert.isGrabbed == false ? "Wait: release all keys" : Self.hint
+        let notes = [state, secondsLeft.map { "\($0) s left" }]
         var footer = [Row()] + notes.compactMap { $0 }.flatMap { $0.wrapped(to: width) }.map { Row($0) }
 
         // On a short terminal the hint gives way first, then the text, and last the buttons far from the focus.
-        let height = max(rows - 3, 3)
+        let height = max(rows - 3 - field.count, 3)
         if text.count + choices.count + footer.count > height {
-            footer = alert.isTop ? footer.suffix(secondsLeft == nil ? 0 : 1) : [footer[1]]
+            footer = state == Self.hint ? footer.suffix(secondsLeft == nil ? 0 : 1) : [footer[1]]
         }
         let choiceRoom = max(1, height - footer.count - min(text.count, 2))
         if choices.count > choiceRoom {
@@ -50,7 +59,7 @@ struct AlertPicture {
         }
         let textRoom = max(1, height - footer.count - choices.count)
         if text.count > textRoom { text = text.prefix(max(1, textRoom - 1)) + (textRoom > 1 ? [Row("...")] : []) }
-        return (frame(text + [Row()] + choices + footer, width: width), width + 4)
+        return (frame(text + [Row()] + field + choices + footer, width: width), width + 4)
     }
 
     private static var hint: String { "Tab moves, Enter chooses" }
@@ -67,6 +76,19 @@ struct AlertPicture {
                 visible.map {
                     $0.isASCII ? $0 : $0.unicodeScalars.first.flatMap { $0.isASCII ? Character($0) : nil } ?? "?"
                 })
+    }
+
+    /// The end of the text and a cursor. Until the grab is in place typing would go elsewhere, so there is no cursor.
+    private func field(of alert: AlertState, width: Int) -> Row {
+        let (dot, more, cursor, line) = usesUnicode ? ("•", "…", "█", "_") : ("*", "<", "|", "_")
+        guard alert.isGrabbed == true else { return Row(String(repeating: ".", count: width), style: "2") }
+        var text = Substring(alert.text.map(safe) ?? String(repeating: dot, count: alert.length ?? 0))
+        let isCut = text.displayWidth >= width
+        if isCut { text = text.suffix(width) }
+        while isCut, text.displayWidth > width - 2 { text = text.dropFirst() }
+        var row = Row((isCut ? more : "") + text + cursor)
+        row.spans.append((String(repeating: line, count: max(0, width - row.width)), "2"))
+        return row
     }
 
     /// The marks show the focus where there is neither colour nor reverse video.

@@ -42,13 +42,22 @@ struct EventTable {
             return keyColumns(
                 String(event.key.rawValue), event.key.description, text.isEmpty ? "" : "\"\(text)\"", notes)
         }
+        if event.kind.hasValue {
+            let value =
+                event.kind == .turn
+                ? (event.value > 0 ? "+" : "") + String(event.value) : event.value == 0 ? "off" : "on"
+            return keyColumns(
+                String(event.key.eventCode), event.key.description, value, event.isInitial ? "(initial)" : "")
+        }
         if let device {
             let facts = [
                 device.identity.vendorAndProduct, device.identity.path, device.isDedicated ? "dedicated" : nil,
             ].compactMap { $0 }
             return "\(device.identity.name) (\(facts.joined(separator: ", ")))".visible
         }
-        guard event.kind == .lost else { return event.kind == .paused ? "typing is withheld" : "" }
+        guard event.kind == .lost else {
+            return event.kind == .paused || event.kind == .background ? "typing is withheld" : ""
+        }
         return event.count == 0 ? "some events" : "\(event.count) event\(event.count == 1 ? "" : "s")"
     }
 

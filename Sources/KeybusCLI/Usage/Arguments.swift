@@ -51,7 +51,9 @@ struct Arguments {
     /// The values of a flag such as `--map KEY=TEXT`.
     func pairs(_ option: Option) throws(KeybusError) -> [(name: String, value: String)] {
         try values(option).map { text throws(KeybusError) in
-            guard let sign = text.unicodeScalars.firstIndex(of: "=") else { throw usageError("\(option.flag) takes \(option.value ?? ""), not '\(text)'.") }
+            guard let sign = text.unicodeScalars.firstIndex(of: "=") else {
+                throw usageError("\(option.flag) takes \(option.value ?? ""), not '\(text)'.")
+            }
             return (String(text.unicodeScalars[..<sign]), String(text.unicodeScalars[sign...].dropFirst()))
         }
     }

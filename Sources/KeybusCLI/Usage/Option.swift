@@ -48,6 +48,10 @@ struct Option: Equatable, Sendable {
     static let dedicated: Option = Option(
         name: "dedicated", value: "PATTERN", completion: .file, repeats: true,
         help: "Grab these devices, and give each its own modifiers")
+    static let controls: Option = Option(name: "controls", help: "Also every button, switch and dial")
+    static let debounce: Option = Option(
+        name: "debounce", value: "S",
+        help: "Ignore a release that its key's down follows this soon; 0.015 for a key with a long press or a double")
     static let uinput: Option = Option(name: "uinput", help: "Also type the keys into the kernel, in real time")
 
     static let layoutOptions: [Option] = [.layout, .variant, .options]

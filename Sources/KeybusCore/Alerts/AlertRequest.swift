@@ -1,5 +1,7 @@
 /// An alert as a client asks for it, checked and with its defaults filled in.
 package struct AlertRequest: Sendable {
+    package enum Field: String, Sendable { case text, secret }
+
     package let title: String
     package let message: String?
     package let buttons: [String]
@@ -9,10 +11,18 @@ package struct AlertRequest: Sendable {
     package let arm: Microseconds
     package let timeout: Microseconds?
     package let devices: [String]
+    /// The keys that choose a button, each with that button's index.
+    package let keys: [KeyCode: Int]
+    package let grabs: Bool
+    /// Makes it a prompt.
+    package let field: Field?
+    package let maxLength: Int
 
     package init(
         title: String, message: String? = nil, buttons: [String] = [], cancel: Int? = nil, focus: Int? = nil,
-        arm: Double? = nil, timeout: Double? = nil, devices: [String] = []
+        arm: Double? = nil, timeout: Double? = nil, devices: [String] = [], keys: [KeyCode: Int] = [:],
+        grabs: Bool = false,
+        field: Field? = nil, maxLength: Int? = nil
     ) throws(Refusal) {
         try Limit.title.check(title.unicodeScalars.count)
         try Limit.message.check(message?.unicodeScalars.count ?? 0)
@@ -25,10 +35,20 @@ package struct AlertRequest: Sendable {
         self.cancel = cancel ?? (buttons.isEmpty ? 0 : -1)
         self.focus = focus ?? self.buttons.count - 1
         self.arm = try Self.span(arm, named: "arm") ?? 0
-        self.timeout = try Self.span(timeout, named: "timeout")
+        (self.keys, self.grabs, self.field, self.maxLength) = (
+            keys, grabs || field != nil, field, maxLength ?? Limit.prompt.value
+        )
+        self.timeout = try Self.span(timeout ?? (self.grabs ? 60 : nil), named: "timeout")
         self.devices = devices
         guard (-1..<self.buttons.count).contains(self.cancel) else { throw .invalidParameter("cancel") }
         guard self.buttons.indices.contains(self.focus) else { throw .invalidParameter("focus") }
+        guard !self.grabs || timeout ?? 0 <= Double(Limit.grabSeconds.value) else { throw .invalidParameter("timeout") }
+        guard maxLength == nil || (field != nil && (1...Limit.prompt.value).contains(self.maxLength)) else {
+            throw .invalidParameter("max")
+        }
+        guard keys.keys.allSatisfy({ $0.eventType == 1 }), keys.values.allSatisfy(self.buttons.indices.contains) else {
+            throw .invalidParameter("keys")
+        }
     }
 
     /// A dedicated device answers only an alert that names it.
@@ -36,49 +56,24 @@ package struct AlertRequest: Sendable {
         devices.isEmpty ? !device.isDedicated : device.identity.matches(devices)
     }
 
+    /// Whether the device has a key that can answer it, or type into it.
+    package func isAnswerable(on device: DeviceInfo, classes: KeyClasses) -> Bool {
+        device.codes.contains {
+            $0.confirms || $0.cancels || keys[$0] != nil
+                || (field != nil && classes.classify($0, inShortcut: false) == .typing)
+        }
+    }
+
+    /// Its keys, for the policy to judge.
+    package var filter: EventFilter {
+        var filter = EventFilter(devices: devices)
+        filter.keys = Array(keys.keys)
+        return filter
+    }
+
     private static func span(_ seconds: Double?, named name: String) throws(Refusal) -> Microseconds? {
         guard let seconds else { return nil }
         guard let span = Microseconds(seconds: seconds) else { throw .invalidParameter(name) }
         return span
     }
-}
-
-/// An open alert, as those who draw it see it.
-package struct AlertState: Equatable, Sendable {
-    package let id: Int64
-    package let title: String
-    package let message: String?
-    package let buttons: [String]
-    package let cancel: Int
-    package var focus: Int
-    package var isTop: Bool
-
-    package init(id: Int64, title: String, message: String?, buttons: [String], cancel: Int, focus: Int, isTop: Bool) {
-        (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
-        (self.cancel, self.focus, self.isTop) = (cancel, focus, isTop)
-    }
-}
-
-/// How an alert ended.
-package struct AlertAnswer: Equatable, Sendable {
-    package enum Reason: String, Sendable { case enter, escape, timeout, dismissed }
-
-    /// -1 where no button was chosen.
-    package let index: Int
-    package let button: String?
-    package let reason: Reason
-
-    package init(index: Int, among buttons: [String], reason: Reason) {
-        self.index = index
-        self.button = buttons.indices.contains(index) ? buttons[index] : nil
-        self.reason = reason
-    }
-}
-
-/// News for an alert's owner. The one with an answer is the last.
-package struct AlertUpdate: Equatable, Sendable {
-    package let alert: AlertState
-    package let answer: AlertAnswer?
-
-    package init(alert: AlertState, answer: AlertAnswer? = nil) { (self.alert, self.answer) = (alert, answer) }
 }

@@ -1,119 +1,191 @@
-/// The open alerts, of which only the top one listens. Each change returns the news for the alerts' owners.
+/// The open alerts, of which only the top one listens. After any change, `settle` gives the news for their owners.
 package struct AlertStack {
-    private struct Entry {
-        var state: AlertState
-        let request: AlertRequest
-        let owner: UInt32
-        let deadline: Microseconds?
+    /// What the alerts need to know of the rest.
+    package struct Scene {
+        package var policy: Policy
+        package var devices: [DeviceInfo] = []
+        /// By device, with the time since which it has been so.
+        package var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
+
+        package init(policy: Policy) { self.policy = policy }
     }
 
-    private var entries: [Entry] = []
+    package typealias News = (id: Int64, result: Result<AlertUpdate, KeybusError>)
+
+    /// The devices that the top alert must have to itself.
+    package private(set) var grabs: Set<UInt32> = []
+    private var scene: Scene
+    private var alerts: [OpenAlert] = []
+    private var ended: [News] = []
     private var lastID: Int64 = 0
+    private var topID: Int64?
+    /// For each device that the top alert listens to, what its owner may see there.
+    private var clearances: [UInt32: Clearance] = [:]
     /// Presses that begin before this don't count for the top alert.
     private var armedAt: Microseconds = 0
-    /// Presses of Esc and Enter that will answer the top alert when they are released.
-    private var presses: [DeviceKey] = []
+    /// Presses that will answer the top alert when they are released.
+    private var choices: [OpenAlert.Choice] = []
+    private var hatch: EscapeHatch = EscapeHatch()
 
-    package init() { presses.reserveCapacity(8) }
+    package init(_ scene: Scene) {
+        self.scene = scene
+        choices.reserveCapacity(8)
+    }
 
-    package var count: Int { entries.count }
-    package var isEmpty: Bool { entries.isEmpty }
-    package var top: AlertState? { entries.last?.state }
-    package var nextDeadline: Microseconds? { entries.lazy.compactMap(\.deadline).min() }
+    package var count: Int { alerts.count }
+    package var nextDeadline: Microseconds? {
+        (alerts.compactMap(\.deadline) + [hatch.deadline].compactMap { $0 }).min()
+    }
+    package var requests: [AlertRequest] { alerts.map(\.request) }
 
-    package mutating func present(_ request: AlertRequest, owner uid: UInt32, at now: Microseconds) throws(Refusal)
-        -> (id: Int64, updates: [AlertUpdate])
+    private var top: Int? { alerts.firstIndex { $0.id == topID } }
+
+    private var isGrabbed: Bool {
+        grabs.allSatisfy { scene.claims[$0] != nil } && grabs.contains { scene.claims[$0]?.claim == .held }
+    }
+
+    // MARK: Changes
+
+    package mutating func present(_ request: AlertRequest, for owner: Client, at now: Microseconds) throws(Refusal)
+        -> Int64
     {
-        try Limit.alerts.check(entries.count + 1)
+        try Limit.alerts.check(alerts.count + 1)
+        try scene.policy.check(request, for: owner, among: scene.devices)
+        guard !request.grabs || !hatch.refusesGrabs(at: now) else { throw .limitExceeded(.grabsAfterEscape) }
         lastID += 1
-        let state = AlertState(
-            id: lastID, title: request.title, message: request.message, buttons: request.buttons,
-            cancel: request.cancel, focus: request.focus, isTop: false)
-        entries.append(Entry(state: state, request: request, owner: uid, deadline: request.timeout.map { now + $0 }))
-        return (lastID, restack(at: now))
+        alerts.append(OpenAlert(id: lastID, request: request, owner: owner, at: now))
+        return lastID
     }
 
     /// Removes an alert whose owner has gone.
-    package mutating func withdraw(_ id: Int64, at now: Microseconds) -> [AlertUpdate] {
-        entries.removeAll { $0.state.id == id }
-        return restack(at: now)
-    }
+    package mutating func withdraw(_ id: Int64) { alerts.removeAll { $0.id == id } }
 
-    package mutating func dismiss(_ id: Int64, index: Int, by uid: UInt32, at now: Microseconds) throws(Refusal)
-        -> [AlertUpdate]
+    package mutating func dismiss(_ id: Int64, with choice: AlertChoice, by uid: UInt32, at now: Microseconds)
+        throws(Refusal)
     {
-        guard let position = entries.firstIndex(where: { $0.state.id == id && (uid == 0 || $0.owner == uid) })
+        guard let position = alerts.firstIndex(where: { $0.id == id && (uid == 0 || $0.owner.uid == uid) })
         else { throw .noSuchAlert(id: id) }
-        guard (-1..<entries[position].state.buttons.count).contains(index) else { throw .invalidParameter("index") }
-        return [end(position, index: index, reason: .dismissed)] + restack(at: now)
-    }
-
-    package mutating func expire(at now: Microseconds) -> [AlertUpdate] {
-        var updates: [AlertUpdate] = []
-        while let position = entries.lastIndex(where: { $0.deadline ?? .max <= now }) {
-            updates.append(end(position, index: -1, reason: .timeout))
+        let buttons = alerts[position].request.buttons
+        switch choice {
+        case .index(let index):
+            guard (-1..<buttons.count).contains(index) else { throw .invalidParameter("index") }
+            end(position, index: index, reason: .dismissed, at: now)
+        case .label(let label):
+            guard let index = buttons.firstIndex(of: label) else { throw .invalidParameter("button") }
+            end(position, index: index, reason: .dismissed, at: now)
         }
-        return updates.isEmpty ? [] : updates + restack(at: now)
     }
 
+    package mutating func change(_ new: Scene) {
+        // What is typed during a pause is hidden from a prompt too, which would then have a hole.
+        if new.policy.isPaused, !scene.policy.isPaused { for alert in alerts { alert.text?.clear() } }
+        scene = new
+        while let position = alerts.firstIndex(where: { $0.request.grabs && !scene.policy.mayGrab($0.owner) }) {
+            ended.append((alerts.remove(at: position).id, .failure(Policy.grabRefusal.error)))
+        }
+        survey()
+    }
+
+    package mutating func expire(at now: Microseconds) {
+        while let position = alerts.lastIndex(where: { $0.deadline ?? .max <= now }) {
+            end(position, index: -1, reason: .timeout, at: now)
+        }
+        guard hatch.opens(at: now) else { return }
+        while let position = alerts.lastIndex(where: \.request.grabs) {
+            end(position, index: alerts[position].request.cancel, reason: .escape, at: now)
+        }
+    }
+
+    /// Says whether there may be news.
     /// - Parameter time: When the key moved, on the clock of the other calls.
-    package mutating func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) -> [AlertUpdate] {
-        let answers = event.key.isEnter || event.key == .escape
-        let step = Self.focusStep(of: event)
-        guard answers || step != 0, event.kind != .repeat else { return [] }
+    package mutating func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) -> Bool {
+        // Esc on any keyboard ends a grab, whatever is held and whichever devices the alert listens to.
+        let isEscape = event.key.cancels && (!device.isDedicated || clearances[device.id] != nil)
         // A release after the deadline is too late, even if the timer has not fired yet.
-        let expired = expire(at: time)
-        guard let entry = entries.last else { return expired }
-        let last = entries.count - 1
+        if !event.isSynthetic, event.kind == .up, isEscape || !choices.isEmpty { expire(at: time) }
+        if isEscape { hatch.note(event) }
+        guard let top else { return !ended.isEmpty }
         if event.kind == .up {
-            guard let press = presses.firstIndex(of: DeviceKey(of: event)) else { return expired }
-            presses.remove(at: press)
-            guard !event.isSynthetic else { return expired }
-            let isEscape = event.key == .escape
-            let answer = end(
-                last, index: isEscape ? entry.state.cancel : entry.state.focus, reason: isEscape ? .escape : .enter)
-            return expired + [answer] + restack(at: time)
+            guard let place = choices.firstIndex(where: { $0.key == DeviceKey(of: event) }) else {
+                return isEscape || !ended.isEmpty
+            }
+            let choice = choices.remove(at: place)
+            if !event.isSynthetic {
+                end(top, index: choice.index ?? alerts[top].focus, reason: choice.reason, at: time)
+            }
+            return true
         }
-        guard time >= armedAt, event.flags.isDisjoint(with: .shortcut), entry.request.listens(to: device) else {
-            return expired
+        if isEscape, alerts[top].request.grabs, event.key == .escape || alerts[top].request.keys[event.key] == nil {
+            if event.kind == .down { choices.append(alerts[top].escape(by: event)) }
+            return true
         }
-        if answers {
-            presses.append(DeviceKey(of: event))
-            return expired
-        }
-        let count = entry.state.buttons.count
-        guard count > 1 else { return expired }
-        entries[last].state.focus = (entry.state.focus + step + count) % count
-        return expired + [AlertUpdate(alert: entries[last].state)]
+        guard event.kind.isKey, time >= armedAt, let clearance = clearances[device.id], clearance.allows(event),
+            !alerts[top].request.grabs
+                || scene.claims[device.id].map({ $0.claim == .held && $0.since <= event.time }) == true
+        else { return false }
+        let focus = alerts[top].focus
+        if let choice = alerts[top].press(clearance.share(of: event), on: device) { choices.append(choice) }
+        return alerts[top].focus != focus || alerts[top].text != nil
     }
 
-    /// A key that is held across a loss may have been released and pressed again, so its press is not whole.
-    package mutating func noteLoss(_ loss: Event) { presses.removeAll { loss.isLoss(on: $0.device) } }
+    /// A key that is held across a loss may have been released and pressed again, and a field may lack a character.
+    package mutating func noteLoss(_ loss: Event) {
+        choices.removeAll { loss.isLoss(on: $0.key.device) }
+        if let top, loss.device == 0 || clearances[loss.device] != nil { alerts[top].text?.clear() }
+    }
 
-    private static func focusStep(of event: Event) -> Int {
-        switch event.key {
-        case .tab: event.flags.contains(.shift) ? -1 : 1
-        case .right, .down: 1
-        case .left, .up: -1
-        default: 0
+    // MARK: News
+
+    package mutating func settle(at now: Microseconds) -> [News] {
+        let eligible = alerts.filter { !scene.policy.isInBackground($0.owner) }
+        // No later alert may cover one that grabs, or the rest of a PIN would go to the console.
+        let next = eligible.first(where: \.request.grabs) ?? eligible.last
+        if next?.id != topID {
+            // A new top starts afresh, so one press answers one alert.
+            if let top { alerts[top].text?.clear() }
+            choices.removeAll(keepingCapacity: true)
+            (topID, armedAt) = (next?.id, now + (next?.request.arm ?? 0))
+            survey()
+        }
+        if next?.request.grabs == true { hatch.noteGrab(at: now) }
+        var news = exchange(&ended, with: [])
+        for index in alerts.indices {
+            let state = alerts[index].state(isTop: alerts[index].id == topID, isGrabbed: isGrabbed, at: now)
+            if state.differs(from: alerts[index].told) { news.append((state.id, .success(AlertUpdate(alert: state)))) }
+            alerts[index].told = state
+        }
+        return news
+    }
+
+    /// The top alert, or for a client in the background its own latest.
+    package func alert(shownTo client: Client, at now: Microseconds) -> AlertState? {
+        let policy = scene.policy
+        guard
+            let alert = policy.isInBackground(client)
+                ? alerts.last(where: { $0.owner.uid == client.uid }) : top.map({ alerts[$0] })
+        else { return nil }
+        var state = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
+        alert.censor(&state, typedOn: scene.devices.filter { grabs.contains($0.id) }) {
+            policy.clearance(of: client, on: $0).seesTyping
+        }
+        return state
+    }
+
+    private mutating func survey() {
+        (clearances, grabs) = ([:], [])
+        guard let alert = top.map({ alerts[$0] }) else { return }
+        for device in scene.devices where alert.request.listens(to: device) {
+            clearances[device.id] = scene.policy.clearance(of: alert.owner, on: device, isForAlert: true)
+            if alert.request.grabs, alert.request.isAnswerable(on: device, classes: scene.policy.classes) {
+                grabs.insert(device.id)
+            }
         }
     }
 
-    private mutating func end(_ position: Int, index: Int, reason: AlertAnswer.Reason) -> AlertUpdate {
-        let state = entries.remove(at: position).state
-        return AlertUpdate(alert: state, answer: AlertAnswer(index: index, among: state.buttons, reason: reason))
-    }
-
-    /// Marks the last entry as the top. A new top starts afresh, so one press answers one alert.
-    private mutating func restack(at now: Microseconds) -> [AlertUpdate] {
-        guard let entry = entries.last, !entry.state.isTop else { return [] }
-        presses.removeAll(keepingCapacity: true)
-        armedAt = now + entry.request.arm
-        var updates: [AlertUpdate] = []
-        for position in entries.indices where entries[position].state.isTop != (position == entries.count - 1) {
-            entries[position].state.isTop.toggle()
-            updates.append(AlertUpdate(alert: entries[position].state))
-        }
-        return updates
+    private mutating func end(_ position: Int, index: Int, reason: AlertAnswer.Reason, at now: Microseconds) {
+        let alert = alerts.remove(at: position)
+        var last = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
+        last.text = nil
+        ended.append((alert.id, .success(AlertUpdate(alert: last, answer: alert.answer(index: index, reason: reason)))))
     }
 }

@@ -36,7 +36,7 @@ package protocol Backend: AnyObject {
     func watchLines(_ request: LineRequest, for consumer: any Consumer, handler: @escaping (LineNews?) -> Void)
         throws(KeybusError) -> Ticket
     func present(_ request: AlertRequest, handler: @escaping AlertHandler) throws(KeybusError) -> Ticket
-    func dismiss(_ id: Int64, index: Int) throws(KeybusError)
+    func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError)
     /// Gives the top alert now, and at each change.
     func watchAlerts(_ handler: @escaping (AlertState?) -> Void) throws(KeybusError) -> Ticket
     /// The handler hears whether the pause is in force, which it is not while the service is away.
@@ -44,7 +44,14 @@ package protocol Backend: AnyObject {
     /// Says that a consumer wants more: a recording plays on, and a stream that was full is read again.
     func demand()
 
-    func devices(matching patterns: [String]) throws(KeybusError) -> [DeviceInfo]
+    /// - Parameter controls: Adds those with controls and no key.
+    func devices(matching patterns: [String], controls: Bool) throws(KeybusError) -> [DeviceInfo]
     func skippedNodes(matching patterns: [String]) throws(KeybusError) -> [NodeReport]
     func status() throws(KeybusError) -> ServiceStatus
+}
+
+extension Backend {
+    package func devices(matching patterns: [String]) throws(KeybusError) -> [DeviceInfo] {
+        try devices(matching: patterns, controls: false)
+    }
 }

@@ -25,7 +25,9 @@ package struct ServiceStatus: Sendable {
     package var listeners: [Listener]
     package let warnings: [String]
 
-    package init(version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener], warnings: [String]) {
+    package init(
+        version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener], warnings: [String]
+    ) {
         (self.version, self.layout, self.isPaused) = (version, layout, isPaused)
         (self.alerts, self.listeners, self.warnings) = (alerts, listeners, warnings)
     }
@@ -56,6 +58,11 @@ package struct NodeReport: Equatable, Sendable {
     package init(identity: DeviceIdentity, reason: Reason, advice: String) {
         (self.identity, self.reason, self.advice) = (identity, reason, advice)
     }
+
+    package static var controlsAdvice: String {
+        "its buttons are not keys, nor are switches and dials. --controls reads them."
+    }
+    package var hasControls: Bool { advice.hasSuffix(Self.controlsAdvice) }
 
     package var sentence: String { "\(identity.path ?? "A device") (\(identity.name)): \(advice)" }
 }

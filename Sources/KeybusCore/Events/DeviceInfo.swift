@@ -24,7 +24,8 @@ package struct DeviceIdentity: Equatable, Sendable {
     package func matches(_ patterns: [String]) -> Bool {
         guard !patterns.isEmpty else { return false }
         let spellings = Set(
-            [name, name.trimmed, vendorAndProduct, vendorAndProduct.uppercased()] + links + [path, uniq].compactMap { $0 })
+            [name, name.trimmed, vendorAndProduct, vendorAndProduct.uppercased()] + links
+                + [path, uniq].compactMap { $0 })
         // Equality comes first, so that a name with brackets can be pasted as it is.
         return patterns.contains { pattern in
             spellings.contains(pattern) || (Self.isGlob(pattern) && spellings.contains { fnmatch(pattern, $0, 0) == 0 })
@@ -44,11 +45,16 @@ package final class DeviceInfo: Sendable {
     package let isDedicated: Bool
     /// Clients in this group see all that the device types.
     package let group: Group?
+    /// Its keys and controls, as far as they are known.
+    package let codes: KeySet
 
-    package init(id: UInt32, identity: DeviceIdentity, isDedicated: Bool = false, group: Group? = nil) {
+    package init(
+        id: UInt32, identity: DeviceIdentity, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .keys
+    ) {
         self.id = id
         self.identity = identity
         self.isDedicated = isDedicated
         self.group = group
+        self.codes = codes
     }
 }

@@ -5,6 +5,8 @@ package struct DeviceState {
     package private(set) var flags: Modifiers = []
     /// Its latest down, modifiers aside, or else the latest `unseen`. That shows whether it is in the middle of a line.
     package private(set) var lastPress: Event?
+    /// The switches that are on.
+    package private(set) var switches: KeySet = KeySet()
     /// The class that each key had at its latest down.
     private var classes: InlineArray<816, KeyClass> = InlineArray(repeating: .command)
 
@@ -13,9 +15,11 @@ package struct DeviceState {
     package mutating func note(_ event: Event) {
         switch event.kind {
         case .unseen: return lastPress = event
+        case .switch: return switches[event.key] = event.value != 0
+        case .turn: return
         case .down:
             classes[Int(event.key.rawValue)] = event.keyClass
-            if event.key.physicalFlag.isEmpty { lastPress = event }
+            if event.key.physicalFlag.isEmpty, event.key.isKey { lastPress = event }
         default: break
         }
         flags = event.flags

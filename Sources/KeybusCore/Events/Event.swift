@@ -1,14 +1,18 @@
 package enum EventKind: UInt8, CaseIterable, Sendable {
-    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground
+    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground, `switch`, turn
     /// Only for the stage that gathers lines. See `Event.Unseen`.
     case unseen
 
     package init?(name: String) {
-        guard let kind = Self.allCases.first(where: { $0.name.description == name && $0 != .unseen }) else { return nil }
+        guard let kind = Self.allCases.first(where: { $0.name.description == name && $0 != .unseen }) else {
+            return nil
+        }
         self = kind
     }
 
     package var isKey: Bool { rawValue <= EventKind.repeat.rawValue }
+    /// A switch or a dial.
+    package var hasValue: Bool { self == .switch || self == .turn }
 
     package var name: StaticString {
         switch self {
@@ -23,6 +27,8 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         case .resumed: "resumed"
         case .background: "background"
         case .foreground: "foreground"
+        case .switch: "switch"
+        case .turn: "turn"
         case .unseen: "unseen"
         }
     }
@@ -39,9 +45,13 @@ package struct Event: Equatable, Sendable {
     package var scan: UInt32 = 0
     /// For `lost`, how many events are missing, or 0 if that is unknown.
     package var count: UInt32
+    /// For `switch` 0 or 1, and for `turn` the steps.
+    package var value: Int32 = 0
     package var key: KeyCode
     package var kind: EventKind
     package var isSynthetic: Bool = false
+    /// True for a `switch` that gives the state and no change.
+    package var isInitial: Bool = false
     package var text: KeyText = KeyText()
     /// With a down. This and `sequence` are for the policy, and no client gets them.
     package var keyClass: KeyClass = .command
@@ -91,6 +101,12 @@ package struct Event: Equatable, Sendable {
     package static func syntheticUp(of key: KeyCode, device: UInt32, flags: Modifiers, at time: Microseconds) -> Event {
         var event = Event(.up, time: time, device: device, key: key, flags: flags)
         event.isSynthetic = true
+        return event
+    }
+
+    package static func state(of key: KeyCode, isOn: Bool, device: UInt32, at time: Microseconds) -> Event {
+        var event = Event(.switch, time: time, device: device, key: key)
+        (event.value, event.isInitial) = (isOn ? 1 : 0, true)
         return event
     }
 

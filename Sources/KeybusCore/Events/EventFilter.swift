@@ -2,12 +2,16 @@
 package struct EventFilter: Sendable {
     /// Keys that pass whatever is held with them.
     package var keys: [KeyCode] = []
-    /// Chords that pass where they match. Their hold times are the client's work, and play no part here.
+    /// Chords that pass where they match.
     package var chords: [Chord] = []
     package var kinds: [EventKind] = []
     package var devices: [String] = []
+    /// Adds every button, switch and dial. Without it only those pass that are named.
+    package var wantsAllControls: Bool = false
     /// For readers of lines: only devices whose typing the client may see, and `unseen` where it has missed some.
     package var isForLines: Bool = false
+    /// For the matcher of `chords`, which must know of the other keys too.
+    package var isForChords: Bool = false
     /// For masking: a stream from the service then says which presses are typing.
     package var tellsTyping: Bool = false
 
@@ -21,29 +25,34 @@ package struct EventFilter: Sendable {
         if chord.modifiers.isEmpty { keys.append(chord.key) } else { chords.append(chord) }
     }
 
-    /// The keys and chords as `add(key:)` reads them. A chord with no modifier widens to its key.
-    package var keyTexts: [String] {
-        keys.map(\.shortName) + chords.map { Chord($0.key, modifiers: $0.modifiers).description }
-    }
+    /// The keys and chords as `add(key:)` reads them.
+    package var keyTexts: [String] { keys.map(\.shortName) + chords.map(\.description) }
 
     package func validate() throws(Refusal) {
         try Limit.keys.check(keys.count + chords.count)
         try Limit.check(patterns: devices)
     }
 
+    package var controls: KeySet {
+        wantsAllControls ? .controls : KeySet(keys + chords.flatMap { $0.heldKeys + [$0.key] }).intersection(.controls)
+    }
+
     /// The keys that it names and that a plain member would never get.
     package func typingKeys(under classes: KeyClasses) -> KeySet {
-        let presses = keys.map { ($0, false) } + chords.map { ($0.key, !$0.modifiers.isDisjoint(with: .shortcut)) }
+        let presses = keys.map { ($0, false) } + chords.flatMap(\.presses)
         return KeySet(presses.filter { classes.classify($0, inShortcut: $1) == .typing }.map(\.0))
     }
 
+    package var narrowsKeys: Bool { !isForChords && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }
+
+    /// A control must also be one of `controls`.
     package func passes(down key: KeyCode, flags: Modifiers) -> Bool {
-        (keys.isEmpty && chords.isEmpty) || keys.contains(key)
+        (keys.isEmpty && chords.isEmpty) || keys.contains(key) || (wantsAllControls && key.isControl)
             || chords.contains { $0.matches(down: key, flags: flags) }
     }
 
     /// False for a subscriber that only follows the devices.
-    package var wantsKeys: Bool { kinds.isEmpty || kinds.contains(where: \.isKey) }
+    package var wantsKeys: Bool { kinds.isEmpty || kinds.contains { $0.isKey || $0.hasValue } }
 
     package func passes(_ kind: EventKind) -> Bool { kinds.isEmpty || !kind.isKey || kinds.contains(kind) }
 }

@@ -1,4 +1,4 @@
-/// The 64-byte form of a key event or a loss: sixteen little-endian words. `docs/record.md` has the table.
+/// The 64-byte form of a key, a control or a loss: sixteen little-endian words. `docs/record.md` has the table.
 package enum Record {
     package static var size: Int { 64 }
     /// The bytes `KBUS`.
@@ -12,6 +12,8 @@ package enum Record {
         case .up: type = 10
         case .down: type = 11
         case .repeat: type = 12
+        case .switch: type = 13
+        case .turn: type = 14
         case .lost: type = 20
         default: return false
         }
@@ -25,11 +27,12 @@ package enum Record {
         put(3, event.device)
         put(4, UInt32(truncatingIfNeeded: event.time))
         put(5, UInt32(truncatingIfNeeded: event.time >> 32))
-        put(6, UInt32(event.key.rawValue))
+        put(6, UInt32(event.key.eventCode))
         put(7, event.scan)
         put(8, event.text.firstScalar)
-        put(9, event.isSynthetic ? 1 : 0)
+        put(9, event.isSynthetic ? 1 : event.isInitial ? 2 : 0)
         put(10, event.count)
+        put(11, UInt32(bitPattern: event.value))
         put(12, event.flags.rawValue)
         put(15, UInt32(event.key.usage))
         return true
@@ -54,11 +57,21 @@ package enum Record {
         case 10: kind = .up
         case 11: kind = .down
         case 12: kind = .repeat
+        case 13: kind = .switch
+        case 14: kind = .turn
         case 20: kind = .lost
         default: return nil
         }
         let time = Microseconds(word(4)) | Microseconds(truncatingIfNeeded: UInt64(word(5)) << 32)
         guard (0...Microseconds.latest).contains(time) else { throw Flaw(cause: "the time is out of range") }
+        if kind.hasValue {
+            guard let key = KeyCode(type: kind == .switch ? 5 : 2, code: UInt16(clamping: word(6))) else {
+                throw Flaw(cause: "there is no \(kind == .switch ? "switch" : "dial") with the code \(word(6))")
+            }
+            var event = Event(kind, time: time, device: word(3), key: key, flags: Modifiers(rawValue: word(12)))
+            (event.value, event.isInitial) = (Int32(bitPattern: word(11)), kind == .switch && word(9) & 2 != 0)
+            return event
+        }
         guard kind.isKey else { return Event(.lost, time: time, device: word(3), count: word(10)) }
         guard word(6) < KeyCode.count else { throw Flaw(cause: "there is no key code \(word(6))") }
         guard let scalar = Unicode.Scalar(word(8)) else { throw Flaw(cause: "the text is no Unicode scalar") }

@@ -27,6 +27,9 @@ package struct StreamView {
     private var tracks: [Track] = []
     private var devices: [DeviceInfo?] = []
     private let narrowsKeys: Bool
+    package let controls: KeySet
+    /// The keys, and those controls.
+    private let codes: KeySet
     private var owedCount: UInt32 = 0
     private var owesUncountedLoss: Bool = false
     private var knowsPaused: Bool = false
@@ -34,7 +37,7 @@ package struct StreamView {
 
     package init(client: Client, filter: EventFilter) {
         (self.client, self.filter) = (client, filter)
-        narrowsKeys = !(filter.keys.isEmpty && filter.chords.isEmpty && filter.kinds.isEmpty)
+        (narrowsKeys, controls, codes) = (filter.narrowsKeys, filter.controls, filter.controls.union(.keys))
     }
 
     /// Passes a key event on, withholds it, or counts it as lost. False once the subscriber is behind.
@@ -44,13 +47,17 @@ package struct StreamView {
     }
 
     private mutating func judge(_ event: Event, slot: Int, backlog: Int, emit: Emit) {
-        guard slot < tracks.count, tracks[slot].isFollowed else { return }
+        guard slot < tracks.count, tracks[slot].isFollowed, codes[event.key] else { return }
         let hasRoom: Bool
         if case .down = event.kind {
-            guard tracks[slot].clearance.allows(event) else { return filter.isForLines ? tracks[slot].missed.note(event) : () }
+            guard tracks[slot].clearance.allows(event) else {
+                return filter.isForLines ? tracks[slot].missed.note(event) : ()
+            }
             guard !narrowsKeys || filter.passes(down: event.key, flags: event.flags) else { return }
             hasRoom = claimRoom(backlog: backlog)
-            if filter.isForLines { if hasRoom { reportMissed(slot: slot, emit: emit) } else { tracks[slot].missed.note(event) } }
+            if filter.isForLines {
+                if hasRoom { reportMissed(slot: slot, emit: emit) } else { tracks[slot].missed.note(event) }
+            }
             if hasRoom { tracks[slot].delivered[event.key] = true } else { tracks[slot].dropped[event.key] = true }
         } else if tracks[slot].delivered[event.key] {
             hasRoom = event.kind == .up || claimRoom(backlog: backlog)
@@ -58,6 +65,12 @@ package struct StreamView {
         } else if tracks[slot].dropped[event.key] {
             hasRoom = false
             if event.kind == .up { tracks[slot].dropped[event.key] = false }
+        } else if event.kind.hasValue {
+            // A switch is a state, which no grab may leave stale.
+            guard event.kind == .switch || tracks[slot].clearance.allows(event),
+                !narrowsKeys || filter.passes(down: event.key, flags: event.flags)
+            else { return }
+            hasRoom = claimRoom(backlog: backlog)
         } else {
             return
         }
@@ -68,19 +81,25 @@ package struct StreamView {
         emit(tracks[slot].clearance.share(of: event), nil)
     }
 
+    /// - Parameter tellsSwitches: False for a device that has only just come, whose source gives their states next.
     package mutating func attach(
-        _ state: DeviceState, slot: Int, under policy: Policy, at time: Microseconds, backlog: Int, emit: Emit
+        _ state: DeviceState, slot: Int, tellsSwitches: Bool, under policy: Policy, at time: Microseconds, backlog: Int,
+        emit: Emit
     ) {
         let device = state.info
         let clearance = policy.clearance(of: client, on: device)
-        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.isForLines else { return }
+        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.isForLines,
+            !device.codes.intersection(codes).isEmpty
+        else { return }
         while tracks.count <= slot {
             tracks.append(Track())
             devices.append(nil)
         }
         (tracks[slot], devices[slot]) = (Track(isFollowed: true, clearance: clearance), device)
         if filter.isForLines { tracks[slot].missed = MissedTyping(joiningAfter: state.lastPress) }
-        if claimRoom(backlog: backlog) { announce(slot, at: time, emit: emit) }
+        guard claimRoom(backlog: backlog) else { return }
+        announce(slot, at: time, emit: emit)
+        if tellsSwitches { tellSwitches(of: state, at: time, emit: emit) }
     }
 
     package mutating func detach(slot: Int, at time: Microseconds, emit: Emit) {
@@ -125,11 +144,18 @@ package struct StreamView {
     }
 
     /// Brings a subscriber that has room again up to date.
-    package mutating func recover(under policy: Policy, at time: Microseconds, emit: Emit) {
+    package mutating func recover(
+        under policy: Policy, devices states: [DeviceState?], at time: Microseconds, emit: Emit
+    ) {
         isBehind = false
         settleLoss(at: time, emit: emit)
         for slot in tracks.indices where !tracks[slot].isAnnounced { announce(slot, at: time, emit: emit) }
-        for slot in tracks.indices { reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: tracks[slot].clearance.cover != nil) }
+        for slot in tracks.indices {
+            reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: tracks[slot].clearance.cover != nil)
+        }
+        for slot in tracks.indices where tracks[slot].isFollowed {
+            states[slot].map { tellSwitches(of: $0, at: time, emit: emit) }
+        }
         tellOfCovers(policy, at: time, backlog: 0, emit: emit)
     }
 
@@ -139,8 +165,17 @@ package struct StreamView {
         // A whole pause may pass while the subscriber is behind, and it must learn that it missed something.
         guard claimRoom(backlog: backlog) else { return owesUncountedLoss = true }
         if isPaused != knowsPaused { emit(Event(isPaused ? .paused : .resumed, time: time), nil) }
-        if isInBackground != knowsBackground { emit(Event(isInBackground ? .background : .foreground, time: time), nil) }
+        if isInBackground != knowsBackground {
+            emit(Event(isInBackground ? .background : .foreground, time: time), nil)
+        }
         (knowsPaused, knowsBackground) = (isPaused, isInBackground)
+    }
+
+    /// A recording doesn't say how its switches stand.
+    private func tellSwitches(of state: DeviceState, at time: Microseconds, emit: Emit) {
+        for key in controls.intersection(state.info.codes) where key.isSwitch && state.info.identity.path != nil {
+            emit(.state(of: key, isOn: state.switches[key], device: state.info.id, at: time), nil)
+        }
     }
 
     private mutating func reportMissed(slot: Int, emit: Emit, onlyIfCoverChanged: Bool = false) {

@@ -35,11 +35,11 @@ extension KeySet {
         (0..<UInt16(KeyCode.limit)).map(KeyCode.init(rawValue:)).filter { $0.isKey || $0.isControl })
     package static let keys: KeySet = KeySet(KeyCode.all)
     package static let controls: KeySet = everything.subtracting(keys)
+    package static let axes: KeySet = KeySet([0, 1].compactMap { KeyCode(type: 2, code: $0) })
 
     /// What is read of a device with these codes. `REL_X` and `REL_Y` together are a pointer, and no dials.
     package var readable: KeySet {
-        let axes = KeySet([0, 1].compactMap { KeyCode(type: 2, code: $0) })
-        return axes.subtracting(self).isEmpty ? subtracting(axes) : self
+        Self.axes.subtracting(self).isEmpty ? subtracting(.axes) : self
     }
 
     package var hasKeys: Bool { !intersection(.keys).isEmpty }

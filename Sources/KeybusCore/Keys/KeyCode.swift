@@ -1,8 +1,8 @@
-/// A physical key, by its Linux evdev code.
+/// A physical key, by its Linux evdev code, or a control: a button, a switch or a dial.
 ///
 /// The set is open: the kernel adds codes over time, and a code with no name passes through unchanged.
 public struct KeyCode: RawRepresentable, Hashable, Sendable {
-    /// The evdev code, as in `linux/input-event-codes.h`.
+    /// The evdev code, as in `linux/input-event-codes.h`. A switch's is raised by 0x300, and a dial's by 0x320.
     public let rawValue: UInt16
 
     /// Creates the key with the given evdev code.
@@ -59,6 +59,10 @@ public struct KeyCode: RawRepresentable, Hashable, Sendable {
     }
 
     package var isEnter: Bool { self == .enter || self == .keypadEnter }
+    /// Enter, and a remote's `KEY_OK` and `KEY_SELECT`.
+    package var confirms: Bool { isEnter || rawValue == 0x160 || rawValue == 0x161 }
+    /// Esc, and a remote's `KEY_BACK`, `KEY_EXIT` and `KEY_CANCEL`.
+    package var cancels: Bool { rawValue == 1 || rawValue == 158 || rawValue == 174 || rawValue == 223 }
 
     package var isOnKeypad: Bool {
         switch rawValue {

@@ -1,42 +1,43 @@
 private import CEvdev
 
 extension KeyCode: CustomStringConvertible {
-    /// Creates a key from its evdev name in any case, with or without `KEY_`, or from its code in hex.
+    /// Creates a key or a control from its evdev name in any case, or from its code in hex. `KEY_` may be left out.
     ///
-    ///     KeyCode(name: "esc"), KeyCode(name: "KEY_F13"), KeyCode(name: "0x1d2")
+    ///     KeyCode(name: "esc"), KeyCode(name: "KEY_F13"), KeyCode(name: "0x1d2"), KeyCode(name: "btn_side")
     public init?(name: String) {
         let name = name.uppercased()
-        guard !name.utf8.contains(0) else { return nil }
-        if name.hasPrefix("0X") {
-            guard let code = UInt16(name.dropFirst(2), radix: 16) else { return nil }
-            self.init(rawValue: code)
-        } else {
-            let full = name.hasPrefix("KEY_") ? name : "KEY_" + name
-            guard full != "KEY_MAX", let code = UInt16(exactly: libevdev_event_code_from_name(UInt32(EV_KEY), full))
-            else { return nil }
-            self.init(rawValue: code)
-        }
-        guard isKey else { return nil }
+        let (type, prefix) = Self.prefixes.first { name.hasPrefix($0.text) } ?? (1, "")
+        let (bare, full) = (name.dropFirst(prefix.count), prefix.isEmpty ? "KEY_" + name : name)
+        guard !name.utf8.contains(0), bare != "MAX" else { return nil }
+        let code =
+            bare.hasPrefix("0X") && (prefix.isEmpty || type != 1)
+            ? UInt16(bare.dropFirst(2), radix: 16) : UInt16(exactly: libevdev_event_code_from_name(UInt32(type), full))
+        guard let code else { return nil }
+        self.init(type: type, code: code)
     }
 
     /// The evdev name, such as `KEY_ENTER`, or the code in hex where the key has none.
     public var description: String {
-        nameBytes.map { String(cString: $0) } ?? "0x" + String(rawValue, radix: 16)
+        nameBytes.map { String(cString: $0) } ?? (isSwitch ? "SW_0x" : isDial ? "REL_0x" : "0x")
+            + String(eventCode, radix: 16)
     }
+
+    private static let prefixes: [(type: UInt16, text: String)] = [(1, "KEY_"), (1, "BTN_"), (5, "SW_"), (2, "REL_")]
 
     /// The name in libevdev's static storage, for callers that must not allocate.
     package var nameBytes: UnsafePointer<CChar>? {
-        // libevdev calls the last code KEY_MAX, which is a bound and no key's name.
-        rawValue < KEY_MAX ? libevdev_event_code_get_name(UInt32(EV_KEY), UInt32(rawValue)) : nil
+        // libevdev calls the last codes KEY_MAX and REL_MAX, which are bounds and no names.
+        rawValue == KEY_MAX || rawValue >= Self.limit - 1
+            ? nil : libevdev_event_code_get_name(UInt32(eventType), UInt32(eventCode))
     }
 
-    /// The name as people type it: `enter`, `f13`, `0x2ff`.
+    /// The name as people type it: `enter`, `f13`, `btn_side`, `0x2ff`.
     package var shortName: String {
         (description.hasPrefix("KEY_") ? String(description.dropFirst(4)) : description).lowercased()
     }
 
-    /// The short name of every key that has a name.
-    package static var shortNames: [String] { all.filter { $0.nameBytes != nil }.map(\.shortName) }
+    /// The short name of every key and control that has a name.
+    package static var shortNames: [String] { KeySet.everything.filter { $0.nameBytes != nil }.map(\.shortName) }
 
     /// - Parameter advises: Looks for the nearest name, which takes milliseconds that the service doesn't have.
     package init(parsing name: String, advises: Bool = true) throws(KeybusError) {
@@ -50,7 +51,9 @@ extension KeyCode: CustomStringConvertible {
     private static func advice(forUnknown name: String) -> String {
         let lower = name.lowercased()
         let bare = lower.hasPrefix("key_") ? String(lower.dropFirst(4)) : lower
-        if bare.hasPrefix("btn_") { return "Mouse, joystick and tablet buttons are not keys." }
+        if ["btn_touch", "btn_tool", "btn_stylus", "abs_"].contains(where: bare.hasPrefix) {
+            return "Touches, tools and absolute axes are never read."
+        }
         let everyday = [
             "escape": "esc", "return": "enter", "ctrl": "leftctrl", "control": "leftctrl", "shift": "leftshift",
             "alt": "leftalt", "altgr": "rightalt", "meta": "leftmeta", "super": "leftmeta", "del": "delete",

@@ -17,7 +17,9 @@ package struct LineAssembler: Recognizer {
         if event.kind == .attached, let device { drafts.append(LineDraft(device, request: request)) }
         if event.kind == .lost, event.device == 0 {
             for index in drafts.indices { drafts[index].noteLoss(at: event.time, reports: false) }
-            return [.dropped(LineDrop(.lostEvents, device: drafts.count == 1 ? drafts[0].device.id : 0, at: event.time))]
+            return [
+                .dropped(LineDrop(.lostEvents, device: drafts.count == 1 ? drafts[0].device.id : 0, at: event.time))
+            ]
         }
         guard let index = drafts.firstIndex(where: { $0.device.id == event.device }) else { return [] }
         if event.kind == .lost {
@@ -33,7 +35,9 @@ package struct LineAssembler: Recognizer {
 
     private mutating func news(of index: Int) -> [LineNews] {
         drafts[index].takeNews().map { news in
-            guard case .line(let line) = news, line.warning != nil, exchange(&hasWarned, with: true) else { return news }
+            guard case .line(let line) = news, line.warning != nil, exchange(&hasWarned, with: true) else {
+                return news
+            }
             return .line(ScannedLine(text: line.text, device: line.device, time: line.time, warning: nil))
         }
     }

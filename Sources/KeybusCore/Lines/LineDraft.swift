@@ -72,23 +72,32 @@ struct LineDraft {
         let hasKey = missed.key.rawValue != 0
         let isExact = unseen != .overflow && unseen != .opening
         let meaning = request.meaning(of: missed)
-        let hasEnded: Bool? = if !hasKey { nil } else if !isExact { request.isEnd(missed.key) } else if case .altDigit = meaning { nil } else { meaning == .end }
+        let hasEnded: Bool? =
+            if !hasKey { nil } else if !isExact { request.isEnd(missed.key) } else if case .altDigit = meaning {
+                nil
+            } else { meaning == .end }
         if hasKey { (lastKeyTime, lastActive) = (missed.time, missed.time) }
         switch unseen {
         case .opening:
             let silence = hasKey && hasEnded != true ? request.gap ?? Self.midLineSilence : 0
             start = .uncertain(since: missed.time, silence: max(silence, Self.openingSilence), .justOpened)
         case .joining:
-            if hasEnded != true { start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier) }
+            if hasEnded != true {
+                start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier)
+            }
         case .overflow, .backlog:
             // A reader that has only just come has had no report of that loss.
-            if start == .certain { start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier) }
+            if start == .certain {
+                start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier)
+            }
             if hasEnded == true { reset() } else if hasEnded == false, isReported { start = .spoiled(.lostEvents) }
         case .cover(let cover, let isOver, let hidTyping):
             (self.cover, heldKey) = (isOver ? nil : cover, nil)
             if hidTyping || !text.isEmpty {
                 drop(.covered(cover))
-                if hasKey, hasEnded == nil { start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .covered(cover)) }
+                if hasKey, hasEnded == nil {
+                    start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .covered(cover))
+                }
             } else if hasKey, start == .certain {
                 start = .uncertain(since: missed.time, silence: Self.openingSilence, .covered(cover))
             }
@@ -132,7 +141,11 @@ struct LineDraft {
         if time - lastKeyTime > Self.lossSilence { isReported = false }
         switch start {
         case .uncertain(let since, let silence, let doubt):
-            if time - since > silence { (start, isReported) = (.plausible(silence: time - since, doubt), false) } else { drop(doubt) }
+            if time - since > silence {
+                (start, isReported) = (.plausible(silence: time - since, doubt), false)
+            } else {
+                drop(doubt)
+            }
         case .plausible: if intervals.count < 9 { intervals.append(time - lastKeyTime) }
         case .spoiled(let doubt): if !isEnd { drop(doubt) }
         case .certain: break
@@ -167,15 +180,19 @@ struct LineDraft {
     private mutating func finish() {
         defer { reset() }
         guard !text.scalars.isEmpty else { return }
-        if case .plausible(let silence, let doubt) = start, !intervals.isEmpty, silence <= 2 * intervals.sorted()[(intervals.count - 1) / 2] {
+        if case .plausible(let silence, let doubt) = start, !intervals.isEmpty,
+            silence <= 2 * intervals.sorted()[(intervals.count - 1) / 2]
+        {
             return drop(doubt)
         }
         guard !wasInterrupted else { return drop(.lostEvents) }
         guard text.scalars.starts(with: request.prefix.unicodeScalars) else { return drop(.noPrefix) }
         let line = String(String.UnicodeScalarView(text.scalars.dropFirst(request.prefix.unicodeScalars.count)))
         let isChanged = capsLock.hasChangedText && !capsLock.isOwn && !device.isDedicated
-        let warning = "Caps Lock is on, which swaps the case of what device \(device.id) types. 'keybus dedicate' gives a scanner locks of its own."
-        news.append(.line(ScannedLine(text: line, device: device, time: lastKeyTime, warning: isChanged ? warning : nil)))
+        let warning =
+            "Caps Lock is on, which swaps the case of what device \(device.id) types. 'keybus dedicate' gives a scanner locks of its own."
+        news.append(
+            .line(ScannedLine(text: line, device: device, time: lastKeyTime, warning: isChanged ? warning : nil)))
     }
 
     private mutating func reset() {

@@ -12,13 +12,19 @@ enum LineKey: Equatable {
 extension LineRequest {
     func meaning(of press: Event) -> LineKey {
         let key = press.key
-        if ends?.contains(where: { $0.matches(down: key.isEnter && $0.key.isEnter ? $0.key : key, flags: press.flags) }) == true { return .end }
+        if ends?.contains(where: { $0.matches(down: key.isEnter && $0.key.isEnter ? $0.key : key, flags: press.flags) })
+            == true
+        {
+            return .end
+        }
         if let digit = key.keypadDigit, press.flags.contains(.alt) { return .altDigit(digit) }
-        let mapped = map.first { $0.chord.matches(down: key, flags: press.flags) } ?? map.first { $0.chord == Chord(key) }
+        let mapped =
+            map.first { $0.chord.matches(down: key, flags: press.flags) } ?? map.first { $0.chord == Chord(key) }
         if let mapped { return .text(mapped.text) }
         if key.isEnter { return ends == nil ? .end : .text("\n") }
         if key.standsInForCharacter { return .stray(key.shortName) }
-        var scalars = key.keypadCharacter(typing: press.text).map { [$0] } ?? Array(press.text.description.unicodeScalars)
+        var scalars =
+            key.keypadCharacter(typing: press.text).map { [$0] } ?? Array(press.text.description.unicodeScalars)
         if key == .tab { scalars = ["\t"] }
         if key == .backspace { scalars = ["\u{8}"] }
         if press.flags.contains(.control), scalars.first.map({ KeyText.isPrintable($0.value) }) != false,
@@ -27,15 +33,18 @@ extension LineRequest {
             scalars = [control]
         }
         guard scalars.first != "\0" else { return .stray(Chord(key, modifiers: press.flags).description) }
-        return scalars.count == 1 ? meaning(of: scalars[0]) : scalars.isEmpty ? .nothing : .text(String(String.UnicodeScalarView(scalars)))
+        return scalars.count == 1
+            ? meaning(of: scalars[0]) : scalars.isEmpty ? .nothing : .text(String(String.UnicodeScalarView(scalars)))
     }
 
     /// A scanner in Alt-code mode spells its suffix too.
     func meaning(of scalar: Unicode.Scalar) -> LineKey {
         let isEnd =
             ends?.contains { end in
-                end.modifiers == .control ? end.key.controlCharacterInUS(isShifted: false) == scalar
-                    : end.modifiers.isEmpty && ((end.key == .tab && scalar == "\t") || (end.key.isEnter && scalar == "\r"))
+                end.modifiers == .control
+                    ? end.key.controlCharacterInUS(isShifted: false) == scalar
+                    : end.modifiers.isEmpty
+                        && ((end.key == .tab && scalar == "\t") || (end.key.isEnter && scalar == "\r"))
             } ?? (scalar == "\r" || scalar == "\n")
         return isEnd ? .end : scalar == "\u{8}" ? .backspace : .text(String(scalar))
     }

@@ -37,6 +37,7 @@ package struct LineDrop: Equatable, Sendable {
     }
 
     package var sentence: String {
-        (device == 0 ? "A line may have been" : "A line from device \(device) was") + " dropped, because \(reason). \(advice)"
+        (device == 0 ? "A line may have been" : "A line from device \(device) was")
+            + " dropped, because \(reason). \(advice)"
     }
 }

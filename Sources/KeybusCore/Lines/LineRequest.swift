@@ -23,7 +23,8 @@ package struct LineRequest: Sendable {
         }
         let named = end.filter { $0.lowercased() != "none" }
         guard gap != 0, gap != nil || end.isEmpty || !named.isEmpty else {
-            throw KeybusError(.invalidArgument, "Nothing would end a line. Give a gap above 0, such as 0.1.").blaming("gap")
+            throw KeybusError(.invalidArgument, "Nothing would end a line. Give a gap above 0, such as 0.1.").blaming(
+                "gap")
         }
         ends = end.isEmpty ? nil : try named.map { text throws(KeybusError) in try key(text, for: "end") }
         self.map = try map.map { pair throws(KeybusError) in (try key(pair.key, for: "map"), pair.text) }

@@ -12,7 +12,7 @@ struct MissedTyping {
 
     /// Takes a down that is withheld or dropped, or an `unseen` of the source's.
     mutating func note(_ event: Event) {
-        guard event.key.physicalFlag.isEmpty else { return }
+        guard event.key.physicalFlag.isEmpty, !event.key.isControl else { return }
         (last, hasTyped) = (event, hasTyped || event.keyClass != .command)
     }
 
@@ -22,8 +22,11 @@ struct MissedTyping {
         guard last != nil || hasCoverChanged else { return nil }
         defer { self = MissedTyping() }
         if let last, last.kind == .unseen, !hasCoverChanged { return last }
-        guard hasCoverChanged || last.map(clearance.allows) == false else { return Event(.backlog, after: last, device: device, at: 0) }
-        let cover = Event.Unseen.cover(clearance.latestCover, isOver: clearance.cover == nil, hidTyping: hasTyped || last?.kind == .unseen)
+        guard hasCoverChanged || last.map(clearance.allows) == false else {
+            return Event(.backlog, after: last, device: device, at: 0)
+        }
+        let cover = Event.Unseen.cover(
+            clearance.latestCover, isOver: clearance.cover == nil, hidTyping: hasTyped || last?.kind == .unseen)
         return Event(cover, after: last, device: device, at: 0)
     }
 }

@@ -19,16 +19,26 @@ package struct Grants: Sendable {
     package init(_ text: SettingsText, user: (String) -> UInt32?, group: (String) -> UInt32?) throws(KeybusError) {
         for line in text.lines {
             let words = line.text.prefix { $0 != "#" }.split(whereSeparator: \.isWhitespace).map(String.init)
-            guard words.count > 1 else { throw text.fault(line.number, "nothing is granted. Write a user or @group, then keys or 'grab'") }
+            guard words.count > 1 else {
+                throw text.fault(line.number, "nothing is granted. Write a user or @group, then keys or 'grab'")
+            }
             let isGroup = words[0].hasPrefix("@")
             let name = String(words[0].dropFirst(isGroup ? 1 : 0))
-            guard let id = isGroup ? group(name) ?? group(name.lowercased()) : user(name) ?? user(name.lowercased()) else {
-                throw text.fault(line.number, "there is no \(isGroup ? "group" : "user") '\(name)'. Correct the name\(isGroup ? "" : ", or write a group as @name")")
+            guard let id = isGroup ? group(name) ?? group(name.lowercased()) : user(name) ?? user(name.lowercased())
+            else {
+                throw text.fault(
+                    line.number,
+                    "there is no \(isGroup ? "group" : "user") '\(name)'. Correct the name\(isGroup ? "" : ", or write a group as @name")"
+                )
             }
             var rights = (isGroup ? byGroup[id] : byUser[id]) ?? Rights()
             for word in words.dropFirst() {
                 do throws(KeybusError) {
-                    if word.lowercased() == "grab" { rights.mayGrab = true } else { rights.keys[try KeyCode(parsing: word)] = true }
+                    if word.lowercased() == "grab" {
+                        rights.mayGrab = true
+                    } else {
+                        rights.keys[try KeyCode(parsing: word)] = true
+                    }
                 } catch {
                     throw text.fault(line.number, error.description)
                 }

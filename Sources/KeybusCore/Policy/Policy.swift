@@ -77,6 +77,29 @@ package struct Policy: Sendable {
         throw Self.refusal(on: selected, grants: missing.map(\.shortName))
     }
 
+    /// An alert's answer gives its keys away, grab or no grab, and a prompt's its typing.
+    package func check(_ alert: AlertRequest, for client: Client, among devices: [DeviceInfo]) throws(Refusal) {
+        guard !client.seesAllTyping else { return }
+        let heard = devices.filter(alert.listens)
+        if alert.field != nil {
+            let hidden = heard.filter {
+                alert.isAnswerable(on: $0, classes: classes) && !clearance(of: client, on: $0).seesTyping
+            }
+            guard hidden.isEmpty, !heard.isEmpty || !alert.devices.isEmpty else {
+                throw Self.refusal(on: hidden, grants: [])
+            }
+        }
+        let missing = alert.filter.typingKeys(under: classes).subtracting(grants.rights(of: client).keys)
+        if !missing.isEmpty, !heard.contains(where: { clearance(of: client, on: $0).seesTyping }),
+            !heard.isEmpty || alert.devices.isEmpty
+        {
+            throw Self.refusal(on: heard, grants: missing.map(\.shortName))
+        }
+        guard !alert.grabs || mayGrab(client) else { throw Self.grabRefusal }
+    }
+
+    package static var grabRefusal: Refusal { .notPermitted(group: Group.typing, grants: ["grab"]) }
+
     /// Names the devices' own group where that would do.
     package static func refusal(on devices: [DeviceInfo], grants: [String]) -> Refusal {
         let groups = Set(devices.map { $0.group?.name ?? Group.typing })

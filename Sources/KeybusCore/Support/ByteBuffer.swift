@@ -53,6 +53,11 @@ package final class ByteBuffer {
 
     package func removeAll() { (start, end) = (0, 0) }
 
+    /// Overwrites what an empty buffer has held.
+    package func wipe() {
+        if isEmpty { storage.initializeMemory(as: UInt8.self, repeating: 0, count: capacity) }
+    }
+
     /// Gives back the memory of a burst, once the buffer is empty.
     package func shrink() {
         if capacity > usualCapacity, isEmpty { move(toCapacity: usualCapacity) }

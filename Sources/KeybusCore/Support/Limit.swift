@@ -26,6 +26,10 @@ package struct Limit: Equatable, Sendable {
     package static var line: Limit { Limit("bytes in a line", 65_536) }
     package static var settings: Limit { Limit("bytes in a file of settings", 1 << 20) }
     package static var mapped: Limit { Limit("characters in a prefix or for a mapped key", 256) }
+    package static var prompt: Limit { Limit("characters in a prompt", 1024) }
+    package static var grabSeconds: Limit { Limit("seconds of a grab", 600) }
+    /// For a minute after Esc was held.
+    package static var grabsAfterEscape: Limit { Limit("grabs in the minute after Esc was held", 0) }
     package static var nesting: Limit { Limit("levels of nesting", 32) }
 
     package func check(_ count: Int) throws(Refusal) {

@@ -32,6 +32,10 @@ package enum Refusal: Error, Equatable, Sendable {
         case .notPermitted(let group, let grants): KeybusError(.notPermitted, Self.advice(group: group, grants: grants))
         case .noSuchAlert(let id):
             KeybusError(.invalidArgument, "You have no alert with the id \(id). It may have ended already.")
+        case .limitExceeded(.grabsAfterEscape):
+            KeybusError(
+                .limitExceeded,
+                "Someone has held Esc to get the keyboard back, so grabs are refused for a minute. Try again then.")
         case .limitExceeded(let limit):
             KeybusError(.limitExceeded, "That is past the limit on \(limit.what), which is \(limit.value). Use fewer.")
         }

@@ -23,12 +23,15 @@ package struct SettingsText {
             // Joined files have byte order marks in the middle.
             let text = String(row.unicodeScalars.drop { $0 == "\u{FEFF}" }).trimmed
             guard !text.isEmpty, !text.hasPrefix("#") else { continue }
-            guard !text.unicodeScalars.contains("\u{FFFD}") else { throw fault(index + 1, "this line is not UTF-8. Save the file as UTF-8") }
+            guard !text.unicodeScalars.contains("\u{FFFD}") else {
+                throw fault(index + 1, "this line is not UTF-8. Save the file as UTF-8")
+            }
             lines.append(Line(number: index + 1, text: text))
         }
     }
 
     package func fault(_ line: Int, _ cause: String) -> KeybusError {
-        KeybusError(.invalidArgument, "\(file):\(line): \(cause)\(cause.hasSuffix(".") || cause.hasSuffix("?") ? "" : ".")")
+        KeybusError(
+            .invalidArgument, "\(file):\(line): \(cause)\(cause.hasSuffix(".") || cause.hasSuffix("?") ? "" : ".")")
     }
 }

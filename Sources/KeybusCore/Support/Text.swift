@@ -52,7 +52,9 @@ package func nearestName(to pattern: String, among names: [String]) -> String? {
     let typed = Array(pattern.lowercased().utf8.filter { $0 != 0x2A }.prefix(80))
     let scored = names.map { name in
         let bytes = Array(name.lowercased().utf8.prefix(128))
-        let distances = (0...max(0, bytes.count - typed.count)).map { editDistance(typed, Array(bytes[$0...].prefix(typed.count))) }
+        let distances = (0...max(0, bytes.count - typed.count)).map {
+            editDistance(typed, Array(bytes[$0...].prefix(typed.count)))
+        }
         return (name: name, distance: min(distances.min() ?? .max, editDistance(typed, bytes)))
     }
     return scored.min { $0.distance < $1.distance }.flatMap { $0.distance <= typed.count / 3 ? $0.name : nil }

@@ -8,6 +8,7 @@ package final class Decoder {
         let scan: UInt32
         let key: KeyCode
         let kind: EventKind
+        var value: Int32 = 0
     }
 
     /// More than the kernel puts in a frame. A recording with no frame ends is decoded in pieces of this size.
@@ -30,6 +31,7 @@ package final class Decoder {
     let modifiers: SharedModifiers
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
+    private var claim: Claim?
 
     /// Attaches the device to the router.
     package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
@@ -47,6 +49,7 @@ package final class Decoder {
     package func detach() {
         releaseAllKeys()
         modifiers.translator.cancelSequence()
+        if claim == .held, !device.isDedicated { modifiers.noteGrab(isOn: false) }
         router.detach(slot: slot)
     }
 
@@ -57,14 +60,12 @@ package final class Decoder {
             endFrame(releasesAreSynthetic: input.value == 1 && !frame.hasScan)
         } else if frame.isSkipped {
             return
-        } else if input.isKeyOrButton {
-            let scan = exchange(&frame.nextScan, with: 0)
-            guard input.key.isKey else { return }
-            if frame.count == Self.frameCapacity { endFrame() }
-            strokes[frame.count] = Stroke(time: input.time, scan: scan, key: input.key, kind: input.keyKind)
-            frame.count += 1
         } else if input.isScan {
             (frame.nextScan, frame.hasScan) = (UInt32(bitPattern: input.value), true)
+        } else if let stroke = stroke(of: input) {
+            if frame.count == Self.frameCapacity { endFrame() }
+            strokes[frame.count] = stroke
+            frame.count += 1
         } else if let lock = input.lock {
             // A key ahead of the LED in this frame toggles the lock first, or it would undo the LED.
             if frame.count > 0 { endFrame() }
@@ -82,9 +83,10 @@ package final class Decoder {
         guard stored.kind != .lost else {
             return router.lose(Event(.lost, time: stored.time, device: device.id, count: stored.count), slot: slot)
         }
-        guard stored.key.isKey else { return }
-        let stroke = Stroke(time: stored.time, scan: stored.scan, key: stored.key, kind: stored.kind)
-        decode(stroke, isSynthetic: stored.isSynthetic, meaning: keepsMeaning ? stored : nil)
+        guard KeySet.everything[stored.key] else { return }
+        let stroke = Stroke(
+            time: stored.time, scan: stored.scan, key: stored.key, kind: stored.kind, value: stored.value)
+        decode(stroke, isSynthetic: stored.isSynthetic, meaning: keepsMeaning || stored.kind.hasValue ? stored : nil)
     }
 
     package func endFrame(releasesAreSynthetic: Bool = false) {
@@ -107,6 +109,21 @@ package final class Decoder {
         router.note(unseen: Event(unseen, after: press, device: device.id, at: time), slot: slot)
     }
 
+    /// Gives the state of these switches.
+    func tell(switches: KeySet, on: KeySet) {
+        for key in switches where key.isSwitch {
+            router.route(.state(of: key, isOn: on[key], device: device.id, at: router.now), slot: slot)
+        }
+    }
+
+    /// Says what has become of an alert's wish to grab the device.
+    package func note(_ new: Claim?) {
+        guard new != claim else { return }
+        if !device.isDedicated, new == .held || claim == .held { modifiers.noteGrab(isOn: new == .held) }
+        claim = new
+        router.note(new, on: device)
+    }
+
     /// Ends keys whose real release can't be had.
     package func release(_ stale: KeySet, at time: Microseconds) {
         for key in stale { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
@@ -126,7 +143,21 @@ package final class Decoder {
     }
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
-        if !device.isDedicated, modifiers.translator.keymap.lockLEDs.contains(lock) { modifiers.translator.set(lock, isOn: isOn) }
+        if !device.isDedicated, modifiers.translator.keymap.lockLEDs.contains(lock) {
+            modifiers.translator.set(lock, isOn: isOn)
+        }
+    }
+
+    /// Nil for what is never read.
+    private func stroke(of input: InputEvent) -> Stroke? {
+        let scan = input.isKeyOrButton ? frame.nextScan : 0
+        if input.isKeyOrButton { frame.nextScan = 0 }
+        guard let key = KeyCode(type: input.type, code: input.code) else { return nil }
+        guard !input.isKeyOrButton else { return Stroke(time: input.time, scan: scan, key: key, kind: input.keyKind) }
+        guard key.isSwitch || (input.value != 0 && device.codes[key]) else { return nil }
+        return Stroke(
+            time: input.time, scan: 0, key: key, kind: key.isSwitch ? .switch : .turn,
+            value: key.isSwitch && input.value != 0 ? 1 : input.value)
     }
 
     private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {
@@ -135,6 +166,7 @@ package final class Decoder {
         let (earlier, summary) = keys.move(key, stroke.kind)
         hold = summary
         switch (stroke.kind, earlier) {
+        case (.switch, _), (.turn, _): (event.value, event.isInitial) = (stroke.value, meaning?.isInitial == true)
         case (.down, .up):
             event.keyClass = classify(key, with: translator, meaning: meaning)
             translator.spell(&event)
@@ -162,6 +194,8 @@ package final class Decoder {
     }
 
     private func classify(_ key: KeyCode, with translator: KeyTranslator, meaning: Event?) -> KeyClass {
-        translator.keymap.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) { held }
+        translator.keymap.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) {
+            held
+        }
     }
 }

@@ -8,6 +8,8 @@ package final class SharedModifiers {
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
     private var heldFlags: Modifiers = []
+    /// How many of the keyboards an alert has grabbed, and the locks from before the first.
+    private var grab: (count: Int, locks: KeyTranslator.Locks)?
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         translator = try KeyTranslator(keymap)
@@ -34,6 +36,13 @@ package final class SharedModifiers {
         if translator.isModifier(key) { updateHeldFlags() }
     }
 
+    /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.
+    func noteGrab(isOn: Bool) {
+        let (count, locks) = grab ?? (0, translator.locks)
+        grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks) : nil
+        if grab == nil { translator.locks = locks }
+    }
+
     /// The locks and the held modifiers carry over.
     func change(to keymap: Keymap) throws(KeybusError) {
         guard keymap.layout != translator.keymap.layout else { return }
@@ -47,7 +56,9 @@ package final class SharedModifiers {
     private func updateHeldFlags() {
         let keymap = translator.keymap
         var flags: Modifiers = []
-        for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 { flags.formUnion(keymap.flags(ofHeld: key)) }
+        for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 {
+            flags.formUnion(keymap.flags(ofHeld: key))
+        }
         heldFlags = flags
     }
 }

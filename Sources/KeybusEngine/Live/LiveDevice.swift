@@ -8,6 +8,9 @@ final class LiveDevice: FrameQueue {
     /// The kernel changes a key's state a moment before it queues the frame that says so.
     private static var frameGrace: Microseconds { 20 * .millisecond }
 
+    let node: InputNode
+    /// Tells it from a later device at the same path.
+    let inode: UInt64
     let evdev: EvdevDevice
     let decoder: Decoder
     var watch: EventLoop.Watch?
@@ -15,11 +18,14 @@ final class LiveDevice: FrameQueue {
     var isQueued: Bool = false
     var hold: Decoder.Hold = .none
     private(set) var isGone: Bool = false
+    private(set) var controls: KeySet = KeySet()
 
     private let buffer: UnsafeMutableBufferPointer<InputEvent> = .allocate(capacity: 512)
     private var unread: Range<Int> = 0..<0
 
-    init(evdev: EvdevDevice, decoder: Decoder) { (self.evdev, self.decoder) = (evdev, decoder) }
+    init(node: InputNode, inode: UInt64, evdev: EvdevDevice, decoder: Decoder) {
+        (self.node, self.inode, self.evdev, self.decoder) = (node, inode, evdev, decoder)
+    }
 
     deinit { buffer.deallocate() }
 
@@ -33,6 +39,19 @@ final class LiveDevice: FrameQueue {
 
     var nextFrameHasPress: Bool {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
+    }
+
+    /// Reads these controls from now on, and no others.
+    func listen(to wanted: KeySet) {
+        guard wanted != controls else { return }
+        let earlier = exchange(&controls, with: wanted)
+        evdev.listen(to: wanted)
+        decoder.release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
+        tellSwitches(wanted.subtracting(earlier))
+    }
+
+    private func tellSwitches(_ switches: KeySet) {
+        if !switches.isEmpty, let on = evdev.probeSwitches() { decoder.tell(switches: switches, on: on) }
     }
 
     func read() {
@@ -65,7 +84,9 @@ final class LiveDevice: FrameQueue {
         let deadline = monotonicNow() + Self.frameGrace
         repeat {
             read()
-            guard unread.upperBound < buffer.count, !isGone, !buffer[unread].contains(where: { $0.isOverflow }) else { return }
+            guard unread.upperBound < buffer.count, !isGone, !buffer[unread].contains(where: { $0.isOverflow }) else {
+                return
+            }
             for key in stale where isReleaseQueued(key) { stale[key] = false }
         } while !stale.isEmpty && monotonicNow() < deadline
             && isReady(evdev.number, for: POLLIN, within: Self.frameGrace)
@@ -83,5 +104,6 @@ final class LiveDevice: FrameQueue {
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
         decoder.lose(at: now, stillHeld: evdev.heldKeys)
         decoder.note(.overflow, lastKey: lastKey, at: now)
+        tellSwitches(controls)
     }
 }

@@ -3,7 +3,7 @@ import KeybusCore
 import KeybusInput
 import KeybusSystem
 
-/// Decides which event nodes to read, and opens and grabs them.
+/// Decides which event nodes to read, and opens them.
 package final class LiveSource: KeySource {
     package struct Options {
         package var selection: [String] = []
@@ -15,73 +15,115 @@ package final class LiveSource: KeySource {
         package init(selection: [String] = []) { self.selection = selection }
     }
 
-    private struct Entry {
+    /// A node with controls and no key. An open mouse draws power, so it is open only while someone asks.
+    private struct ControlNode {
         let node: InputNode
         let inode: UInt64
-        let device: LiveDevice
+        let identity: DeviceIdentity
+        let codes: KeySet
+        /// It keeps its id from one opening to the next.
+        var id: UInt32?
     }
+
+    /// Closing a node blocks for a moment, so no client may make us do it often.
+    private static var closingDelay: Microseconds { 500 * .millisecond }
 
     package let router: Router
     private let modifiers: SharedModifiers
     private let options: Options
     private let reader: DeviceReader
     private let hotplug: Hotplug
-    private var entries: [Entry] = []
+    private let grabs: Grabs
+    private var devices: [LiveDevice] = []
+    private var controlNodes: [String: ControlNode] = [:]
+    private var demand: Demand = Demand()
     private var faults: NodeFaults = NodeFaults()
     private var lastID: UInt32 = 0
     private var input: Ticket?
     private lazy var retryTimer: Timeline.Timer = router.timeline.timer(hotplug.scan)
     private lazy var grabTimer: Timeline.Timer = router.timeline.timer { [unowned self] in advanceGrabs() }
+    private lazy var closingTimer: Timeline.Timer = router.timeline.timer { [unowned self] in
+        for device in devices where isUnneeded(device) { close(device) }
+    }
 
     package init(_ options: Options, keymap: Keymap, loop: EventLoop) throws(KeybusError) {
         router = Router(classes: keymap.classes, timeline: loop.timeline)
         (modifiers, reader, self.options) = (try SharedModifiers(keymap), DeviceReader(loop: loop), options)
+        grabs = Grabs(store: options.store, timeline: loop.timeline)
         hotplug = try attempting("watch for devices") { () throws(SystemFailure) in try Hotplug(loop: loop) }
         input = loop.onInput { [reader, weak self] in reader.decode { self?.settle($0) } }
         hotplug.onChange = { [unowned self] change in
             switch change {
             case .present(let node): consider(node)
             case .waiting(let node): faults.note(.waitsForUdev, of: node.identity)
-            case .removed(let path): faults.clear(path)
+            case .removed(let path): forget(path)
             }
         }
         hotplug.scan()
-        for name in options.store?.inheritedNames ?? [] {
-            if let descriptor = options.store?.take(name) { EvdevDevice.ungrab(descriptor) }
-            options.store?.forget(name)
-        }
+        grabs.releaseUninherited()
     }
 
-    deinit { for entry in entries { reader.remove(entry.device) } }
+    deinit { for device in devices { reader.remove(device) } }
 
     package var skippedNodes: [NodeReport] { faults.all }
 
     package func prepareForListener() {}
     package func play() {}
-    package func releaseAllKeys() { for entry in entries { entry.device.decoder.releaseAllKeys() } }
+    package func releaseAllKeys() { for device in devices { device.decoder.releaseAllKeys() } }
 
     /// Tells of each fault once: those so far, and those to come.
     package func reportFaults(to warn: @escaping (String) -> Void) { faults.report(to: warn) }
 
+    package func follow(_ new: Demand) {
+        (demand, grabs.wantedByAlert) = (new, new.grabs)
+        for sleeper in dormantNodes where !demand.controls(of: sleeper.identity, among: sleeper.codes).isEmpty {
+            consider(sleeper.node)
+        }
+        for device in devices { listen(to: device) }
+        if closingTimer.deadline == nil, devices.contains(where: isUnneeded) {
+            closingTimer.set(after: Self.closingDelay)
+        }
+        advanceGrabs()
+    }
+
+    package func dormantDevices() -> [DeviceInfo] {
+        dormantNodes.map { DeviceInfo(id: id(for: $0.node), identity: $0.identity, codes: $0.codes) }
+    }
+
     /// Gives a new layout to every device that has none of its own.
     func change(to keymap: Keymap) throws(KeybusError) {
         try modifiers.change(to: keymap)
-        for entry in entries where entry.device.decoder.device.isDedicated && entry.node.settings.layout == nil {
-            try entry.device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
+        for device in devices where device.decoder.device.isDedicated && device.node.settings.layout == nil {
+            try device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
+        }
+    }
+
+    private var dormantNodes: [ControlNode] {
+        controlNodes.values.filter { sleeper in !devices.contains { $0.inode == sleeper.inode } }.sorted {
+            $0.inode < $1.inode
         }
     }
 
     private func consider(_ node: InputNode) {
         guard let inode = Files.inode(of: node.path), node.sysfsPath.map(Files.mayExist) != false else { return }
-        // One at the same path with another inode has gone, and its name in the store is needed.
-        if let known = entries.first(where: { $0.node.path == node.path }) {
-            guard known.inode != inode || known.node.settings != node.settings || known.node.links != node.links else { return }
-            if known.inode == inode { close(known.device) } else { options.store?.forget(node.name) }
+        if let known = devices.first(where: { $0.node.path == node.path }) {
+            guard known.inode != inode || known.node.settings != node.settings || known.node.links != node.links else {
+                return
+            }
+            close(known)
+            controlNodes[node.path] = nil
         }
-        let described = node.description
+        let (described, earlier) = (node.description, controlNodes.removeValue(forKey: node.path))
+        let codes = described?.codes.readable ?? .keys
         do throws(NodeFault) {
-            guard described?.codes.hasKeys != false else { throw .noKeys }
+            guard !codes.isEmpty else { throw .noKeys(codes) }
             try NodeFault.screen(node, identity: described?.identity, selection: options.selection)
+            if let identity = described?.identity, !codes.hasKeys, !isDedicated(node, identity) {
+                controlNodes[node.path] = ControlNode(
+                    node: node, inode: inode, identity: identity, codes: codes,
+                    id: earlier?.inode == inode ? earlier?.id : nil)
+                guard !demand.controls(of: identity, among: codes).isEmpty else { throw .noKeys(codes) }
+            }
             try open(node, inode: inode)
         } catch {
             faults.note(error, of: node.identity)
@@ -90,7 +132,7 @@ package final class LiveSource: KeySource {
 
     private func open(_ node: InputNode, inode: UInt64) throws(NodeFault) {
         let evdev: EvdevDevice
-        let inherited = inherit(node, inode: inode)
+        let inherited = isDedicated(node, node.identity) ? grabs.inherit(node, inode: inode) : nil
         do {
             evdev = if let inherited { inherited } else { try EvdevDevice(path: node.path) }
         } catch {
@@ -102,49 +144,70 @@ package final class LiveSource: KeySource {
         guard Files.inode(of: node.path) == inode, node.sysfsPath.map(Files.mayExist) != false else { return }
         var identity = evdev.identity
         identity.links = node.links
-        guard evdev.codes.hasKeys else { throw .noKeys }
+        // Without sysfs, only the open node says what it is.
         try NodeFault.screen(node, identity: identity, selection: options.selection)
 
         let group = node.settings.group.flatMap(Group.init(named:))
-        let info = DeviceInfo(id: lastID + 1, identity: identity, isDedicated: isDedicated(node, identity), group: group)
-        let device = LiveDevice(evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
-        lastID += 1
-        device.decoder.adopt(held: evdev.heldKeys)
-        let typed = evdev.heldKeys.first { router.policy.classes.classify($0, inShortcut: false) == .typing }
-        device.decoder.note(.opening, lastKey: evdev.lastQueuedKey ?? typed, at: monotonicNow())
-        // A keyboard that has just been plugged in is dark, which says nothing of a lock that is on for the others.
-        let isAlone = !entries.contains { !$0.device.decoder.device.isDedicated }
-        for (lock, isOn) in evdev.leds where isOn || isAlone { device.decoder.follow(lock, isOn: isOn) }
+        let info = DeviceInfo(
+            id: id(for: node), identity: identity, isDedicated: isDedicated(node, identity), group: group,
+            codes: evdev.codes.readable)
+        let device = LiveDevice(
+            node: node, inode: inode, evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
         if inherited != nil { device.grab = .held }
-        entries.append(Entry(node: node, inode: inode, device: device))
+        takeState(of: device)
+        devices.append(device)
         do { try reader.add(device) } catch {
             close(device)
             throw .notOpened(error)
         }
-        if let name = node.settings.group, group == nil { faults.note(.noGroup(name), of: identity) } else { faults.clear(node.path) }
+        if let name = node.settings.group, group == nil {
+            faults.note(.noGroup(name), of: identity)
+        } else if info.codes.hasKeys {
+            faults.clear(node.path)
+        } else {
+            faults.note(.noKeys(info.codes), of: identity)
+        }
         advanceGrabs()
+    }
+
+    private func takeState(of device: LiveDevice) {
+        let (evdev, decoder) = (device.evdev, device.decoder)
+        decoder.adopt(held: evdev.heldKeys)
+        let typed = decoder.held.first { router.policy.classes.classify($0, inShortcut: false) == .typing }
+        decoder.note(.opening, lastKey: evdev.lastQueuedKey ?? typed, at: monotonicNow())
+        // A keyboard that has just been plugged in is dark, which says nothing of a lock that is on for the others.
+        let isAlone = !devices.contains { !$0.decoder.device.isDedicated }
+        for (lock, isOn) in evdev.leds where isOn || isAlone { decoder.follow(lock, isOn: isOn) }
+        listen(to: device)
+    }
+
+    private func listen(to device: LiveDevice) {
+        device.listen(to: demand.controls(of: device.decoder.device.identity, among: device.decoder.device.codes))
+    }
+
+    private func id(for node: InputNode) -> UInt32 {
+        if let id = controlNodes[node.path]?.id { return id }
+        lastID += 1
+        controlNodes[node.path]?.id = lastID
+        return lastID
     }
 
     private func isDedicated(_ node: InputNode, _ identity: DeviceIdentity) -> Bool {
         node.settings.isDedicated || identity.matches(options.dedicated)
     }
 
-    /// The device as the last run left it, still grabbed.
-    private func inherit(_ node: InputNode, inode: UInt64) -> EvdevDevice? {
-        guard isDedicated(node, node.identity), let descriptor = options.store?.take(node.name) else { return nil }
-        if Files.inode(of: "/proc/self/fd/\(descriptor.number)") == inode, let evdev = try? EvdevDevice(descriptor, path: node.path) {
-            return evdev
-        }
-        options.store?.forget(node.name)
-        return nil
+    private func isUnneeded(_ device: LiveDevice) -> Bool {
+        controlNodes[device.node.path] != nil && device.controls.isEmpty
     }
 
     private func attach(_ device: DeviceInfo, layout: String?) throws(NodeFault) -> Decoder {
         do throws(KeybusError) {
             var modifiers = modifiers
             if device.isDedicated {
-                let own = try layout.map { name throws(KeybusError) in try Keymap(Layout(name, origin: "KEYBUS_LAYOUT")) }
-                let keymap = if let own { own } else { try modifiers.translator.keymap.forDedicatedDevices() }
+                let keymap =
+                    if let layout { try Keymap(Layout(layout, origin: "KEYBUS_LAYOUT")) } else {
+                        try modifiers.translator.keymap.forDedicatedDevices()
+                    }
                 modifiers = try SharedModifiers(keymap)
             }
             return try explaining { () throws(Refusal) in try Decoder(device, modifiers: modifiers, router: router) }
@@ -154,37 +217,27 @@ package final class LiveSource: KeySource {
     }
 
     private func settle(_ device: LiveDevice) {
-        if device.isGone { close(device) } else { advanceGrabs() }
+        if device.isGone { close(device) }
+        advanceGrabs()
     }
 
     private func advanceGrabs() {
-        grabTimer.deadline = nil
-        for entry in entries where options.grabs {
-            let (device, info) = (entry.device, entry.device.decoder.device)
-            let earlier = device.grab
-            device.grab.advance(isWanted: info.isDedicated, of: device.evdev, lingers: false, at: monotonicNow())
-            switch device.grab {
-            case .held where earlier != .held:
-                faults.clear(entry.node.path, only: .notGrabbed)
-                options.store?.keep(device.evdev.number, as: entry.node.name)
-            // It is tried again at the device's next key, which shows that the other program has let go.
-            case .refused(let failure) where failure.code != ENODEV:
-                faults.note(.notGrabbed(entry.node.path, failure), of: info.identity)
-            // The release of a button that nobody asked for wakes nobody.
-            case .waiting, .lingering: grabTimer.set(after: 100 * .millisecond)
-            default: break
-            }
-        }
+        grabTimer.deadline =
+            options.grabs && grabs.advance(devices, faults: &faults) ? monotonicNow() + 100 * .millisecond : nil
+    }
+
+    private func forget(_ path: String) {
+        // The news may be so late that another device has the path.
+        guard Files.inode(of: path) == nil else { return }
+        faults.clear(path)
+        controlNodes[path] = nil
     }
 
     private func close(_ device: LiveDevice) {
-        guard let index = entries.firstIndex(where: { $0.device === device }) else { return }
-        if entries.count == Limit.devices.value { retryTimer.set(after: 0) }
-        let node = entries.remove(at: index).node
+        if devices.count == Limit.devices.value { retryTimer.set(after: 0) }
+        devices.removeAll { $0 === device }
         reader.remove(device)
         device.decoder.detach()
-        guard device.isGrabbed else { return }
-        device.evdev.ungrab()
-        if !entries.contains(where: { $0.node.path == node.path }) { options.store?.forget(node.name) }
+        grabs.release(device)
     }
 }

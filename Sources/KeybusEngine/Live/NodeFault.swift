@@ -11,7 +11,8 @@ struct NodeFault: Error {
     /// Refuses a node that is not ours to read.
     static func screen(_ node: InputNode, identity: DeviceIdentity?, selection: [String]) throws(NodeFault) {
         if identity?.isSelected(by: selection) == false {
-            throw NodeFault(reason: .notSelected, advice: "no --device pattern names it. Add --device \(node.path) to read it.")
+            throw NodeFault(
+                reason: .notSelected, advice: "no --device pattern names it. Add --device \(node.path) to read it.")
         }
         if let seat = node.settings.seat, seat != "seat0" {
             throw NodeFault(
@@ -27,8 +28,9 @@ struct NodeFault: Error {
         }
     }
 
-    static var noKeys: NodeFault {
-        NodeFault(reason: .noKeys, advice: "it has no keys. Mouse, joystick and tablet buttons are not keys.")
+    static func noKeys(_ codes: KeySet) -> NodeFault {
+        NodeFault(
+            reason: .noKeys, advice: "it has no keys" + (codes.hasControls ? ": " + NodeReport.controlsAdvice : "."))
     }
 
     static var waitsForUdev: NodeFault {
@@ -51,9 +53,12 @@ struct NodeFault: Error {
 
     static func notOpened(_ failure: SystemFailure) -> NodeFault {
         guard failure.code == EACCES || failure.code == EPERM else {
-            return NodeFault(reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description)
+            return NodeFault(
+                reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description)
         }
-        return NodeFault(reason: .notPermitted, advice: "only members of group 'input' may open it. " + Group.advice(toJoin: "input"))
+        return NodeFault(
+            reason: .notPermitted, advice: "only members of group 'input' may open it. " + Group.advice(toJoin: "input")
+        )
     }
 }
 
@@ -63,7 +68,8 @@ struct NodeFaults {
     private var warn: (String) -> Void = { _ in }
 
     var all: [NodeReport] {
-        reports.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.filter { Files.mayExist($0.key) }.map(\.value)
+        reports.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.filter { Files.mayExist($0.key) }.map(
+            \.value)
     }
 
     mutating func report(to warn: @escaping (String) -> Void) {
@@ -73,7 +79,9 @@ struct NodeFaults {
 
     mutating func note(_ fault: NodeFault, of identity: DeviceIdentity) {
         let report = NodeReport(identity: identity, reason: fault.reason, advice: fault.advice)
-        if reports.updateValue(report, forKey: identity.path ?? "") != report, fault.reason.isFault { warn(report.sentence) }
+        if reports.updateValue(report, forKey: identity.path ?? "") != report, fault.reason.isFault {
+            warn(report.sentence)
+        }
     }
 
     mutating func clear(_ path: String, only reason: NodeReport.Reason? = nil) {

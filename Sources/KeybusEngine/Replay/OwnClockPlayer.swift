@@ -7,7 +7,6 @@ package final class OwnClockPlayer: KeySource {
     private final class Clock { var now: Microseconds = 0 }
 
     package let router: Router
-    package let skippedNodes: [NodeReport] = []
 
     private let loop: EventLoop
     private let playback: Playback
@@ -32,6 +31,13 @@ package final class OwnClockPlayer: KeySource {
     }
 
     package func releaseAllKeys() { playback.devices.releaseAllKeys() }
+    package func follow(_ demand: Demand) { playback.devices.follow(demand) }
+    package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
+
+    package func dormantDevices() -> [DeviceInfo] {
+        playback.devices.showControls()
+        return []
+    }
 
     package func play() {
         guard !isPlaying, !hasEnded else { return }

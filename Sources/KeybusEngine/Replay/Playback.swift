@@ -71,6 +71,8 @@ final class Playback {
             let time = min(fileTime + place.shift, .latest)
             guard place.isAtFrameStart || time != place.eventTime else { return true }
             let clock = min(place.clock + max(0, time - place.eventTime), 2 * .latest)
+            // A batch is played in one turn of the loop, and a grab may begin or end within it.
+            while router.hasNewDemand { devices.follow(router.takeDemand()) }
             guard mayReach(clock, isLoss) else { return false }
             (place.eventTime, place.clock, router.recordingTime) = (time, clock, time)
             return true

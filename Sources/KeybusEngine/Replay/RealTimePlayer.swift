@@ -10,7 +10,6 @@ package final class RealTimePlayer: KeySource {
     private static var framesPerTurn: Int { 256 }
 
     package let router: Router
-    package let skippedNodes: [NodeReport] = []
 
     private let loop: EventLoop
     private let playback: Playback
@@ -33,6 +32,13 @@ package final class RealTimePlayer: KeySource {
 
     package func prepareForListener() {}
     package func releaseAllKeys() { playback.devices.releaseAllKeys() }
+    package func follow(_ demand: Demand) { playback.devices.follow(demand) }
+    package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
+
+    package func dormantDevices() -> [DeviceInfo] {
+        playback.devices.showControls()
+        return []
+    }
 
     package func play() {
         if !exchange(&hasStarted, with: true) { timer.set(after: 0) }

@@ -22,6 +22,10 @@ final class RecordedDevices {
     private var pendingScan: InputEvent?
     private var usedIDs: Set<UInt32> = []
     private var lastID: UInt32 = 0
+    /// Devices with controls and no key are attached only from then on, so that the others' ids don't depend on them.
+    private var showsControls: Bool = false
+    /// The first device that has used a control.
+    private var userOfControls: DeviceIdentity?
 
     init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
         (self.options, modifiers, self.router) = (options, try SharedModifiers(keymap), router)
@@ -37,16 +41,20 @@ final class RecordedDevices {
         select(selected)
         // A header opens a new recording, and the last one may have ended with Ctrl and C down.
         current?.releaseAllKeys()
-        if description.hasKeys != false { attachSelected() }
+        if isShown(description) { attachSelected() }
     }
 
     func accept(_ input: InputEvent) {
+        if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
+            noteControl(KeyCode(type: input.type, code: input.code))
+        }
         if let current { current.accept(input) } else if !isCurrentUnwanted { acceptFirst(input) }
     }
 
     func accept(stored event: Event) {
-        guard event.device != 0 || event.kind.isKey else { return router.lose(event, slot: nil) }
+        guard event.device != 0 || event.kind != .lost else { return router.lose(event, slot: nil) }
         introduce(storedDevice: event.device)
+        if event.key.isControl { noteControl(event.key) }
         current?.accept(stored: event, keepsMeaning: options.keepsStoredMeaning)
     }
 
@@ -72,6 +80,45 @@ final class RecordedDevices {
         for (_, decoder) in inOrder { decoder.releaseAllKeys() }
     }
 
+    var skippedNodes: [NodeReport] {
+        userOfControls.map { [NodeReport(identity: $0, reason: .noKeys, advice: NodeReport.controlsAdvice)] } ?? []
+    }
+
+    func follow(_ demand: Demand) {
+        if demand.wantsControls { showControls() }
+        // Nobody else reads a recording, so its grabs are had at once.
+        for (_, decoder) in inOrder { decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil) }
+    }
+
+    func showControls() {
+        guard !exchange(&showsControls, with: true) else { return }
+        let earlier = selected
+        for index in 0..<Limit.devices.value where descriptions[.described(index)].map(isShown) == true {
+            select(index)
+            attachSelected()
+        }
+        select(earlier)
+    }
+
+    private func isShown(_ description: RecordedDevice) -> Bool {
+        description.hasKeys != false || (showsControls && description.codes?.readable.hasControls == true)
+    }
+
+    private func noteControl(_ key: KeyCode?) {
+        guard userOfControls == nil, let key, key.isControl,
+            !KeySet.axes[key] || descriptions[selected]?.codes?.readable[key] == true
+        else { return }
+        userOfControls = (descriptions[selected] ?? RecordedDevice()).identity
+    }
+
+    /// A description may have been cut short, and only one that has both axes shows a pointer.
+    private func codes(of description: RecordedDevice, hasUsedKey: Bool) -> KeySet {
+        guard let listed = description.codes else { return KeySet.everything.readable }
+        let controls = KeySet.axes.subtracting(listed).isEmpty ? KeySet.controls.readable : .controls
+        return listed.hasKeys
+            ? listed.intersection(.keys).union(controls) : hasUsedKey ? controls.union(.keys) : listed.readable
+    }
+
     func detachAll() {
         for (source, _) in inOrder { detach(source) }
         descriptions = [:]
@@ -84,22 +131,26 @@ final class RecordedDevices {
     private func acceptFirst(_ input: InputEvent) {
         if input.isScan { pendingScan = input }
         guard descriptions[selected]?.hasKeys != false || (input.isKeyOrButton && input.key.isKey) else { return }
-        attachSelected()
+        attachSelected(hasUsedKey: true)
         if let scan = pendingScan.take(), scan.time == input.time { current?.accept(scan) }
         current?.accept(input)
     }
 
     private func select(_ source: Source) { (selected, current, isCurrentUnwanted) = (source, decoders[source], false) }
 
-    private func attachSelected() {
+    private func attachSelected(hasUsedKey: Bool = false) {
         guard current == nil, !isCurrentUnwanted else { return }
         let description = descriptions[selected] ?? RecordedDevice()
         isCurrentUnwanted = !description.identity.isSelected(by: options.selection)
         guard !isCurrentUnwanted else { return }
         // Records don't say when a device went, and a long file may name more than the limit.
         if decoders.count == Limit.devices.value, let oldest = inOrder.first { detach(oldest.key) }
-        let own = description.identity.matches(options.dedicated) ? try? SharedModifiers(modifiers.translator.keymap.forDedicatedDevices()) : nil
-        let device = DeviceInfo(id: newID(), identity: description.identity, isDedicated: own != nil)
+        let own =
+            description.identity.matches(options.dedicated)
+            ? try? SharedModifiers(modifiers.translator.keymap.forDedicatedDevices()) : nil
+        let device = DeviceInfo(
+            id: newID(), identity: description.identity, isDedicated: own != nil,
+            codes: codes(of: description, hasUsedKey: hasUsedKey))
         current = try? Decoder(device, modifiers: own ?? modifiers, router: router)
         decoders[selected] = current
         for lock in [Modifiers.capsLock, .numLock] where description.locks.contains(lock) {

@@ -2,49 +2,71 @@ import KeybusCore
 
 /// Runs the alert stack: it keeps the timer, and tells owners and watchers of each change.
 final class AlertDesk {
-    private let timeline: Timeline
-    private var stack: AlertStack = AlertStack()
-    private var owners: [Int64: AlertHandler] = [:] { didSet { isListening = !owners.isEmpty } }
-    private var watchers: [Int: (AlertState?) -> Void] = [:]
-    private var lastWatcher: Int = 0
-    private var lastTop: AlertState?
-    private var news: [AlertUpdate] = []
-    private var isTelling: Bool = false
-    private lazy var timer: Timeline.Timer = timeline.timer { [unowned self] in tell(stack.expire(at: timeline.now)) }
+    private struct Watcher {
+        let client: Client
+        let handler: (AlertState?) -> Void
+        var told: AlertState?
+    }
 
-    init(timeline: Timeline) { self.timeline = timeline }
+    private(set) var isListening: Bool = false
+    /// True once `addDemand` would give something else.
+    var hasNewDemand: Bool = false
+
+    private let timeline: Timeline
+    private var stack: AlertStack
+    private var owners: [Int64: AlertHandler] = [:]
+    private var watchers: [Int: Watcher] = [:]
+    private var lastWatcher: Int = 0
+    private var published: (grabs: Set<UInt32>, ids: Set<Int64>) = ([], [])
+    private lazy var timer: Timeline.Timer = timeline.timer { [unowned self] in
+        stack.expire(at: timeline.now)
+        tell()
+    }
+
+    init(_ scene: AlertStack.Scene, timeline: Timeline) { (stack, self.timeline) = (AlertStack(scene), timeline) }
 
     var count: Int { stack.count }
-    private(set) var isListening: Bool = false
+
+    func addDemand(to demand: inout Demand) {
+        demand.grabs = stack.grabs
+        for request in stack.requests { demand.add(request.filter.controls, of: request.devices) }
+    }
 
     /// The handler first runs before this returns. Releasing the ticket withdraws the alert.
-    func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal)
-        -> Ticket
+    func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal) -> Ticket
     {
-        let (id, updates) = try stack.present(request, owner: client.uid, at: timeline.now)
+        let id = try stack.present(request, for: client, at: timeline.now)
         owners[id] = handler
-        tell(updates)
+        tell()
         return Ticket { [self] in withdraw(id) }
     }
 
-    func dismiss(_ id: Int64, index: Int, for client: Client) throws(Refusal) {
-        tell(try stack.dismiss(id, index: index, by: client.uid, at: timeline.now))
+    func dismiss(_ id: Int64, with choice: AlertChoice, for client: Client) throws(Refusal) {
+        try stack.dismiss(id, with: choice, by: client.uid, at: timeline.now)
+        tell()
     }
 
-    /// Gives the top alert now, and at each change.
-    func watch(_ handler: @escaping (AlertState?) -> Void) -> Ticket {
+    func watch(for client: Client, _ handler: @escaping (AlertState?) -> Void) -> Ticket {
+        let alert = stack.alert(shownTo: client, at: timeline.now)
         lastWatcher += 1
-        watchers[lastWatcher] = handler
-        handler(stack.top)
+        watchers[lastWatcher] = Watcher(client: client, handler: handler, told: alert)
+        handler(alert)
         return Ticket { [self, id = lastWatcher] in watchers[id] = nil }
     }
 
-    func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) {
-        let updates = stack.receive(event, from: device, at: time)
-        if !updates.isEmpty { tell(updates) }
+    func change(_ scene: AlertStack.Scene) {
+        stack.change(scene)
+        tell()
     }
 
-    func noteLoss(_ loss: Event) { stack.noteLoss(loss) }
+    func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) {
+        if stack.receive(event, from: device, at: time) { tell() }
+    }
+
+    func noteLoss(_ loss: Event) {
+        stack.noteLoss(loss)
+        tell()
+    }
 
     /// Ends every alert without an answer.
     func fail(with error: KeybusError) {
@@ -56,23 +78,25 @@ final class AlertDesk {
 
     private func withdraw(_ id: Int64) {
         guard owners.removeValue(forKey: id) != nil else { return }
-        tell(stack.withdraw(id, at: timeline.now))
+        stack.withdraw(id)
+        tell()
     }
 
-    /// A handler may change the stack. Its news then waits its turn, so that everyone hears things in order.
-    private func tell(_ updates: [AlertUpdate]) {
-        news += updates
-        guard !isTelling else { return }
-        isTelling = true
-        while !news.isEmpty {
-            let update = news.removeFirst()
-            let handler = update.answer == nil ? owners[update.alert.id] : owners.removeValue(forKey: update.alert.id)
-            handler?(.success(update))
+    private func tell() {
+        let now = timeline.now
+        for (id, result) in stack.settle(at: now) {
+            let isLast = (try? result.get()).map { $0.answer != nil } ?? true
+            (isLast ? owners.removeValue(forKey: id) : owners[id])?(result)
         }
-        isTelling = false
-        timer.deadline = stack.nextDeadline
-        guard stack.top != lastTop else { return }
-        lastTop = stack.top
-        for watcher in watchers.values { watcher(lastTop) }
+        (timer.deadline, isListening) = (stack.nextDeadline, !owners.isEmpty)
+        if published != (stack.grabs, Set(owners.keys)) {
+            (published, hasNewDemand) = ((stack.grabs, Set(owners.keys)), true)
+        }
+        for (id, watcher) in watchers {
+            let alert = stack.alert(shownTo: watcher.client, at: now)
+            guard alert?.differs(from: watcher.told) ?? (watcher.told != nil) else { continue }
+            watchers[id]?.told = alert
+            watcher.handler(alert)
+        }
     }
 }

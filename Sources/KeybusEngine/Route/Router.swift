@@ -8,6 +8,8 @@ package final class Router {
     private(set) var states: [DeviceState?] = []
     let alerts: AlertDesk
     let subscribers: Subscribers = Subscribers()
+    private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
+    private var hasNewSubscribers: Bool = false
 
     /// The recording's time, while one is the source. Live events are on the timeline's own clock.
     var recordingTime: Microseconds? {
@@ -15,7 +17,10 @@ package final class Router {
     }
 
     package init(classes: KeyClasses, timeline: Timeline) {
-        (policy, self.timeline, alerts) = (Policy(classes: classes), timeline, AlertDesk(timeline: timeline))
+        (policy, self.timeline, alerts) = (
+            Policy(classes: classes), timeline,
+            AlertDesk(AlertStack.Scene(policy: Policy(classes: classes)), timeline: timeline)
+        )
     }
 
     /// The time on the stream's clock.
@@ -39,23 +44,31 @@ package final class Router {
         let state = DeviceState(device)
         states[slot] = state
         policy.note(device)
-        subscribers.update { $0.attach(state, slot: slot, under: policy, at: now, backlog: $1, emit: $2) }
+        subscribers.update {
+            $0.attach(state, slot: slot, tellsSwitches: false, under: policy, at: now, backlog: $1, emit: $2)
+        }
         // A reader of typing may have been waiting for this device, only to find that it may not see it.
         subscribers.refuse { view throws(Refusal) in
             guard devices.filter({ $0.identity.matches(view.filter.devices) }).map(\.id) == [device.id] else { return }
             try policy.check(view.filter, for: view.client, among: [device])
         }
+        showSceneToAlerts()
         return slot
     }
 
     func detach(slot: Int) {
-        if let device = states[slot].take()?.info { policy.forget(device) }
+        if let device = states[slot].take()?.info {
+            policy.forget(device)
+            claims[device.id] = nil
+        }
+        showSceneToAlerts()
         subscribers.update { view, _, emit in view.detach(slot: slot, at: now, emit: emit) }
     }
 
     func route(_ event: Event, slot: Int) {
         states[slot]?.note(event)
-        if alerts.isListening, let device = states[slot]?.info {
+        // Holding Esc counts between two alerts too.
+        if alerts.isListening || event.key.cancels, let device = states[slot]?.info {
             alerts.receive(event, from: device, at: timelineTime(of: event.time))
         }
         subscribers.offer(event, slot: slot)
@@ -72,6 +85,12 @@ package final class Router {
         subscribers.update { view, _, emit in view.note(unseen: event, slot: slot, emit: emit) }
     }
 
+    func note(_ claim: Claim?, on device: DeviceInfo) {
+        guard claim != claims[device.id]?.claim else { return }
+        claims[device.id] = claim.map { ($0, now) }
+        changePolicy { [now] in $0.setGrabbed(claim == .held, device: device.id, at: now) }
+    }
+
     /// The source has no more to give.
     func end(_ error: KeybusError?) {
         flush()
@@ -83,25 +102,49 @@ package final class Router {
 
     /// The sink gets the opening events before this returns, and is held until the ticket is released.
     func subscribe(_ filter: EventFilter, for client: Client, sink: any EventSink) throws(Refusal) -> Ticket {
-        try filter.validate()
         try policy.check(filter, for: client, among: devices)
         var view = StreamView(client: client, filter: filter)
         for slot in slots {
             guard let state = states[slot] else { continue }
-            view.attach(state, slot: slot, under: policy, at: now, backlog: 0, emit: sink.receive)
+            view.attach(state, slot: slot, tellsSwitches: true, under: policy, at: now, backlog: 0, emit: sink.receive)
         }
         sink.receive(Event(.ready, time: now), device: nil)
         view.follow(policy, devices: states, at: now, backlog: 0, emit: sink.receive)
-        return subscribers.add(view, sink: sink)
+        let ticket = subscribers.add(view, sink: sink)
+        return view.controls.isEmpty
+            ? ticket : Ticket { [self] in withExtendedLifetime(ticket) { hasNewSubscribers = true } }
     }
 
     package func changePolicy(_ change: (inout Policy) -> Void) {
-        change(&policy)
+        var changed = policy
+        change(&changed)
+        policy = changed
+        showSceneToAlerts()
         subscribers.update { $0.follow(policy, devices: states, at: now, backlog: $1, emit: $2) }
+    }
+
+    private func showSceneToAlerts() {
+        var scene = AlertStack.Scene(policy: policy)
+        (scene.devices, scene.claims) = (devices, claims)
+        alerts.change(scene)
+    }
+
+    // MARK: For the sources
+
+    var hasNewDemand: Bool { hasNewSubscribers || alerts.hasNewDemand }
+
+    /// - Parameter coming: The filter of a subscriber that is about to be added, and perhaps refused.
+    func takeDemand(with coming: EventFilter? = nil) -> Demand {
+        var demand = Demand()
+        alerts.addDemand(to: &demand)
+        for view in subscribers.views { demand.add(view.controls, of: view.filter.devices) }
+        if let coming { demand.add(coming.controls, of: coming.devices) }
+        (hasNewSubscribers, alerts.hasNewDemand) = (coming != nil, false)
+        return demand
     }
 
     /// Sends what the sinks hold, and brings up to date those that have room again. The loop calls this at the end of its turn.
     package func flush() {
-        subscribers.flush { $0.recover(under: policy, at: now, emit: $1) }
+        subscribers.flush { $0.recover(under: policy, devices: states, at: now, emit: $1) }
     }
 }

@@ -27,7 +27,9 @@ final class Subscribers {
     func offer(_ event: Event, slot: Int) {
         for subscription in subscriptions {
             let sink = subscription.sink
-            let fits = subscription.view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
+            let fits = subscription.view.offer(event, slot: slot, backlog: sink.backlog) {
+                sink.receive($0, device: $1)
+            }
             if !fits { subscription.isBehind = true }
         }
     }

@@ -36,7 +36,13 @@ final class BusCall: Caller {
 
     func send(_ parameters: JSON, weight: Int) { BusSignal(reply: parameters, weight: weight).map(add) }
 
-    func show(_ parameters: JSON) {}
+    /// Only a watcher of alerts gets states. A method that waits for an answer has no way to give them.
+    func show(_ parameters: JSON) {
+        guard method.name == "WatchAlerts" else { return }
+        let signal = BusSignal(.values(member: "TopAlert", [parameters["alert"]]), weight: 16)
+        outbox.postponed = opening == nil && backlog >= Limit.backlog.value ? signal : nil
+        if outbox.postponed == nil { add(signal) }
+    }
 
     func receive(_ event: Event, device: DeviceInfo?) {
         ledger.note(event, device: device)

@@ -35,7 +35,7 @@ final class BusConnection {
         let address = environment("DBUS_SYSTEM_BUS_ADDRESS") ?? "unix:path=/run/dbus/system_bus_socket"
         guard sd_bus_set_address(bus, address) >= 0, sd_bus_set_bus_client(bus, 1) >= 0,
             sd_bus_set_watch_bind(bus, 1) >= 0,
-            
+
             // dbus-broker sends a process's descriptor with its credentials, and drops a peer that refuses those.
             // Each closes with its message.
             sd_bus_negotiate_fds(bus, 1) >= 0, sd_bus_start(bus) >= 0
@@ -145,7 +145,9 @@ final class BusConnection {
         timer.deadline = Int64(exactly: deadline)
         if watch?.descriptor != descriptor {
             watch = nil
-            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestShare() }).map { (descriptor, $0) }
+            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestShare() }).map {
+                (descriptor, $0)
+            }
         }
         // poll and epoll use the same bits.
         watch?.token.interest = EventLoop.Readiness(rawValue: UInt32(events))

@@ -66,7 +66,8 @@ final class BusMessage {
             case "s": append(String(json: value) ?? "")
             case "u": append(UInt32(json: value) ?? 0, as: "u")
             case "i": append(Int32(clamping: Int(json: value) ?? 0), as: "i")
-            case "aa{sv}": append(container: "a", of: "a{sv}") { for item in [JSON](json: value) ?? [] { append(fields: item) } }
+            case "aa{sv}":
+                append(container: "a", of: "a{sv}") { for item in [JSON](json: value) ?? [] { append(fields: item) } }
             default: append(fields: value)
             }
         }
@@ -90,6 +91,12 @@ final class BusMessage {
         case .integer(let number): append(container: "v", of: "x") { append(number, as: "x") }
         case .number(let number): append(container: "v", of: "d") { append(number, as: "d") }
         case .string(let text): append(container: "v", of: "s") { append(text) }
+        case .typed(let text):
+            // sd-bus then wipes the message when it frees it.
+            sd_bus_message_sensitive(handle)
+            append(container: "v", of: "s") {
+                sd_bus_message_append_basic(handle, Self.code("s"), text.bytes.baseAddress)
+            }
         case .object, .null: append(container: "v", of: "a{sv}") { append(fields: value) }
         case .array:
             append(container: "v", of: "as") {

@@ -25,6 +25,14 @@ struct BusMethod: Sendable {
         BusMethod(name: "Subscribe", action: .start("Subscribe"), inputs: ["filter": "a{sv}"]),
         BusMethod(name: "WatchChords", action: .start("WatchChords"), inputs: ["chords": "as", "options": "a{sv}"]),
         BusMethod(name: "WatchLines", action: .start("WatchLines"), inputs: ["options": "a{sv}"]),
+        BusMethod(name: "WatchAlerts", action: .start("WatchAlerts")),
+        BusMethod(name: "Pause", action: .start("Pause")),
+        BusMethod(name: "Resume", action: .stop(["Pause"])),
+        BusMethod(
+            name: "Present", action: .run("PresentAlert"), inputs: ["title": "s", "options": "a{sv}"],
+            outputs: ["answer": "a{sv}"]
+        ) { [$0["answer"]] },
+        BusMethod(name: "DismissAlert", action: .run("DismissAlert"), inputs: ["id": "x", "index": "i"]),
         BusMethod(name: "Unsubscribe", action: .stop(["Subscribe", "WatchChords", "WatchLines", "WatchAlerts"])),
         BusMethod(name: "ListDevices", action: .run("ListDevices"), outputs: ["devices": "aa{sv}"]) { [$0["devices"]] },
         BusMethod(
@@ -51,7 +59,9 @@ struct BusMethod: Sendable {
             "    <method name=\"\($0.name)\">\n" + tags($0.inputs, " direction=\"in\"")
                 + tags($0.outputs, " direction=\"out\"") + "    </method>\n"
         }
-        let signals = BusSignal.forms.map { "    <signal name=\"\($0.key)\">\n" + tags($0.value, "") + "    </signal>\n" }
+        let signals = BusSignal.forms.map {
+            "    <signal name=\"\($0.key)\">\n" + tags($0.value, "") + "    </signal>\n"
+        }
         return """
             <node>
               <interface name="org.freedesktop.DBus.Peer">

@@ -14,6 +14,9 @@ final class BusOutbox {
     /// The most that a peer may leave unread in the broker. The rest of its backlog waits here, where it is small.
     private static var window: Int { 1024 }
 
+    /// The latest top alert, for a peer that lags.
+    var postponed: BusSignal?
+
     private let peer: String
     private let connection: BusConnection
     private let latest: Latest
@@ -47,7 +50,7 @@ final class BusOutbox {
         requestTurn()
     }
 
-    func discardSignals() { (queue, queuedWeight) = ([], 0) }
+    func discardSignals() { (queue, queuedWeight, postponed) = ([], 0, nil) }
 
     /// A reply goes ahead of the signals that wait.
     func send(reply: BusMessage) {
@@ -55,12 +58,15 @@ final class BusOutbox {
     }
 
     func refuse(_ call: BusMessage, _ error: KeybusError) {
-        guard call.expectsReply, let reply = call.makeError(name: Self.name(of: error), text: error.description) else { return }
+        guard call.expectsReply, let reply = call.makeError(name: Self.name(of: error), text: error.description) else {
+            return
+        }
         send(reply: reply)
     }
 
     static func name(of error: KeybusError) -> String {
-        switch error.code {
+        if case .noSuchAlert = error.refusal { return BusServer.name + ".NoSuchAlert" }
+        return switch error.code {
         case .notPermitted: BusServer.name + ".NotPermitted"
         case .limitExceeded: BusServer.name + ".LimitExceeded"
         case .invalidArgument: "org.freedesktop.DBus.Error.InvalidArgs"
@@ -80,6 +86,7 @@ final class BusOutbox {
         awaitsTurn = false
         guard let signal = queue.popFirst() else { return }
         queuedWeight -= signal.weight
+        if backlog < Limit.backlog.value, let alert = postponed.take() { add(alert) }
         // A slice holds on to what it has dropped.
         if queue.startIndex > queue.count { queue = ArraySlice(Array(queue)) }
         send(signal.message(to: peer, on: connection), weight: signal.weight)

@@ -68,12 +68,16 @@ final class BusServer {
             connection.send(reply)
             return true
         }
-        guard call.interface ?? Self.name == Self.name, let method = BusMethod.all.first(where: { $0.name == call.member }) else {
+        guard call.interface ?? Self.name == Self.name,
+            let method = BusMethod.all.first(where: { $0.name == call.member })
+        else {
             return false
         }
         if peers[sender] == nil {
             peers[sender] = BusPeer(
-                name: sender, connection: connection, outbox: BusOutbox(to: sender, connection: connection, latest: latest, loop: loop), engine: engine, admission: admission, loop: loop
+                name: sender, connection: connection,
+                outbox: BusOutbox(to: sender, connection: connection, latest: latest, loop: loop), engine: engine,
+                admission: admission, loop: loop
             ) { [weak self] in
                 self?.peers[sender] = nil
             }

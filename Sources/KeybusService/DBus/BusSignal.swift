@@ -13,6 +13,7 @@ final class BusSignal {
         "Chord": ["chord": "s", "fields": "a{sv}"],
         "Line": ["text": "s", "fields": "a{sv}"],
         "LineDropped": ["reason": "s", "fields": "a{sv}"],
+        "TopAlert": ["alert": "a{sv}"],
         "Refused": ["method": "s", "error": "s", "message": "s"],
     ]
 
@@ -34,7 +35,13 @@ final class BusSignal {
             switch content {
             case .values(let member, let values): (member, values)
             case .event(let event, let device):
-                ("Event", [event.kind.name.description.json, event.key.usage.json, event.flags.rawValue.json, event.fields(device: device)])
+                (
+                    "Event",
+                    [
+                        event.kind.name.description.json, event.key.usage.json, event.flags.rawValue.json,
+                        event.fields(device: device),
+                    ]
+                )
             }
         let message = connection.makeSignal(path: BusServer.path, interface: BusServer.name, member: member, to: peer)
         message?.append(values, as: Self.forms.first { $0.key == member }?.value ?? [:])

@@ -30,6 +30,7 @@ final class VarlinkConnection: Caller {
     private var awaitsShare: Bool = false
     private var isBlocked: Bool = false
     private var isClosed: Bool = false
+    private var holdsSecret: Bool = false
 
     /// The connection keeps itself until it closes.
     init(_ socket: consuming Descriptor, backend: LocalBackend, encoder: SharedEncoder, loop: EventLoop)
@@ -42,7 +43,12 @@ final class VarlinkConnection: Caller {
 
     // MARK: Replies
 
-    func reply(_ parameters: JSON) { finish(with: JSON(["parameters": parameters])) }
+    func reply(_ parameters: JSON) {
+        holdsSecret = holdsSecret || parameters["answer"]?["text"] != nil
+        // With room for all of it, no part is left behind in a smaller buffer.
+        if holdsSecret { _ = output.room(for: 1 << 17) }
+        finish(with: JSON(["parameters": parameters]))
+    }
 
     func send(_ parameters: JSON, weight: Int) {
         output.append(message: JSON(["parameters": parameters, "continues": true]))
@@ -54,7 +60,7 @@ final class VarlinkConnection: Caller {
         guard output.count < Self.outputLimit else { return postponed = parameters }
         postponed = nil
         send(parameters, weight: 1)
-        flush()
+        requestShare()
     }
 
     func receive(_ event: Event, device: DeviceInfo?) {
@@ -67,6 +73,7 @@ final class VarlinkConnection: Caller {
         guard let count = try? UnixSocket.send(output.bytes, to: socket.number) else { return close() }
         guard count < output.count else {
             output.removeAll()
+            if holdsSecret { wipe() }
             return backlog = 0
         }
         backlog = max(1, Int(Int64(backlog) * Int64(output.count - count) / Int64(output.count)))
@@ -85,8 +92,8 @@ final class VarlinkConnection: Caller {
         if call?.isOneway != true { output.append(message: message) }
         (call, postponed) = (nil, nil)
         // An answer that comes later, from a key, lets the calls behind it go on.
+        // It goes out in the next turn, when its grab has ended.
         guard let ended = ticket.take() else { return }
-        flush()
         loop.soon { [self] in withExtendedLifetime(ended) { requestShare() } }
     }
 
@@ -116,6 +123,7 @@ final class VarlinkConnection: Caller {
 
     /// One share: a small read, and at most one call.
     private func serve() {
+        flush()
         guard call == nil, !isBlocked else { return updateInterest() }
         if input.firstMessage(after: scanned) == nil, !hasInputEnded {
             scanned = input.count
@@ -152,6 +160,12 @@ final class VarlinkConnection: Caller {
         }
     }
 
+    private func wipe() {
+        output.removeAll()
+        output.wipe()
+        holdsSecret = false
+    }
+
     private func updateInterest() {
         watch?.interest = isBlocked ? .writable : call == nil && !hasInputEnded && !awaitsShare ? .readable : []
     }
@@ -162,6 +176,7 @@ final class VarlinkConnection: Caller {
         loop.soon { [self] in
             watch = nil
             _ = ticket.take()
+            if holdsSecret { wipe() }
             onClose()
         }
     }

@@ -34,7 +34,14 @@ import Testing
         ("Subscribe", #"{"keys":["nokey"]}"#, "keys"), ("Subscribe", #"{"keys":["power:2s"]}"#, "keys"),
         ("Subscribe", #"{"key":["a"]}"#, "key"),
         ("Subscribe", #"{"kinds":["sideways"]}"#, "kinds"), ("Subscribe", #"[]"#, "parameters"),
-        ("DismissAlert", #"{"id":1}"#, "index"),
+        ("DismissAlert", #"{"id":1,"index":0,"button":"OK"}"#, "button"),
+        ("PresentAlert", #"{"title":"","keys":{"y":2}}"#, "keys"),
+        ("PresentAlert", #"{"title":"","grab":true,"timeout":601}"#, "timeout"),
+        ("PresentAlert", #"{"title":"","field":"pin"}"#, "field"),
+        ("PresentAlert", #"{"title":"","field":"text","max":1025}"#, "max"),
+        ("WatchChords", #"{"chords":["f1:down"]}"#, "chords"), ("WatchChords", #"{"chords":[]}"#, "chords"),
+        ("WatchLines", #"{"end":["none"]}"#, "gap"), ("WatchLines", #"{"map":{"nokey":""}}"#, "map"),
+        ("WatchLines", #"{"end":["tab:up"]}"#, "end"),
     ])
     func aBadParameterIsNamed(method: String, parameters: String, name: String) throws {
         let service = try Served.idle()

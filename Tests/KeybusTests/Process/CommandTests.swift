@@ -42,7 +42,10 @@ import Testing
             ("alert", 2, "TITLE"), ("alert ? --replay F --default Maybe", 2, "Maybe"),
             ("alert ? --replay F --timeout -1", 2, "--timeout"),
             ("wait entr --replay F", 2, "'enter'"), ("wait cntrl+a --replay F", 2, "cntrl"),
-            ("wait btn_left --replay F", 2, "not keys"),
+            ("wait btn_touch --replay F", 2, "never read"), ("wait f1:dubble --replay F", 2, ":up, :double, :repeat"),
+            ("wait sw_lid --replay F", 2, ":on or :off"),
+            ("alert ? --replay F --key y=Maybe", 2, "Cancel, OK"), ("prompt ? --replay F --timeout 601", 2, "600"),
+            ("lines --replay F --end none", 2, "--gap"), ("lines --replay F --map f8=\\q", 2, "\\xNN"),
             ("status --socket /missing", 3, "systemctl enable --now keybus.socket"),
             ("pause --socket /missing -- true", 3, "/missing"),
             ("record --replay F -o /dev/full", 3, "No space left"), ("record --replay F -o F", 2, "being read"),
@@ -69,7 +72,11 @@ import Testing
             ("wait f1 --timeout 60", "f2 @62 f1", 5, ""),
             ("wait --follow power power:2s", "power +power @9 -power +power", 0, "power\npower:2s\n"),
             ("lines --layout de", "y enter b", 0, "z\n"),
-            ("lines --gap 0.1 --json", "a b", 0, #"{"time":1020000,"device":1,"text":"ab"}"# + "\n"),
+            (
+                "lines --gap 0.1 --json", "a b", 0,
+                #"{"time":1020000,"device":1,"text":"ab","info":{"id":1,"name":"Test keyboard","bus":3,"vendor":4617,"product":1,"dedicated":false}}"#
+                    + "\n"
+            ),
             (
                 "list", "a", 0,
                 "ID  NODE  VENDOR:PRODUCT  SERIAL  NAME\n1   -     1209:0001       -       Test keyboard\n"

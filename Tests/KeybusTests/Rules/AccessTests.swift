@@ -35,7 +35,9 @@ import Testing
     ])
     func askingForTypingNamesTheGroup(key: String, isAllowed: Bool) throws {
         let result = Result { try Rig().subscribe(as: .member, keys: [key]) }
-        #expect((result.failure as? KeybusError)?.refusal == (isAllowed ? nil : .notPermitted(group: "keybus-typing")))
+        #expect(
+            (result.failure as? KeybusError)?.refusal
+                == (isAllowed ? nil : .notPermitted(group: "keybus-typing", grants: [try Chord(key).key.shortName])))
     }
 
     @Test func aDevicesGroupSeesThatDeviceAloneEvenInAPause() throws {
@@ -45,7 +47,7 @@ import Testing
         try rig.type("a 3:b")
         try withExtendedLifetime(rig.pause()) { try rig.type("a 3:b") }
         #expect((cashier.events.text, member.events.text) == ("bb", ""))
-        #expect(throws: Refusal.notPermitted(group: "till").error) {
+        #expect(throws: Refusal.notPermitted(group: "till", grants: ["a"]).error) {
             try rig.subscribe(as: .member, keys: ["a"], devices: ["device 3"])
         }
     }

@@ -75,10 +75,13 @@ import Testing
     @Test func onlyItsOwnerOrRootDismissesAnAlert() throws {
         let rig = try Rig()
         let question = try rig.ask(AlertRequest(title: "?"))
-        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.typist).dismiss(1, index: 0) }
-        #expect(throws: Refusal.invalidParameter("index").error) { try rig.backend(.member).dismiss(1, index: 2) }
-        try rig.backend(Client(pid: 1, uid: 0, groups: [], command: "", seesAllTyping: true)).dismiss(1, index: 1)
-        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.member).dismiss(1, index: 0) }
+        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.typist).dismiss(1, with: .index(0)) }
+        #expect(throws: Refusal.invalidParameter("index").error) {
+            try rig.backend(.member).dismiss(1, with: .index(2))
+        }
+        try rig.backend(Client(pid: 1, uid: 0, groups: [], command: "", seesAllTyping: true)).dismiss(
+            1, with: .index(1))
+        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.member).dismiss(1, with: .index(0)) }
         #expect(question.outcome == "dismissed 1")
     }
 }

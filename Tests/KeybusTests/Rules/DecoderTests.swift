@@ -64,7 +64,7 @@ import Testing
         let frame: [InputEvent] = [
             .init(time: 1, scan: 4), .init(time: 1, key: .a, kind: .down), .init(time: 1, key: .a, kind: .up),
             .init(time: 1, scan: 9),
-            .init(time: 1, type: 1, code: 0x110, value: 1), .init(time: 1, key: .tab, kind: .down),
+            .init(time: 1, type: 1, code: 0x14A, value: 1), .init(time: 1, key: .tab, kind: .down),
             .init(time: 1, scan: 0xFFA0_00B5),
             .init(time: 1, key: .tab, kind: .up), .frameEnd(at: 1, isMadeUp: true),
         ]
@@ -108,14 +108,5 @@ import Testing
             Event(.ready, time: time).writeJSON(device: nil, to: buffer)
             #expect(String(decoding: buffer.bytes, as: UTF8.self) == #"{"kind":"ready","time":\#(time)}"#)
         }
-    }
-
-    @Test func theSystemLayoutComesFromEitherFile() {
-        let debian = Layout(
-            settings: "# XKBLAYOUT=fr\r\nXKBLAYOUT=\"de\"\r\nXKBVARIANT='nodeadkeys' # mine\nXKBOPTIONS=\"\"",
-            origin: "")
-        #expect(debian?.description == "de(nodeadkeys)")
-        #expect(Layout(settings: "KEYMAP=de-latin1\n", origin: "")?.name == "de")
-        #expect(Layout(settings: "FONT=x\nXKBLAYOUT=\"\"\n", origin: "") == nil)
     }
 }

@@ -5,6 +5,7 @@ import Testing
 ///
 ///     +a  down     -a  up     a  down and up     *a  repeat     ~a  synthetic up
 ///     !   overflow     @1.5  move the clock to 1.5 s     2:+a  on device 2     led:caps:1  an LED
+///     sw_lid=1  a switch     rel_dial=-2  a dial
 struct Keystrokes {
     /// One frame for each movement of a key, 10 ms apart.
     var frames: [(device: Int, events: [InputEvent])] = []
@@ -32,6 +33,12 @@ struct Keystrokes {
             case "-": add(try move(word.dropFirst(), .up))
             case "*": add(try move(word.dropFirst(), .repeat))
             case "~": add(try move(word.dropFirst(), .up), isMadeUp: true)
+            case _ where word.contains("="):
+                let sides = word.split(separator: "=")
+                let key = try KeyCode(parsing: String(sides[0]))
+                add(
+                    InputEvent(
+                        time: time, type: key.eventType, code: key.eventCode, value: try #require(Int32(sides[1]))))
             case _ where word.hasPrefix("led:"):
                 add(.led(word.hasPrefix("led:caps") ? .capsLock : .numLock, isOn: word.last == "1", at: time))
             default:
@@ -46,7 +53,7 @@ struct Keystrokes {
     var evemu: String {
         "# EVEMU 1.3\nN: Test keyboard\nI: 0003 1209 0001 0001\n"
             + events.map {
-                "E: \($0.time.timestampText) \($0.type.hex(4)) \($0.code.hex(4)) \(String($0.value).padded(to: 4, before: "0"))\n"
+                "E: \($0.time.timestampText) \($0.type.hex(4)) \($0.code.hex(4)) \(String($0.value).padded(to: $0.value < 0 ? 0 : 4, before: "0"))\n"
             }.joined()
     }
 }
@@ -62,13 +69,14 @@ extension [Event] {
             case .down: "+" + name
             case .up: (event.isSynthetic ? "~" : "-") + name
             case .repeat: "*" + name
+            case .switch, .turn: "\(name)=\(event.value)" + (event.isInitial ? "?" : "")
             default: event.kind.name.description
             }
         }.joined(separator: " ")
     }
 
     /// The transcript of the key events and the losses.
-    var keys: String { filter { $0.kind.isKey || $0.kind == .lost }.transcript }
+    var keys: String { filter { $0.kind.isKey || $0.kind.hasValue || $0.kind == .lost }.transcript }
     var downs: [Event] { filter { $0.kind == .down } }
     var text: String { downs.map(\.text.description).joined() }
 

@@ -14,6 +14,9 @@ final class Rig {
         func prepareForListener() {}
         func play() {}
         func releaseAllKeys() {}
+        func dormantDevices() -> [DeviceInfo] { [] }
+        func follow(_ demand: Demand) { onDemand(demand) }
+        var onDemand: (Demand) -> Void = { _ in }
     }
 
     final class Subscriber: EventSink {
@@ -45,39 +48,57 @@ final class Rig {
     private let modifiers: SharedModifiers
     var router: Router { engine.router }
     var decoders: [Int: KeybusEngine.Decoder] = [:]
+    /// The devices that the router wants grabbed.
+    private(set) var grabs: Set<UInt32> = []
+    var grantsGrabs = true
     private let clock = Clock()
     private var lastID: UInt32 = 0
 
-    init(layout: String = "us", options: String = "", keymap: Keymap? = nil) throws {
+    init(layout: String = "us", variant: String = "", options: String = "", keymap: Keymap? = nil) throws {
         var layout = Layout(layout)
-        layout.options = options
+        (layout.variant, layout.options) = (variant, options)
         self.keymap = try keymap ?? Keymap(layout)
         modifiers = try SharedModifiers(self.keymap)
         let router = Router(classes: self.keymap.classes, timeline: Timeline { [clock] in clock.now })
-        engine = Engine(source: Source(router: router), keymap: self.keymap, loop: try EventLoop())
+        let source = Source(router: router)
+        engine = Engine(source: source, keymap: self.keymap, loop: try EventLoop())
+        source.onDemand = { [unowned self] demand in
+            grabs = demand.grabs
+            if grantsGrabs { takeGrabs() }
+        }
         try plug(1)
         try plug(2)
     }
 
-    func plug(_ number: Int, isDedicated: Bool = false, group: Group? = nil) throws {
+    func plug(_ number: Int, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .everything) throws {
         lastID += 1
         let device = DeviceInfo(
-            id: lastID, identity: DeviceIdentity(name: "device \(number)"), isDedicated: isDedicated, group: group)
-        decoders[number] = try Decoder(device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router)
+            id: lastID, identity: DeviceIdentity(name: "device \(number)"), isDedicated: isDedicated, group: group,
+            codes: codes)
+        decoders[number] = try Decoder(
+            device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router)
     }
 
     func unplug(_ number: Int) {
         decoders.removeValue(forKey: number)?.detach()
     }
 
+    func takeGrabs() {
+        for decoder in decoders.values { decoder.note(grabs.contains(decoder.device.id) ? .held : nil) }
+    }
+    func endTurn() { Engine.endTurn(of: engine.source, router: router) }
+
     func backend(_ client: Client) -> LocalBackend { engine.backend(for: client) }
     func pause() -> Ticket { backend(.member).pause { _ in } }
 
-    func subscribe(as client: Client = .typist, keys: [String] = [], kinds: [EventKind] = [], devices: [String] = [])
+    func subscribe(
+        as client: Client = .typist, keys: [String] = [], kinds: [EventKind] = [], devices: [String] = [],
+        controls: Bool = false
+    )
         throws -> Subscriber
     {
         var filter = EventFilter(devices: devices)
-        filter.kinds = kinds
+        (filter.kinds, filter.wantsAllControls) = (kinds, controls)
         for key in keys { try filter.add(key: key) }
         let subscriber = Subscriber()
         subscriber.ticket = try backend(client).subscribe(filter, sink: subscriber)
@@ -89,15 +110,17 @@ final class Rig {
         question.ticket = try backend(client).present(request) { [weak question] in
             question?.updates += (try? [$0.get()]) ?? []
         }
+        endTurn()
         return question
     }
 
     func type(_ script: String) throws {
         for (device, events) in try Keystrokes(script, from: clock.now + .millisecond).frames {
             wait(until: events[0].time)
+            endTurn()
             for event in events { decoders[device]?.accept(event) }
         }
-        router.flush()
+        endTurn()
     }
 
     func wait(until time: Microseconds) {

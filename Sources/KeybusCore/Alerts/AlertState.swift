@@ -1,0 +1,63 @@
+/// An open alert, as one client may see it.
+package struct AlertState: Equatable, Sendable {
+    package let id: Int64
+    package let title: String
+    package let message: String?
+    package let buttons: [String]
+    package let cancel: Int
+    package var focus: Int
+    package var isTop: Bool
+    /// For an alert that grabs, whether its keys reach nothing else.
+    package var isGrabbed: Bool?
+    package var remaining: Microseconds?
+    package var keys: [KeyCode: Int] = [:]
+    package var field: AlertRequest.Field?
+    /// How many characters the field holds, for those who may see that typing.
+    package var length: Int?
+    /// For the owner alone, and never a secret.
+    package var text: String?
+
+    package init(id: Int64, title: String, message: String?, buttons: [String], cancel: Int, focus: Int, isTop: Bool) {
+        (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
+        (self.cancel, self.focus, self.isTop) = (cancel, focus, isTop)
+    }
+
+    /// The passing of time is no news.
+    package func differs(from other: AlertState?) -> Bool {
+        var other = other
+        other?.remaining = remaining
+        return other != self
+    }
+}
+
+/// How an alert ended.
+package struct AlertAnswer: Equatable, Sendable {
+    package enum Reason: String, Sendable { case enter, escape, timeout, dismissed, key }
+
+    /// -1 where no button was chosen.
+    package let index: Int
+    package let button: String?
+    package let reason: Reason
+    /// A prompt's text, with a button other than cancel.
+    package let text: TypedText?
+
+    package init(index: Int, among buttons: [String], reason: Reason, text: TypedText? = nil) {
+        (self.index, self.reason, self.text) = (index, reason, text)
+        button = buttons.indices.contains(index) ? buttons[index] : nil
+    }
+}
+
+/// News for an alert's owner. The one with an answer is the last.
+package struct AlertUpdate: Equatable, Sendable {
+    package let alert: AlertState
+    package let answer: AlertAnswer?
+
+    package init(alert: AlertState, answer: AlertAnswer? = nil) { (self.alert, self.answer) = (alert, answer) }
+}
+
+/// A button, as whoever dismisses an alert names it.
+package enum AlertChoice: Equatable, Sendable {
+    /// -1 for none.
+    case index(Int)
+    case label(String)
+}

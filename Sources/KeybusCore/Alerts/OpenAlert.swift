@@ -1,0 +1,87 @@
+/// One open alert, and what the keys so far have made of it.
+struct OpenAlert {
+    /// What a whole press will answer.
+    struct Choice {
+        let key: DeviceKey
+        /// Nil for the button that has the focus at the release.
+        let index: Int?
+        let reason: AlertAnswer.Reason
+    }
+
+    let id: Int64
+    let request: AlertRequest
+    let owner: Client
+    let deadline: Microseconds?
+    let text: TypedText?
+    private(set) var focus: Int
+    /// What its owner was last told.
+    var told: AlertState?
+    /// The devices whose typing keys have moved the focus, and where it stood before the first did.
+    private var secretMoves: (devices: [DeviceInfo], focus: Int)?
+
+    init(id: Int64, request: AlertRequest, owner: Client, at now: Microseconds) {
+        (self.id, self.request, self.owner, focus) = (id, request, owner, request.focus)
+        (deadline, text) = (request.timeout.map { now + $0 }, request.field == nil ? nil : TypedText())
+    }
+
+    /// Takes a down or a repeat that the owner may see. Gives the choice that its release will make, if it makes one.
+    mutating func press(_ event: Event, on device: DeviceInfo) -> Choice? {
+        let (key, isDown) = (event.key, event.kind == .down)
+        guard event.flags.releasing(key).isDisjoint(with: .shortcut) else { return nil }
+        if let index = request.keys[key] {
+            return isDown ? Choice(key: DeviceKey(of: event), index: index, reason: .key) : nil
+        }
+        if key == .backspace { text?.removeLast() }
+        guard isDown else { return nil }
+        if key.confirms { return Choice(key: DeviceKey(of: event), index: nil, reason: .enter) }
+        if key.cancels { return escape(by: event) }
+        let typed = key.keypadCharacter(typing: event.text).map { KeyText(scalar: $0.value) } ?? event.text
+        if let text, typed.isPrintable {
+            text.append(typed, limit: request.maxLength)
+        } else if case let step = Self.focusStep(of: event), step != 0 {
+            if event.keyClass != .command, secretMoves?.devices.contains(where: { $0 === device }) != true {
+                secretMoves = ((secretMoves?.devices ?? []) + [device], secretMoves?.focus ?? focus)
+            }
+            focus = (focus + step + request.buttons.count) % request.buttons.count
+        }
+        return nil
+    }
+
+    func escape(by event: Event) -> Choice { Choice(key: DeviceKey(of: event), index: request.cancel, reason: .escape) }
+
+    func answer(index: Int, reason: AlertAnswer.Reason) -> AlertAnswer {
+        AlertAnswer(
+            index: index, among: request.buttons, reason: reason,
+            text: index == -1 || index == request.cancel ? nil : text)
+    }
+
+    /// As its owner sees it.
+    func state(isTop: Bool, isGrabbed: Bool, at now: Microseconds) -> AlertState {
+        var state = AlertState(
+            id: id, title: request.title, message: request.message, buttons: request.buttons, cancel: request.cancel,
+            focus: focus, isTop: isTop)
+        (state.isGrabbed, state.remaining) = (
+            request.grabs ? isTop && isGrabbed : nil, deadline.map { max(0, $0 - now) }
+        )
+        (state.keys, state.field, state.length) = (request.keys, request.field, text?.count)
+        state.text = request.field == .text ? text?.string : nil
+        return state
+    }
+
+    /// The same for a watcher, who learns no key that the policy withholds from it.
+    func censor(_ state: inout AlertState, typedOn devices: [DeviceInfo], seesTyping: (DeviceInfo) -> Bool) {
+        state.text = nil
+        if devices.isEmpty || !devices.allSatisfy(seesTyping) { state.length = nil }
+        // Any later move would show where the hidden ones had led.
+        if let secretMoves, !secretMoves.devices.allSatisfy(seesTyping) { state.focus = secretMoves.focus }
+    }
+
+    private static func focusStep(of event: Event) -> Int {
+        switch (event.key, event.flags.contains(.numLock) ? nil : event.key.keypadDigit) {
+        case (.tab, _): event.flags.contains(.shift) ? -1 : 1
+        case (.right, _), (.down, _), (_, 6), (_, 2): 1
+        case (.left, _), (.up, _), (_, 4), (_, 8): -1
+        default: 0
+        }
+    }
+}

@@ -1,0 +1,72 @@
+import Glibc
+import KeybusCore
+import KeybusInput
+import KeybusSystem
+
+/// Takes and releases the grabs: of dedicated devices for good, and of the others while an alert wants them.
+final class Grabs {
+    var wantedByAlert: Set<UInt32> = []
+    private let store: (any GrabStore)?
+    private let timeline: Timeline
+    /// A process that is stopped while it holds people's keyboards would lock them out.
+    private var deadMansSwitch: DeadMansSwitch?
+
+    init(store: (any GrabStore)?, timeline: Timeline) { (self.store, self.timeline) = (store, timeline) }
+
+    /// Says whether it must be called again soon, even if no key comes.
+    func advance(_ devices: [LiveDevice], faults: inout NodeFaults) -> Bool {
+        var isUnsettled = false
+        for device in devices {
+            let (info, earlier) = (device.decoder.device, device.grab)
+            let isClaimed = wantedByAlert.contains(info.id)
+            let lingers = device.grab.isInPlace && device.decoder.held.contains { $0.confirms || $0.cancels }
+            device.grab.advance(
+                isWanted: info.isDedicated || isClaimed, of: device.evdev, lingers: lingers, at: monotonicNow())
+            var claim: Claim?
+            switch device.grab {
+            case .held where info.isDedicated && earlier != .held:
+                faults.clear(device.node.path, only: .notGrabbed)
+                store?.keep(device.evdev.number, as: device.node.name)
+            // A dedicated device is tried again at its next key, which shows that the other program has let go.
+            case .refused(let failure):
+                if info.isDedicated, failure.code != ENODEV {
+                    faults.note(.notGrabbed(device.node.path, failure), of: info.identity)
+                }
+                if isClaimed { (claim, isUnsettled) = (.refused, true) }
+            // The release of a button that nobody asked for wakes nobody.
+            case .waiting, .lingering: isUnsettled = true
+            default: break
+            }
+            device.decoder.note(device.isGrabbed && (isClaimed || !info.isDedicated) ? .held : claim)
+        }
+        let holdsKeyboards = devices.contains { $0.isGrabbed && !$0.decoder.device.isDedicated }
+        deadMansSwitch = holdsKeyboards ? deadMansSwitch ?? DeadMansSwitch(timeline: timeline) : nil
+        return isUnsettled
+    }
+
+    /// The device as the last run left it, still grabbed.
+    func inherit(_ node: InputNode, inode: UInt64) -> EvdevDevice? {
+        guard let descriptor = store?.take(node.name) else { return nil }
+        if Files.inode(of: "/proc/self/fd/\(descriptor.number)") == inode,
+            let evdev = try? EvdevDevice(descriptor, path: node.path)
+        {
+            return evdev
+        }
+        store?.forget(node.name)
+        return nil
+    }
+
+    /// Lets go of the devices from the last run that are no longer dedicated.
+    func releaseUninherited() {
+        for name in store?.inheritedNames ?? [] {
+            if let descriptor = store?.take(name) { EvdevDevice.ungrab(descriptor) }
+            store?.forget(name)
+        }
+    }
+
+    func release(_ device: LiveDevice) {
+        guard device.isGrabbed else { return }
+        device.evdev.ungrab()
+        if device.decoder.device.isDedicated { store?.forget(device.node.name) }
+    }
+}
