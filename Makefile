@@ -1,9 +1,23 @@
 PREFIX ?= /usr/local
 DESTDIR ?=
 FUZZ_SECONDS ?= 60
+NATIVE := $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(shell uname -m)))
+ARCH := $(NATIVE)
 
-BINARY := .build/release/keybus
-BUILT := .build/built
+ifeq ($(ARCH),$(NATIVE))
+OUTPUT := .build
+SWIFT_BUILD := swift build
+FOR_ARCH :=
+else ifeq ($(ARCH),arm64)
+OUTPUT := .build/arm64
+SWIFT_BUILD := scripts/arm64 build
+FOR_ARCH := scripts/arm64 exec
+else
+$(error ARCH must be $(NATIVE) or arm64)
+endif
+
+BINARY := $(OUTPUT)/release/keybus
+BUILT := $(OUTPUT)/built
 # Here and not in Package.swift, so that it never reaches a package that depends on this one.
 STRICT := -Xswiftc -warnings-as-errors
 # Link-time optimisation inlines across modules.
@@ -16,7 +30,7 @@ SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examp
 
 build:
 	@scripts/need build
-	swift build -c release --product keybus --static-swift-stdlib $(STRICT) $(FAST)
+	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(FAST)
 	@touch $(BUILT)
 
 # Unlike `build`, this needs no Swift while the executable is up to date, as under sudo.
@@ -33,6 +47,12 @@ test-host: .build/tests-ready
 
 test-kernel: .build/tests-ready
 	scripts/kernel-tests
+
+# Not in CI, since Swift for arm64 comes from Debian's sid, which moves.
+.PHONY: test-arm64
+test-arm64: .build/tests-ready
+	@$(MAKE) --no-print-directory build ARCH=arm64
+	scripts/arm64 test .build/arm64/release/keybus
 
 .PHONY: .build/tests-ready
 .build/tests-ready: build .build/venv/bin/python
@@ -66,14 +86,14 @@ bench: build
 	bench/run
 
 install: $(BUILT)
-	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' scripts/install $(BINARY)
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' $(FOR_ARCH) scripts/install $(BINARY)
 
 uninstall:
 	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' scripts/install --remove
 
 deb: build
 	@scripts/need deb
-	scripts/deb $(BINARY)
+	$(FOR_ARCH) scripts/deb $(BINARY)
 
 clean:
 	rm -rf .build dist
