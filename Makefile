@@ -54,6 +54,14 @@ test-arm64: .build/tests-ready
 	@$(MAKE) --no-print-directory build ARCH=arm64
 	scripts/arm64 test .build/arm64/release/keybus
 
+# Not in CI, since it downloads and boots a second system.
+.PHONY: test-debian13
+test-debian13: build
+	@scripts/need deb guest debian13
+	DEB_VERSION=1 DEB_FOLDER=.build/debian13 scripts/deb $(BINARY)
+	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --root "$$root" --timeout 600 -- \
+		python3 -u Tests/Testbed/debian13.py .build/debian13/keybus_1_amd64.deb
+
 .PHONY: .build/tests-ready
 .build/tests-ready: build .build/venv/bin/python
 	@scripts/need test deb
