@@ -48,6 +48,17 @@ test-host: .build/tests-ready
 test-kernel: .build/tests-ready
 	scripts/kernel-tests
 
+# Not in CI, which takes a sample: every layout and variant, with every common option.
+.PHONY: test-layouts
+test-layouts: .build/tests-ready
+	KEYBUS_ALL_LAYOUTS=1 swift test --skip-build --filter noKeymapLeaksTyping
+
+# Not in CI, since it builds the last release too.
+.PHONY: test-upgrade
+test-upgrade: build
+	@scripts/need deb guest
+	scripts/upgrade-test $(BINARY)
+
 # Not in CI, since Swift for arm64 comes from Debian's sid, which moves.
 .PHONY: test-arm64
 test-arm64: .build/tests-ready

@@ -1,82 +1,16 @@
 """The measurements that need a real kernel. `bench/run` starts this inside the guest."""
 import contextlib
-import fcntl
-import glob
 import os
 import random
-import shutil
-import socket
+import signal
 import statistics
 import struct
 import subprocess
 import sys
 import time
 
-# From the guest's own memory, so that no page fault waits for the host.
-KEYBUS = shutil.copy(".build/release/keybus", "/tmp/keybus")
-SUBSCRIBE = '{"method":"io.keybus.Service.Subscribe","more":true}'
-SERVE = KEYBUS + " serve --no-dbus --socket $SOCK --device $DEV"
-INPUTLIRCD = "inputlircd -f -m 0 -u root -d $SOCK $DEV >/dev/null 2>&1"
-UI_SET_EVBIT, UI_SET_KEYBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x40045565, 0x405C5503, 0x5501, 0x8040552C
-KEY_A, KEY_LEFTSHIFT, KEY_ENTER = 30, 42, 28
-
-
-class Keyboard:
-    def __init__(self, name):
-        self.file = os.open("/dev/uinput", os.O_RDWR)
-        fcntl.ioctl(self.file, UI_SET_EVBIT, 1)
-        for code in range(1, 128):
-            fcntl.ioctl(self.file, UI_SET_KEYBIT, code)
-        fcntl.ioctl(self.file, UI_DEV_SETUP, struct.pack("4H80sI", 3, 0x1209, 1, 1, name.encode(), 0))
-        fcntl.ioctl(self.file, UI_DEV_CREATE)
-        sysname = fcntl.ioctl(self.file, UI_GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
-        self.node = "/dev/input/" + os.path.basename(glob.glob(f"/sys/class/input/{sysname}/event*")[0])
-
-    def send(self, *strokes):
-        os.write(self.file, b"".join(struct.pack("16xHHi24x", 1, code, value) for code, value in strokes))
-
-    def tap(self, code, times=1):
-        self.send(*[(code, 1), (code, 0)] * times)
-
-
-def settle():
-    subprocess.run(["udevadm", "settle"], check=True)
-
-
-@contextlib.contextmanager
-def running(command, node, **variables):
-    path = f"/tmp/bench-{time.monotonic_ns()}"
-    process = subprocess.Popen("exec " + command, shell=True, env=dict(os.environ, DEV=node, SOCK=path, **variables))
-    try:
-        yield process, path
-    finally:
-        process.terminate()
-        process.wait()
-
-
-def dial(path, hello=SUBSCRIBE):
-    while True:
-        connection = socket.socket(socket.AF_UNIX)
-        if connection.connect_ex(path) == 0:
-            connection.sendall(hello.encode() + b"\0" if hello else b"")
-            return connection
-        connection.close()
-        time.sleep(0.005)
-
-
-def read_until(connection, marker, count=1):
-    seen = b""
-    while seen.count(marker) < count:
-        chunk = connection.recv(65536)
-        assert chunk, "the connection closed"
-        seen += chunk
-    return seen
-
-
-def memory(process):
-    with open(f"/proc/{process.pid}/status") as status:
-        fields = dict(line.split(":") for line in status)
-    return f"{fields['VmRSS'].strip()} resident, {fields['RssAnon'].strip()} private, {len(os.listdir(f'/proc/{process.pid}/fd'))} descriptors"
+from load import load
+from rig import INPUTLIRCD, KEY_A, KEY_ENTER, KEY_LEFTSHIFT, SERVE, SUBSCRIBE, Keyboard, call, dial, memory, read_until, running, settle
 
 
 def keylat(title, presses, *entrants):
@@ -89,15 +23,38 @@ def keylat(title, presses, *entrants):
 
 def delay():
     medians = keylat(
-        "Delay from key to subscriber", 2000,
+        "Thousands of instructions from key to subscriber", 200,
         ("evtest", "stdbuf -oL evtest $DEV", "-"),
         ("triggerhappy", "stdbuf -oL thd --dump $DEV", "-"),
-        ("libinput", "stdbuf -oL libinput debug-events --device $DEV", "-"),
         ("inputlircd", INPUTLIRCD, ""),
-        ("keybus", SERVE.replace(" --no-dbus", ""), SUBSCRIBE))
+        ("keybus", SERVE.replace(" --no-dbus", ""), SUBSCRIBE),
+        ("chord", SERVE, call("WatchChords", chords=["a"])))
     print(f"keybus's median is {medians['keybus'] / medians['inputlircd']:.2f} x inputlircd's\n")
+    mouse()
     allocations()
     start_up()
+
+
+def mouse():
+    left, side = 0x110, 0x113
+    device = Keyboard("mouse", codes=[left, side], axes=[0, 1, 8])
+    settle()
+    with running(SERVE, device.node) as (process, path), dial(path, call("Subscribe", keys=["btn_side"])) as subscriber:
+        def wake_ups():
+            while "ep_poll" not in (place := open(f"/proc/{process.pid}/wchan").read()) and "epoll" not in place:
+                time.sleep(0.01)
+            return int(next(line for line in open(f"/proc/{process.pid}/status") if line.startswith("voluntary")).split()[1])
+
+        read_until(subscriber, b"ready")
+        start = wake_ups()
+        for index in range(1000):
+            device.frame((2, 0, 1), (2, 1, -1), (2, 8, 1))
+            device.frame((4, 4, 0x90001), (1, left, 1 - index % 2))
+        moved = wake_ups()
+        device.tap(side)
+        read_until(subscriber, b"BTN_SIDE", 2)
+        assert wake_ups() > moved, "the counter missed a real wake-up"
+        print(f"Wake-ups for 1000 moves and 500 clicks of a mouse, with only btn_side asked for: {moved - start}\n")
 
 
 def allocations():
@@ -144,24 +101,26 @@ def start_up():
 
 
 def scale():
-    keylat("Delay to the last of N subscribers", 150, *[(f"keybus*{count}", SERVE, SUBSCRIBE) for count in (1, 10, 100, 500)])
+    keylat("Delay to the last of N subscribers", 50, *[(f"keybus*{count}", SERVE, SUBSCRIBE) for count in (1, 10, 100)])
     idle = [Keyboard(f"idle {'few' if index < 9 else 'many'}") for index in range(99)]
     settle()
     keylat(
-        f"Delay with up to {len(idle) + 1} devices", 1000, ("1-device", SERVE, SUBSCRIBE),
+        f"Delay with up to {len(idle) + 1} devices", 100, ("1-device", SERVE, SUBSCRIBE),
         ("10-devices", SERVE + " --device 'idle few'", SUBSCRIBE), ("100-devices", SERVE + " --device 'idle *'", SUBSCRIBE))
 
 
 def soak():
-    """A million key events, while subscribers, alerts, pauses and a device come and go. Some clients never read."""
+    """A million key events, while subscribers, lines, chords, alerts, grabs, pauses, reloads and a device come and go. Some clients never read."""
     random.seed(1)
     keyboard = Keyboard("soak")
     settle()
     calls = [SUBSCRIBE] * 4 + [
         '{"method":"io.keybus.Service.PresentAlert","parameters":{"title":"Soak"},"more":true}',
         '{"method":"io.keybus.Service.WatchAlerts","more":true}', '{"method":"io.keybus.Service.Pause","more":true}',
-        '{"method":"io.keybus.Service.GetStatus"}', "not JSON"]
-    with running(SERVE + " --device visitor", keyboard.node) as (process, path), dial(path) as witness:
+        '{"method":"io.keybus.Service.GetStatus"}', "not JSON", call("WatchLines", gap=0.1), call("WatchLines", end=["tab"]),
+        call("WatchChords", chords=["f1", "f1:double", "f1:up", "up:1s", "ctrl+meta"]), call("Subscribe", controls=True),
+        call("PresentAlert", title="Soak", grab=True, devices=["visitor"]), call("PresentAlert", title="Soak", field="secret", devices=["visitor"])]
+    with running(SERVE + " --device visitor", keyboard.node) as (process, path), dial(path, call("Subscribe", devices=["soak"])) as witness:
         def run(events):
             clients, visitor = [], None
             for burst in range(events // 20):
@@ -172,6 +131,10 @@ def soak():
                     clients.append(dial(path, random.choice(calls)))
                     if len(clients) > 8:
                         clients.pop(random.randrange(len(clients))).close()
+                if visitor and burst % 10 == 0:
+                    visitor.tap(random.choice([KEY_A, KEY_A, KEY_ENTER]))
+                if burst % 250 == 0:
+                    process.send_signal(signal.SIGHUP)
                 if burst % 500 == 0:
                     visitor = os.close(visitor.file) if visitor else Keyboard("visitor")
             for client in clients:
@@ -188,4 +151,4 @@ def soak():
             print(f"After {total:9,} events:", memory(process))
 
 
-{"delay": delay, "scale": scale, "soak": soak}[sys.argv[1]]()
+{"delay": delay, "scale": scale, "load": load, "soak": soak}[sys.argv[1]]()

@@ -80,7 +80,7 @@ static void start(struct entrant *e, const char *command, const char *hello) {
     char node[64], path[64], line[1024];
     int pair[2];
     e->keyboard = make_keyboard(node);
-    if (system("udevadm settle")) die("udevadm");
+    usleep(500000);
     snprintf(path, sizeof path, "/tmp/keylat-%d-%d", getpid(), e->keyboard);
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair);
     if (!(e->pid = fork())) {
@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
     for (e = all; e < end; e++) {
         qsort(e->delays, presses, sizeof(double), ascending);
         double median = e->delays[presses / 2];
-        printf("%-14s %9.0f %9.0f %7.2f %12.0f %8.0f %8.0f %7.0f %10.0f %6d\n", e->name, median, e->delays[presses * 99 / 100],
+        printf("%-14s %9.2f %9.2f %7.3f %12.1f %8.0f %8.0f %7.0f %10.0f %6d\n", e->name, median, e->delays[presses * 99 / 100],
                median / all->delays[presses / 2], e->cpu / presses, figure(e->pid, "status", "VmRSS: %lf"),
                figure(e->pid, "status", "RssAnon: %lf"), e->wakeups, e->motion_wakeups + wakeups(e->pid), e->missed);
         missed += e->missed;

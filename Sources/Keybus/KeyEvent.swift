@@ -3,7 +3,7 @@ import KeybusCore
 /// One item of the stream: a key, a device that came or went, or news of the stream itself.
 ///
 /// The stream is balanced: `repeat` and `up` come only after their `down`, and every `down` gets an `up`.
-public struct KeyEvent: Sendable {
+public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
     /// What an event is about. Later versions may add kinds.
     public struct Kind: Hashable, Sendable, CustomStringConvertible {
         let base: EventKind
@@ -31,13 +31,38 @@ public struct KeyEvent: Sendable {
         public static let background: Kind = Kind(base: .background)
         /// This user's session is in front again.
         public static let foreground: Kind = Kind(base: .foreground)
+        /// A switch has changed, or with `isInitial` says how it stands.
+        public static let `switch`: Kind = Kind(base: .switch)
+        /// A dial has turned.
+        public static let turn: Kind = Kind(base: .turn)
 
         /// The kind's name on the bus, such as `down`.
         public var description: String { base.name.description }
     }
 
-    let base: Event
-    let info: DeviceInfo?
+    private let base: Event
+    /// The device's description, with `attached` and `detached`.
+    public let device: Device?
+
+    /// Creates an event, as a test would. Each parameter sets the property of its name.
+    public init(
+        _ kind: Kind, key: KeyCode? = nil, flags: Modifiers = [], text: String? = nil, time: Duration = .zero,
+        deviceID: Device.ID? = nil, device: Device? = nil, scanCode: UInt32? = nil, isSynthetic: Bool = false,
+        lostCount: Int? = nil, value: Int? = nil, isInitial: Bool = false
+    ) {
+        var base = Event(
+            kind.base, time: Microseconds(clamping: time), device: deviceID ?? device?.id ?? 0, key: key ?? KeyCode(rawValue: 0),
+            flags: flags, count: UInt32(clamping: lostCount ?? 0))
+        (base.text, base.scan, base.isSynthetic) = (KeyText(text ?? ""), scanCode ?? 0, isSynthetic)
+        (base.value, base.isInitial) = (Int32(clamping: value ?? 0), isInitial)
+        (self.base, self.device) = (base, device)
+    }
+
+    init(_ event: Event, info: DeviceInfo?) {
+        var base = event
+        (base.keyClass, base.sequence) = (.command, nil)
+        (self.base, device) = (base, info.map(Device.init))
+    }
 
     /// What the event is about.
     public var kind: Kind { Kind(base: base.kind) }
@@ -45,10 +70,8 @@ public struct KeyEvent: Sendable {
     public var time: Duration { .microseconds(base.time) }
     /// The device that it concerns, if it concerns one.
     public var deviceID: Device.ID? { base.device == 0 ? nil : base.device }
-    /// The device's description, with `attached` and `detached`.
-    public var device: Device? { info.map(Device.init) }
-    /// The physical key, with `down`, `up` and `repeat`.
-    public var key: KeyCode? { base.kind.isKey ? base.key : nil }
+    /// The physical key or control, with `down`, `up`, `repeat`, `switch` and `turn`.
+    public var key: KeyCode? { base.kind.isKey || base.kind.hasValue ? base.key : nil }
     /// The modifiers after a key event.
     public var flags: Modifiers { base.flags }
     /// What the layout makes of a `down` or a `repeat`.
@@ -59,51 +82,31 @@ public struct KeyEvent: Sendable {
     public var isSynthetic: Bool { base.isSynthetic }
     /// With `lost`, how many events are missing, where that is known.
     public var lostCount: Int? { base.count == 0 ? nil : Int(clamping: base.count) }
+    /// With `switch` 0 or 1, and with `turn` the signed steps.
+    public var value: Int? { base.kind.hasValue ? Int(base.value) : nil }
+    /// True for a `switch` that gives the state and no change.
+    public var isInitial: Bool { base.isInitial }
 
-    /// The 64 bytes of the raw record, for a key event or `lost`.
+    /// The event in a few words, such as `down KEY_A shift "A"`.
+    public var description: String {
+        let parts = [
+            kind.description, key?.description, flags.names.isEmpty ? nil : flags.names.joined(separator: "+"),
+            (text ?? device?.name).map { "\"\($0.visible)\"" }, (value ?? lostCount).map(String.init),
+            isSynthetic ? "(synthetic)" : isInitial ? "(initial)" : nil,
+        ]
+        return parts.compactMap { $0 }.joined(separator: " ")
+    }
+
+    /// Hashes what tells most events apart.
+    public func hash(into hasher: inout Hasher) {
+        hasher.combine(base.time)
+        hasher.combine(base.key)
+    }
+
+    /// The 64 bytes of the raw record, for a key, a control or `lost`.
     public var record: [UInt8]? {
         var bytes = [UInt8](repeating: 0, count: Record.size)
         let hasRecord = bytes.withUnsafeMutableBytes { $0.baseAddress.map { Record.encode(base, into: $0) } }
         return hasRecord == true ? bytes : nil
     }
-}
-
-/// An event node with at least one key. One keyboard is often several.
-public struct Device: Identifiable, Hashable, Sendable {
-    /// A number that a running service never gives to another device.
-    public let id: UInt32
-    /// The name that the device gives itself, which can hold any characters.
-    public let name: String
-    /// The event node. A recording has none.
-    public let path: String?
-    /// The kernel's number for the bus, such as 3 for USB.
-    public let bus: UInt16
-    /// The vendor id.
-    public let vendor: UInt16
-    /// The product id.
-    public let product: UInt16
-    /// Where it is plugged in, which tells identical devices apart.
-    public let location: String?
-    /// The serial number, where it has one.
-    public let serialNumber: String?
-    /// True for a device that is grabbed, and has modifiers of its own.
-    public let isDedicated: Bool
-
-    init(_ info: DeviceInfo) {
-        let identity = info.identity
-        (id, name, path, isDedicated) = (info.id, identity.name, identity.path, info.isDedicated)
-        (bus, vendor, product, location, serialNumber) = (
-            identity.bus, identity.vendor, identity.product, identity.phys, identity.uniq
-        )
-    }
-}
-
-/// What one device typed, up to the end of a line.
-public struct Line: Hashable, Sendable {
-    /// The text, without the end of the line.
-    public let text: String
-    /// The device that typed it.
-    public let deviceID: Device.ID
-    /// The time of its last key.
-    public let time: Duration
 }

@@ -34,6 +34,8 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
     /// Makes the iterator.
     public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(sequence: self) }
 
+    func end() { lease.end() }
+
     func next() async throws(KeybusError) -> Element? {
         while true {
             let outcome = await withTaskCancellationHandler {

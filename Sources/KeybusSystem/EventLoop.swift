@@ -72,7 +72,7 @@ package final class EventLoop {
     private var isStopped: Bool = false
     private var hasChores: Bool = false
     private var deferred: [() -> Void] = []
-    private var shares: ArraySlice<() -> Void> = []
+    private var shares: Queue<() -> Void> = Queue()
     private var takeInput: (() -> InputState)?
     private var endTurn: (() -> Void)?
 
@@ -147,7 +147,7 @@ package final class EventLoop {
             endTurn?()
         }
         // Work that never ran may hold references to whatever holds the loop.
-        (deferred, shares) = ([], [])
+        (deferred, shares) = ([], Queue())
     }
 
     private func doChores(withShare: Bool) {

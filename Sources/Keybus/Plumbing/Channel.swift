@@ -15,7 +15,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
     }
 
     private struct State {
-        var items: ArraySlice<(item: Item, weight: Int)> = []
+        var items: Queue<(item: Item, weight: Int)> = Queue()
         var backlog: Int = 0
         var waiters: [CheckedContinuation<Outcome, Never>] = []
         var isFinished: Bool = false
@@ -55,7 +55,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
 
     func cancel() {
         end(nil)
-        state.withLock { ($0.items, $0.backlog, $0.error) = ([], 0, nil) }
+        state.withLock { ($0.items, $0.backlog, $0.error) = (Queue(), 0, nil) }
     }
 
     func demand() { mailbox.post { $0.backend.demand() } }

@@ -53,6 +53,14 @@ final class Worker: Sendable {
         return Lease(id: id, worker: self)
     }
 
+    /// Runs the body on the thread, and waits for what it gives.
+    func call<Value: Sendable>(_ body: @escaping @Sendable (any Backend) throws(KeybusError) -> Value) async throws(KeybusError) -> Value {
+        let result: Result<Value, KeybusError> = await withCheckedContinuation { continuation in
+            mailbox.post { desk in continuation.resume(returning: Result { () throws(KeybusError) in try body(desk.backend) }) }
+        }
+        return try withExtendedLifetime(self) { result }.get()
+    }
+
     private static func startThread(for desk: Desk) throws(SystemFailure) {
         let context = Unmanaged.passRetained(desk)
         // The thread inherits this mask, so the application's signals never land on it.

@@ -109,9 +109,9 @@ private final class Question {
         var ticker: Timeline.Timer?
         ticker = session.loop.timeline.timer { [self] in
             draw(at: timeline.now)
-            ticker?.set(after: 250 * .millisecond)
+            if screen.isLive { ticker?.set(after: 250 * .millisecond) }
         }
-        if screen.isLive { ticker?.set(after: 0) }
+        if screen.isLive || request.grabs { ticker?.set(after: screen.isLive ? 0 : 250 * .millisecond) }
         let ticket = try backend.present(request) { [self] in receive($0, at: timeline.now) }
         let status = try session.run(backend, keeping: ticket) {
             ticker = nil
@@ -129,14 +129,14 @@ private final class Question {
     private func receive(_ result: Result<AlertUpdate, KeybusError>, at now: Microseconds) {
         do { latest = try result.get() } catch { return session.fail(error) }
         deadline = deadline ?? request.timeout.map { now + $0 }
-        guard let answer = latest?.answer else { return draw(at: now) }
+        guard let answer = latest?.answer else { return draw(at: now, isFresh: true) }
         session.finish(
             answer.reason == .timeout
                 ? .noAnswer : answer.index == -1 || answer.index == request.cancel ? .cancelled : .done)
     }
 
-    private func draw(at now: Microseconds) {
+    private func draw(at now: Microseconds, isFresh: Bool = false) {
         guard let alert = latest?.alert, !session.isOver else { return }
-        screen.show(alert, secondsLeft: deadline.map { max(0, $0 - now + .second - 1) / .second })
+        screen.show(alert, secondsLeft: deadline.map { max(0, $0 - now + .second - 1) / .second }, isFresh: isFresh)
     }
 }

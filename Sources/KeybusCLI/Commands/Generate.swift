@@ -9,7 +9,7 @@ extension Command {
         options: []
     ) { arguments throws(KeybusError) in
         switch arguments.operands[0] {
-        case "man": try Output.print(Help.manual)
+        case "man": try Output.print(ManualPage.text)
         case "bash": try Output.print(Completions.bash)
         case "zsh": try Output.print(Completions.zsh)
         case "fish": try Output.print(Completions.fish)

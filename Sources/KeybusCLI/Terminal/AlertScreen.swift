@@ -38,7 +38,7 @@ final class AlertScreen {
         return locale.lowercased().split { $0 == "." || $0 == "@" }.contains { $0 == "utf-8" || $0 == "utf8" }
     }
 
-    func show(_ alert: AlertState, secondsLeft: Int64?) {
+    func show(_ alert: AlertState, secondsLeft: Int64?, isFresh: Bool) {
         if claims.isEmpty { claimTerminals() }
         // On a terminal with several alerts only the top one draws, and it draws over whatever the others left.
         let isShared = isShared
@@ -52,6 +52,8 @@ final class AlertScreen {
             picture.columns = Int(size.ws_col)
         }
         guard isLive else {
+            // The one print should show a field that is live, unless the grab is slow to come.
+            if isFresh, alert.isTop, alert.isGrabbed == false { return }
             if shown == nil {
                 output.write(picture.draw(alert, secondsLeft: secondsLeft).lines.map { $0 + "\n" }.joined())
             }

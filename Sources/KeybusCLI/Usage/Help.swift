@@ -1,10 +1,10 @@
 import KeybusCore
 
-/// The text of `--help` and of the manual page.
+/// The text of `--help`.
 enum Help {
-    private static let tagline: String = "the hardware keyboard as a local service"
+    static let tagline: String = "the hardware keyboard as a local service"
 
-    private static let notes: [(title: String, text: String)] = [
+    static let notes: [(title: String, text: String)] = [
         (
             "Sources",
             "A command that reads keys takes one of --socket, --direct and --replay. With none it uses the service, at $KEYBUS_SOCKET or "
@@ -12,12 +12,13 @@ enum Help {
         ),
         (
             "Keys",
-            "KEY is an evdev name in any case, with or without KEY_ (esc, F13, KEY_1), or a code in hex (0x1d2). CHORD is ctrl+alt+t: "
-                + "that physical key with exactly those of ctrl, alt, shift and meta."
+            "KEY is an evdev name in any case, with or without KEY_ (esc, F13, KEY_1), a code in hex (0x1d2), or a control (btn_side, "
+                + "sw_lid, rel_dial). CHORD is ctrl+alt+t: that physical key with exactly those of ctrl, alt, shift and meta."
         ),
         (
             "Access",
-            "Members of group keybus get command keys, devices and alerts. Letters, digits and other typing also need group keybus-typing."
+            "Members of group keybus get command keys, controls, devices and alerts. Letters, digits and other typing need a grant, the "
+                + "device's group, or group keybus-typing."
         ),
     ]
 
@@ -32,33 +33,6 @@ enum Help {
     static func page(for command: Command) -> String {
         "Usage: \(command.synopsis)\n\n" + paragraph(command.summary + ". " + command.details)
             + columns((command.options + [.help]).map { ($0.synopsis, $0.help + ($0.repeats ? " (repeatable)" : "")) })
-    }
-
-    static var manual: String {
-        func item(_ term: String, _ text: String) -> [String] { [".TP", "\\fB\(roff(term))\\fR", roff(text)] }
-        var lines = [
-            ".TH KEYBUS 1 \"\" \"keybus \(keybusVersion)\" \"User Commands\"", ".nh", ".ad l", ".SH NAME",
-            "keybus \\- \(tagline)",
-        ]
-        lines += [".SH SYNOPSIS", ".nf"] + Command.all.map { roff($0.synopsis) } + [".fi", ".SH DESCRIPTION"]
-        for note in notes { lines += [".SS \(note.title)", roff(note.text)] }
-        lines.append(".SH COMMANDS")
-        for command in Command.all {
-            lines += [".SS \(roff(command.synopsis))", roff(command.summary + ". " + command.details)]
-            lines += command.options.flatMap { item($0.synopsis, $0.help + ($0.repeats ? ". May be repeated." : ".")) }
-        }
-        lines += [".SH EXIT STATUS"] + ExitStatus.allCases.flatMap { item("\($0.rawValue)", $0.meaning) }
-        lines +=
-            [".SH ENVIRONMENT"] + item("KEYBUS_SOCKET", "The service's socket.") + item("NO_COLOR", "Turns colour off.")
-        lines += [
-            ".SH SEE ALSO",
-            "The manual in /usr/share/doc/keybus, \\fBsystemctl\\fR(1), \\fBudev\\fR(7), \\fBxkeyboard\\-config\\fR(7)",
-        ]
-        return lines.map { $0 + "\n" }.joined()
-    }
-
-    private static func roff(_ text: String) -> String {
-        "\\&" + text.map { $0 == "\\" ? "\\e" : $0 == "-" ? "\\-" : $0 == "'" ? "\\(aq" : String($0) }.joined()
     }
 
     private static func paragraph(_ text: String) -> String { text.wrapped(to: 79).map { $0 + "\n" }.joined() + "\n" }

@@ -8,44 +8,6 @@ public struct KeyCode: RawRepresentable, Hashable, Sendable {
     /// Creates the key with the given evdev code.
     @inlinable public init(rawValue: UInt16) { self.rawValue = rawValue }
 
-    /// The Esc key.
-    @inlinable public static var escape: KeyCode { KeyCode(rawValue: 1) }
-    /// The Backspace key.
-    @inlinable public static var backspace: KeyCode { KeyCode(rawValue: 14) }
-    /// The Tab key.
-    @inlinable public static var tab: KeyCode { KeyCode(rawValue: 15) }
-    /// The main Enter key.
-    @inlinable public static var enter: KeyCode { KeyCode(rawValue: 28) }
-    /// The space bar.
-    @inlinable public static var space: KeyCode { KeyCode(rawValue: 57) }
-    /// The keypad's Enter key.
-    @inlinable public static var keypadEnter: KeyCode { KeyCode(rawValue: 96) }
-    /// The up arrow.
-    @inlinable public static var up: KeyCode { KeyCode(rawValue: 103) }
-    /// The left arrow.
-    @inlinable public static var left: KeyCode { KeyCode(rawValue: 105) }
-    /// The right arrow.
-    @inlinable public static var right: KeyCode { KeyCode(rawValue: 106) }
-    /// The down arrow.
-    @inlinable public static var down: KeyCode { KeyCode(rawValue: 108) }
-    /// The power button.
-    @inlinable public static var power: KeyCode { KeyCode(rawValue: 116) }
-
-    package static var leftControl: KeyCode { KeyCode(rawValue: 29) }
-    package static var a: KeyCode { KeyCode(rawValue: 30) }
-    package static var leftShift: KeyCode { KeyCode(rawValue: 42) }
-    package static var rightShift: KeyCode { KeyCode(rawValue: 54) }
-    package static var leftAlt: KeyCode { KeyCode(rawValue: 56) }
-    package static var capsLock: KeyCode { KeyCode(rawValue: 58) }
-    package static var numLock: KeyCode { KeyCode(rawValue: 69) }
-    package static var keypadDot: KeyCode { KeyCode(rawValue: 83) }
-    package static var rightControl: KeyCode { KeyCode(rawValue: 97) }
-    package static var rightAlt: KeyCode { KeyCode(rawValue: 100) }
-    package static var delete: KeyCode { KeyCode(rawValue: 111) }
-    package static var leftMeta: KeyCode { KeyCode(rawValue: 125) }
-    package static var rightMeta: KeyCode { KeyCode(rawValue: 126) }
-    package static var fn: KeyCode { KeyCode(rawValue: 0x1d0) }
-
     /// The kernel's `KEY_CNT`.
     package static var count: Int { 768 }
 

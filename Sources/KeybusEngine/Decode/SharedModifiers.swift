@@ -3,7 +3,7 @@ import KeybusInput
 
 /// The layout and the modifiers that keyboards share. A dedicated device has one to itself.
 package final class SharedModifiers {
-    private(set) var translator: KeyTranslator
+    package private(set) var translator: KeyTranslator
     /// How many devices hold each key. The layout hears only of the first down and the last up.
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.

@@ -25,7 +25,7 @@ final class BusConnection {
     private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in requestShare() }
     private var awaitsShare: Bool = false
     /// Senders of signals, in the order of their turns.
-    private var senders: ArraySlice<() -> Void> = []
+    private var senders: Queue<() -> Void> = Queue()
 
     /// If the bus's socket is not there yet, sd-bus waits for it with inotify, and so never polls.
     init?(loop: EventLoop) {

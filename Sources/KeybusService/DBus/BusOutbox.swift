@@ -21,7 +21,7 @@ final class BusOutbox {
     private let connection: BusConnection
     private let latest: Latest
     private let loop: EventLoop
-    private var queue: ArraySlice<BusSignal> = []
+    private var queue: Queue<BusSignal> = Queue()
     private var queuedWeight: Int = 0
     private var awaitsTurn: Bool = false
     private var unread: Int = 0
@@ -50,7 +50,7 @@ final class BusOutbox {
         requestTurn()
     }
 
-    func discardSignals() { (queue, queuedWeight, postponed) = ([], 0, nil) }
+    func discardSignals() { (queue, queuedWeight, postponed) = (Queue(), 0, nil) }
 
     /// A reply goes ahead of the signals that wait.
     func send(reply: BusMessage) {
@@ -87,8 +87,6 @@ final class BusOutbox {
         guard let signal = queue.popFirst() else { return }
         queuedWeight -= signal.weight
         if backlog < Limit.backlog.value, let alert = postponed.take() { add(alert) }
-        // A slice holds on to what it has dropped.
-        if queue.startIndex > queue.count { queue = ArraySlice(Array(queue)) }
         send(signal.message(to: peer, on: connection), weight: signal.weight)
         requestTurn()
     }

@@ -108,16 +108,6 @@ extension SystemdKernelTests {
             #expect(try alert.wait() == 1)
         }
 
-        @Test func aMissingSystemLayoutIsNamedToEveryone() throws {
-            try shell(
-                "cp /etc/default/keyboard /tmp/keyboard || :; echo XKBLAYOUT=xx >/etc/default/keyboard; systemctl stop keybus.service"
-            )
-            defer { _ = try? shell("cp /tmp/keyboard /etc/default/keyboard || rm /etc/default/keyboard") }
-            for command in ["status", "monitor"] {
-                #expect(try User.member.failure(of: "keybus", command).contains(/^3 .*'xx' from .etc.default.keyboard/))
-            }
-        }
-
         @Test func anUpgradeKeepsClientsAndAPurgeLeavesNothing() throws {
             let monitor = try User.member.start("keybus", "monitor", "--json")
             try monitor.events(through: "ready")

@@ -63,6 +63,14 @@ import Testing
         #expect(lines[1].contains("Pick") && lines.contains { $0.contains("[> Choice number 9") })
     }
 
+    @Test func aPromptScrollsItsFieldAndShowsEachButtonsKey() throws {
+        let typing = try Served(playing: String(repeating: "a ", count: 40) + "x y z @9999 f1", speed: "20")
+        let terminal = try Terminal(running: "\(Project.keybus) prompt Name --key f1=Cancel --socket \(typing.socket)", columns: 24, rows: 14)
+        try terminal.screen(with: "xyz█")
+        let lines = try box(on: terminal, fitting: 24)
+        #expect(lines.contains { $0.contains("│ …aaa") } && lines.contains { $0.contains("Cancel (f1)") })
+    }
+
     @Test func itFallsBackToASCII() throws {
         let screen = try open("'Café ☕'", columns: 60, prefix: "LC_ALL=C").screen(with: "+\n\n")
         #expect(screen.allSatisfy { $0.isASCII } && screen.contains("| Caf? ?") && screen.contains("[> OK <]"))

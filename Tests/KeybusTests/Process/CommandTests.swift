@@ -70,7 +70,7 @@ import Testing
             ("alert ? --arm 60", "esc @62 enter", 0, "OK\n"), ("alert ? --device other", "enter", 5, ""),
             ("wait Ctrl+T f1", "t +ctrl t -ctrl f1", 0, "Ctrl+T\n"), ("wait f1", "f2", 5, ""),
             ("wait f1 --timeout 60", "f2 @62 f1", 5, ""),
-            ("wait --follow power power:2s", "power +power @9 -power +power", 0, "power\npower:2s\n"),
+            ("wait --follow power power:2s", "power @2 +power @9 -power @10 +power", 0, "power\npower:2s\n"),
             ("lines --layout de", "y enter b", 0, "z\n"),
             (
                 "lines --gap 0.1 --json", "a b", 0,
@@ -178,7 +178,7 @@ import Testing
     @Test func theManualAndTheCompletionsKnowEveryFlag() throws {
         let manual = try shell("$KEYBUS generate man | MANWIDTH=200 man --warnings -l - 2>&1")
         #expect(!manual.contains("warning:"))
-        for command in ["serve", "monitor", "alert", "wait", "lines", "replay", "record", "pause", "list", "status"] {
+        for command in ["serve", "monitor", "alert", "prompt", "dismiss", "wait", "lines", "replay", "record", "pause", "list", "status"] {
             let flags = try keybus(command, "--help").output.split(separator: "\n").filter { $0.hasPrefix("  --") }.map
             { $0.split(separator: " ")[0] }
             let offered = try complete(bash: "keybus \(command) --").split(separator: " ")

@@ -1,42 +1,92 @@
 import KeybusCore
-import KeybusEngine
+import KeybusInput
 import Testing
 
 @Suite struct GestureTests {
-    /// Runs a rule on a rig. `pause`, `resume` and `unplug` may stand between the keystrokes, with `|` around them.
-    private func outputs<Output>(
-        script: String, watch: (LocalBackend, Rig.Subscriber, @escaping (Output?) -> Void) throws -> Ticket
-    ) throws -> [Output] {
+    private func fired(_ chords: String, _ script: String, debounce: Microseconds? = nil) throws -> String {
         let rig = try Rig()
-        try rig.plug(3, isDedicated: true)
-        var (outputs, pauses) = ([Output](), [Ticket]())
-        let ticket = try watch(rig.backend(.typist), Rig.Subscriber()) { outputs += $0.map { [$0] } ?? [] }
-        for part in script.split(separator: "|").map(\.trimmed) {
-            switch part {
-            case "pause": pauses.append(rig.pause())
-            case "resume": pauses.removeAll()
-            case "unplug": rig.unplug(1)
-            default: try rig.type(part)
-            }
-        }
-        withExtendedLifetime(ticket) { rig.wait(until: 100 * .second) }
-        return outputs
+        let results = try rig.chords(chords, debounce: debounce)
+        try rig.play(script)
+        rig.wait(until: 100 * .second)
+        return results.all.map { ($0.isSynthetic ? "~" : "") + $0.chord }.joined(separator: " ")
     }
 
     @Test(arguments: [
         ("ctrl+t", "+ctrl +t *t *t -t", "ctrl+t"), ("ctrl+t", "t +ctrl +shift t", ""),
-        ("ctrl+t", "capslock 2:+rightctrl t", "ctrl+t"),
-        ("t", "+ctrl t -ctrl t", "t"), ("leftctrl", "ctrl", "leftctrl"),
+        ("ctrl+t", "capslock 2:+rightctrl t", "ctrl+t"), ("t", "+ctrl t -ctrl t", "t"), ("leftctrl", "ctrl", "leftctrl"),
         ("power power:2s", "+power @2.9 -power", "power"), ("power power:2s", "+power @3.1 -power", "power:2s"),
-        ("power power:2s", "+power @2 ~power", ""), ("power power:2s", "+power | unplug", ""),
-        ("power power:2s", "+power !", ""),
-        ("power power:2s", "power +power @9 -power power", "power power:2s power"), ("power:2s", "power", ""),
-        ("power:2s", "+power", "power:2s"),
+        ("power power:2s", "+power @2 ~power", ""), ("power power:2s", "+power | unplug", ""), ("power power:2s", "+power !", ""),
+        ("power power:2s", "power @2 +power @9 -power @10 power", "power power:2s power"), ("power:2s", "power", ""),
+        ("power:2s power:5s", "+power", "power:2s power:5s"), ("ctrl+t:2s", "+ctrl +t -ctrl", "ctrl+t:2s"),
+        ("ctrl+meta ctrl+meta:up", "+meta +ctrl -meta -ctrl +ctrl 2:+rightmeta -ctrl", "ctrl+meta ctrl+meta:up ctrl+meta ctrl+meta:up"),
+        ("ctrl+meta", "+shift +ctrl +meta -shift", ""), ("ctrl+meta", "+ctrl +meta shift +rightctrl", "ctrl+meta"),
+        ("rightctrl+f13", "+ctrl f13 -ctrl +rightctrl f13 +shift f13", "rightctrl+f13"),
+        ("btn_0+btn_1 btn_0+btn_1:up", "btn_1 +btn_0 +btn_1 -btn_0 -btn_1", "btn_0+btn_1 btn_0+btn_1:up"),
+        ("ctrl+t:up", "t +ctrl +t -ctrl -t", "ctrl+t:up"), ("f13:up", "+f13 ~f13 f13", "f13:up"),
+        ("f13 f13:up", "+f13 | unplug", "f13 ~f13:up"), ("a a:up", "+a | pause | -a", "a ~a:up"),
+        ("f13:double", "f13 @1.2 f13 @1.4 f13 @2 f13", "f13:double"), ("f13 f13:double", "f13 @1.4 f13 @1.6 f13", "f13 f13:double"),
+        ("f13 f13:double f13:up", "f13", "f13 f13:up"), ("f13 f13:double", "f13 !", ""),
+        ("ctrl:double", "+ctrl c -ctrl @1.2 +ctrl v -ctrl @2 ctrl @2.2 ctrl", "ctrl:double"),
+        ("volumeup:repeat", "+volumeup *volumeup *volumeup -volumeup", "volumeup:repeat volumeup:repeat volumeup:repeat"),
+        ("sw_lid:on sw_lid:off", "sw_lid=1 sw_lid=1 +ctrl sw_lid=0", "sw_lid:on sw_lid:off"),
+        ("rel_dial:plus rel_dial:minus", "rel_dial=2 rel_dial=-1", "rel_dial:plus rel_dial:plus rel_dial:minus"),
+        // A contact that bounces as it closes and as it opens, and a knob whose taps come as fast.
+        ("power power:2s", "+power -power +power @4 -power +power -power", "power:2s"),
+        ("power power:2s", "+power @2.995 -power", "power"), ("power power:2s", "+power 2:+power -power 2:-power", "power"),
+        ("volumeup", "volumeup volumeup volumeup", "volumeup volumeup volumeup"),
     ])
-    func chordsFire(chords: String, script: String, expected: String) throws {
-        let texts = chords.split(separator: " ").map(String.init)
-        let fired = try outputs(script: script) { try $0.watchChords(ChordRequest(texts), for: $1, handler: $2) }
-        #expect(fired.map(\.chord).joined(separator: " ") == expected)
+    func chordsFire(chords: String, script: String, expected: String) throws { #expect(try fired(chords, script) == expected) }
+
+    @Test func theDebounceCanBeChosen() throws {
+        #expect(try fired("f1", "f1 f1 @2 f1 2:f1", debounce: 50 * .millisecond) == "f1 f1")
+        #expect(try fired("f1 f1:2s", "f1 f1", debounce: 0) == "f1 f1")
+    }
+
+    @Test func aChordIsNotMistakenWhereItsModifiersSwitchTheLayout() throws {
+        let rig = try Rig(layout: "us,ru", options: "grp:alt_shift_toggle")
+        let results = try rig.chords("alt+t alt+shift+t")
+        try rig.type("+alt +shift t -shift -alt +shift +alt t -shift t")
+        #expect(results.all.map(\.chord) == ["alt+shift+t", "alt+shift+t", "alt+t"])
+    }
+
+    @Test(arguments: ["a+f1", "shift", "rightalt:double", "a:up", "leftshift+f13"])
+    func noGestureTellsOfAWithheldKey(chord: String) throws {
+        #expect(#expect(throws: KeybusError.self) { try Rig().chords(chord, as: .member) }?.code == .notPermitted)
+    }
+
+    @Test func everyChordThatFiredGetsOneUp() throws {
+        let (keymap, bases) = (try Keymap(.us), ["a", "f13", "ctrl+meta", "ctrl+a", "btn_0+f13"])
+        var starts = 0
+        for seed in UInt64(0)..<80 {
+            var random = SeededGenerator(state: seed)
+            let rig = try Rig(keymap: keymap)
+            let texts = bases.flatMap { [$0, $0 + ":up"] + random.pick([[], [$0 + ":double"], [$0 + ":0.1s"]]) }
+            let results = try rig.chords(texts.joined(separator: " "))
+            var ledger = ChordLedger(try ChordRequest(texts))
+            for _ in 0..<150 {
+                switch random.below(24) {
+                case 0: try rig.play(random.pick(["pause", "resume", "resume", "back", "front", "front", "grab", "ungrab", "ungrab", "!"]))
+                case 1:
+                    rig.unplug(1)
+                    try rig.plug(1)
+                case 2: results.consumer.backlog = random.pick([0, 0, 4096])
+                case 3: rig.wait(until: rig.router.now + 400 * .millisecond)
+                default: try rig.type(random.pick(["+", "+", "-", "-", "~", "*"]) + random.pick(["a", "f13", "ctrl", "meta", "btn_0"]))
+                }
+            }
+            // Half of the runs end as a restart of the service would end them.
+            if seed % 2 == 0 { rig.unplug(1) }
+            for fired in results.all { ledger.note(fired) }
+            let owed = ledger.close()
+            #expect(seed % 2 == 1 || owed.isEmpty, "seed \(seed)")
+            for base in bases {
+                let story = (results.all + owed).map(\.chord).filter { $0 == base || $0.hasPrefix(base + ":") }
+                let isPaired = story.indices.allSatisfy { (story[$0] == base + ":up") == ($0 % 2 == 1) } && story.count % 2 == 0
+                #expect(isPaired, "seed \(seed): \(story)")
+                starts += story.count / 2
+            }
+        }
+        #expect(starts > 500)
     }
 
     @Test(

@@ -25,7 +25,7 @@ final class TestKeyboard {
     func send(_ events: [InputEvent]) throws { try device?.send(events) }
     func unplug() { device = nil }
 
-    /// Whether some program has it grabbed.
+    /// Whether some program has it grabbed. Asking grabs it for a moment.
     var isGrabbed: Bool { (try? EvdevDevice(path: path).grab()) == nil }
 
     /// Runs the body while another program has the device grabbed.
@@ -45,6 +45,22 @@ final class TestKeyboard {
     }
 }
 
+/// Another reader of a device, as a desktop is.
+final class Desktop {
+    private let device: EvdevDevice
+    private var events: [Event] = []
+
+    init(_ keyboard: TestKeyboard) throws { device = try EvdevDevice(path: keyboard.path) }
+
+    /// All that it has got so far.
+    var keys: String {
+        var read = [InputEvent](repeating: .frameEnd(at: 0), count: 512)
+        let count = read.withUnsafeMutableBufferPointer { device.read(into: $0) } ?? 0
+        events += read[..<count].filter(\.isKeyOrButton).map { Event($0.keyKind, time: $0.time, key: $0.key) }
+        return events.keys
+    }
+}
+
 /// A keyboard through `/dev/uhid`, whose reports the kernel's own HID driver decodes.
 final class HIDKeyboard {
     private let file: Descriptor
@@ -59,6 +75,14 @@ final class HIDKeyboard {
         try send(
             [11, 0, 0, 0] + names + [UInt8(descriptor.count), 0, 3, 0, 9, 0x12, 0, 0, 2, 0, 0, 0]
                 + [UInt8](repeating: 0, count: 8) + descriptor)
+    }
+
+    /// Gives a usage another key, as hwdb does.
+    static func remap(_ path: String, usage: UInt8, to key: KeyCode) throws {
+        let file = try Descriptor(opening: path, O_RDONLY)
+        var pair = (0x70000 + UInt32(usage), UInt32(key.rawValue))
+        let (number, setKeyCode) = (file.number, UInt(0x4008_4504))
+        try #require(withUnsafeMutablePointer(to: &pair) { ioctl(number, setKeyCode, UnsafeMutableRawPointer($0)) } == 0)
     }
 
     func tap(usage: UInt8) throws {

@@ -45,12 +45,14 @@ final class Rig {
 
     let engine: Engine
     let keymap: Keymap
-    private let modifiers: SharedModifiers
+    let modifiers: SharedModifiers
     var router: Router { engine.router }
     var decoders: [Int: KeybusEngine.Decoder] = [:]
     /// The devices that the router wants grabbed.
     private(set) var grabs: Set<UInt32> = []
     var grantsGrabs = true
+    private var pauses: [Ticket] = []
+    private var grab: Question?
     private let clock = Clock()
     private var lastID: UInt32 = 0
 
@@ -141,6 +143,7 @@ final class Rig {
 }
 
 extension Client {
+    static let root = Client(pid: 1, uid: 0, groups: [], command: "root", seesAllTyping: true)
     static let member = Client(pid: 10, uid: 1000, groups: [], command: "member", seesAllTyping: false)
     static let cashier = Client(pid: 11, uid: 1001, groups: [Group.till.id], command: "cashier", seesAllTyping: false)
     static let typist = Client(pid: 12, uid: 1002, groups: [], command: "typist", seesAllTyping: true)
@@ -148,4 +151,63 @@ extension Client {
 
 extension Group {
     static let till = Group(name: "till", id: 500)
+}
+
+extension Rig {
+    /// Keystrokes, with `|` around any of: pause, resume, unplug, back, front, grab and ungrab.
+    func play(_ script: String) throws {
+        for part in script.split(separator: "|").map(\.trimmed) {
+            switch part {
+            case "pause": pauses.append(pause())
+            case "resume": pauses = []
+            case "unplug": unplug(1)
+            case "back": seat(inFront: .member)
+            case "front": seat(inFront: .typist)
+            case "grab": grab = try ask(AlertRequest(title: "?", grabs: true), as: .root)
+            case "ungrab": grab = nil
+            default: try type(part)
+            }
+            endTurn()
+        }
+    }
+
+    /// The member and the typist are both logged in.
+    func seat(inFront client: Client) {
+        router.changePolicy { $0.setSeat(users: [Client.member.uid, Client.typist.uid], active: client.uid, at: router.now) }
+    }
+
+    func grant(_ text: String) throws {
+        let users = ["member": Client.member.uid, "cashier": Client.cashier.uid]
+        let grants = try Grants(SettingsText(Array(text.utf8), file: "grants"), user: { users[$0] }) { $0 == "till" ? Group.till.id : nil }
+        router.changePolicy { $0.grants = grants }
+    }
+
+    /// What a client's stream of chords or lines has given so far.
+    final class Results<Output> {
+        var all: [Output] = []
+        let consumer = Subscriber()
+        var ticket: Ticket?
+    }
+
+    func chords(_ chords: String, debounce: Microseconds? = nil, as client: Client = .typist) throws -> Results<Fired> {
+        let (results, request) = (Results<Fired>(), try ChordRequest(chords.split(separator: " ").map(String.init), debounce: debounce))
+        results.ticket = try backend(client).watchChords(request, for: results.consumer) { [weak results] in results?.all += [$0].compactMap { $0 } }
+        return results
+    }
+
+    func lines(_ request: LineRequest? = nil) throws -> Results<LineNews> {
+        let results = Results<LineNews>()
+        results.ticket = try backend(.typist).watchLines(request ?? LineRequest(), for: results.consumer) { [weak results] in results?.all += [$0].compactMap { $0 } }
+        return results
+    }
+}
+
+extension LineNews {
+    /// The line, or its drop's reason behind an exclamation mark.
+    var summary: String {
+        switch self {
+        case .line(let line): line.text
+        case .dropped(let drop): "!" + drop.reason
+        }
+    }
 }

@@ -100,6 +100,7 @@ final class Caller {
         send(bytes: Array(#"{"method":"\#(name)","parameters":\#(parameters),"more":\#(more)}"#.utf8) + [0])
     }
 
+    var number: Int32 { socket.number }
     func stopWriting() { shutdown(socket.number, Int32(SHUT_WR)) }
 
     /// The next whole reply, or nil once the service has closed the connection.
@@ -138,6 +139,9 @@ final class Caller {
         while [try nextEvent()].transcript != last {}
         return Array(events[start...])
     }
+
+    /// Reads an alert's replies until its grab is in place.
+    func awaitGrab() throws { while try #require(try reply())["parameters"]?["alert"]?["grabbed"] != .bool(true) {} }
 
     /// Reads an alert's replies up to its answer: `enter 1`.
     func answer() throws -> String {

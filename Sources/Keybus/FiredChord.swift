@@ -1,0 +1,21 @@
+import KeybusCore
+
+/// A chord that has fired, with when and where.
+public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
+    /// The chord, as it was asked for.
+    public let chord: Chord
+    /// The device that fired it.
+    public let deviceID: Device.ID
+    /// When it fired: on `CLOCK_MONOTONIC`, or on the recording's clock.
+    public let time: Duration
+    /// True for an `:up` that stands in for a release that could not be had.
+    public let isSynthetic: Bool
+
+    /// Creates one, as a test would. Each parameter sets the property of its name.
+    public init(_ chord: Chord, deviceID: Device.ID = 1, time: Duration = .zero, isSynthetic: Bool = false) {
+        (self.chord, self.deviceID, self.time, self.isSynthetic) = (chord, deviceID, time, isSynthetic)
+    }
+
+    /// The chord in the form that `Chord` reads.
+    public var description: String { chord.description }
+}

@@ -1,0 +1,105 @@
+import KeybusCore
+
+/// What one device typed, up to the end of a line.
+public struct Line: Hashable, Sendable, CustomStringConvertible {
+    /// How what a scanner types is gathered into lines.
+    public struct Options: Hashable, Sendable {
+        /// A silence that also ends a line.
+        public var gap: Duration?
+        /// What ends a line in place of Enter. An empty list leaves that to `gap`.
+        public var end: [Chord]?
+        /// What keys with no text stand for.
+        public var map: [KeyCode: String]
+        /// Is taken off each line. A line without it is dropped.
+        public var prefix: String
+
+        /// Creates options. Each parameter sets the property of its name.
+        public init(gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "") {
+            (self.gap, self.end, self.map, self.prefix) = (gap, end, map, prefix)
+        }
+    }
+
+    /// A line that was in doubt, and so was not given.
+    public struct Drop: Hashable, Sendable, CustomStringConvertible {
+        /// Why a line is dropped. Later versions may add reasons.
+        public struct Reason: Hashable, Sendable, CustomStringConvertible {
+            /// The reason as the bus gives it, such as `events were lost`.
+            public let description: String
+
+            /// Some of its keys may have been lost, or the service went away.
+            public static let lostEvents: Reason = Reason(.lostEvents)
+            /// Its device went, or the recording ended, before its end.
+            public static let unfinished: Reason = Reason(.unfinished)
+            /// It has more than 65,536 characters.
+            public static let tooLong: Reason = Reason(.tooLong)
+            /// An Alt code spells no character.
+            public static let badAltCode: Reason = Reason(.badAltCode)
+            /// An Alt code's digits were held together, so a repeated one may be missing.
+            public static let hiddenAltDigit: Reason = Reason(.hiddenAltDigit)
+            /// It lacks the prefix.
+            public static let noPrefix: Reason = Reason(.noPrefix)
+            /// It has a key with no text, which `map` doesn't name.
+            public static let unmappedKey: Reason = Reason(.strayKey(""))
+            /// A pause hid some of it.
+            public static let paused: Reason = Reason(.covered(.pause))
+            /// Another user's session was in front.
+            public static let background: Reason = Reason(.covered(.background))
+            /// An alert's grab took some of it.
+            public static let grabbed: Reason = Reason(.covered(.grab))
+            /// It may have begun before its device was open.
+            public static let justOpened: Reason = Reason(.justOpened)
+            /// It began before the subscription did.
+            public static let begunEarlier: Reason = Reason(.begunEarlier)
+        }
+
+        /// Why it was dropped.
+        public let reason: Reason
+        /// What would mend it.
+        public let advice: String
+        /// The device that typed it, where that is known.
+        public let deviceID: Device.ID?
+        /// When the doubt arose.
+        public let time: Duration
+
+        /// Creates a drop, as a test would. Each parameter sets the property of its name.
+        public init(reason: Reason, advice: String = "", deviceID: Device.ID? = nil, time: Duration = .zero) {
+            (self.reason, self.advice, self.deviceID, self.time) = (reason, advice, deviceID, time)
+        }
+
+        init(_ drop: LineDrop) {
+            self.init(
+                reason: Reason(description: drop.reason), advice: drop.advice, deviceID: drop.device == 0 ? nil : drop.device,
+                time: .microseconds(drop.time))
+        }
+
+        /// The reason and the advice.
+        public var description: String { "A line was dropped, because \(reason). \(advice)".trimmed }
+    }
+
+    /// The text, without the end of the line.
+    public let text: String
+    /// The device that typed it.
+    public let deviceID: Device.ID
+    /// The time of its last key.
+    public let time: Duration
+    /// That device's description. It plays no part in equality.
+    public let device: Device?
+
+    /// Creates a line, as a test would. Each parameter sets the property of its name.
+    public init(text: String, deviceID: Device.ID = 1, time: Duration = .zero, device: Device? = nil) {
+        (self.text, self.deviceID, self.time, self.device) = (text, deviceID, time, device)
+    }
+
+    /// The text, safe to show on a terminal.
+    public var description: String { text.visible }
+
+    /// Whether the same device typed the same text at the same time.
+    public static func == (left: Line, right: Line) -> Bool { (left.text, left.deviceID, left.time) == (right.text, right.deviceID, right.time) }
+
+    /// Hashes the text.
+    public func hash(into hasher: inout Hasher) { hasher.combine(text) }
+}
+
+extension Line.Drop.Reason {
+    fileprivate init(_ doubt: LineDoubt) { self.init(description: doubt.reason) }
+}

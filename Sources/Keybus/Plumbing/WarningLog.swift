@@ -1,0 +1,10 @@
+import Synchronization
+
+/// Each warning once, for any thread to read.
+final class WarningLog: Sendable {
+    private let warnings: Mutex<[String]> = Mutex([])
+
+    var all: [String] { warnings.withLock { $0 } }
+
+    func add(_ warning: String) { warnings.withLock { if !$0.contains(warning), $0.count < 256 { $0.append(warning) } } }
+}

@@ -1,0 +1,74 @@
+import KeybusCore
+
+/// The state of the service, or of a keyboard that has none.
+public struct Status: Hashable, Sendable, CustomStringConvertible {
+    /// A client that subscribes, or holds a pause.
+    public struct Listener: Hashable, Sendable, CustomStringConvertible {
+        /// Its process id.
+        public let pid: Int
+        /// Its user id.
+        public let uid: Int
+        /// The name of its program.
+        public let command: String
+        /// The systemd service that it runs in.
+        public let unit: String?
+        /// True if it may see all typing.
+        public let seesTyping: Bool
+        /// The devices whose typing it sees through their group.
+        public let deviceIDs: [Device.ID]
+        /// What it is granted, as the grants file spells it.
+        public let grants: [String]
+        /// True if it holds a pause.
+        public let isPausing: Bool
+        /// True while another user's session is in front of its own.
+        public let isInBackground: Bool
+        /// How many events it has lost by being slow.
+        public let lostCount: Int
+
+        /// Creates a listener, as a test would. Each parameter sets the property of its name.
+        public init(
+            pid: Int, uid: Int, command: String, unit: String? = nil, seesTyping: Bool = false, deviceIDs: [Device.ID] = [],
+            grants: [String] = [], isPausing: Bool = false, isInBackground: Bool = false, lostCount: Int = 0
+        ) {
+            (self.pid, self.uid, self.command, self.unit, self.lostCount) = (pid, uid, command, unit, lostCount)
+            (self.seesTyping, self.deviceIDs, self.grants) = (seesTyping, deviceIDs, grants)
+            (self.isPausing, self.isInBackground) = (isPausing, isInBackground)
+        }
+
+        /// Its program and process id.
+        public var description: String { "\(command.visible) (\(pid))" }
+    }
+
+    /// The version of keybus.
+    public let version: String
+    /// The XKB layout, such as `de(nodeadkeys)`.
+    public let layout: String
+    /// True while typing is withheld from everyone.
+    public let isPaused: Bool
+    /// How many alerts are open.
+    public let alertCount: Int
+    /// Who listens.
+    public let listeners: [Listener]
+    /// What is wrong with the set-up, and how to mend it.
+    public let warnings: [String]
+
+    /// Creates a status, as a test would. Each parameter sets the property of its name.
+    public init(version: String, layout: String, isPaused: Bool = false, alertCount: Int = 0, listeners: [Listener] = [], warnings: [String] = []) {
+        (self.version, self.layout, self.isPaused) = (version, layout, isPaused)
+        (self.alertCount, self.listeners, self.warnings) = (alertCount, listeners, warnings)
+    }
+
+    init(_ status: ServiceStatus) {
+        let listeners = status.listeners.map {
+            Listener(
+                pid: Int(clamping: $0.pid), uid: Int(clamping: $0.uid), command: $0.command, unit: $0.unit, seesTyping: $0.seesTyping,
+                deviceIDs: $0.devices, grants: $0.grants, isPausing: $0.isPausing, isInBackground: $0.isInBackground, lostCount: Int(clamping: $0.lost))
+        }
+        self.init(
+            version: status.version, layout: status.layout, isPaused: status.isPaused, alertCount: Int(clamping: status.alerts),
+            listeners: listeners, warnings: status.warnings)
+    }
+
+    /// The version and the layout.
+    public var description: String { "keybus \(version), layout \(layout)\(isPaused ? ", paused" : "")" }
+}

@@ -1,0 +1,60 @@
+"""usage: dbus_tour.py KEYBUS RECORDING. Serves the recording on a bus of its own, and prints what each method gives."""
+import os
+import subprocess
+import sys
+import tempfile
+
+from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_call
+from jeepney.io.blocking import open_dbus_connection
+
+keybus = DBusAddress("/io/keybus/Service1", bus_name="io.keybus.Service1", interface="io.keybus.Service1")
+signals = []
+
+
+def call(member, signature=None, *arguments):
+    bus.send(new_method_call(keybus, member, signature, arguments))
+    while (message := bus.receive(timeout=30)).header.message_type == MessageType.signal:
+        signals.append(message)
+    return message.header.fields.get(HeaderFields.error_name) or message.body
+
+
+def signal(member, accepts=lambda *body: True):
+    while True:
+        for message in signals:
+            if message.header.fields[HeaderFields.member] == member and accepts(*message.body):
+                del signals[: signals.index(message) + 1]
+                return message.body
+        signals.append(bus.receive(timeout=30))
+
+
+daemon = subprocess.Popen(["dbus-daemon", "--session", "--print-address"], stdout=subprocess.PIPE, text=True)
+address = daemon.stdout.readline().strip()
+with tempfile.TemporaryDirectory() as folder:
+    command = [sys.argv[1], "serve", "--socket", folder + "/socket", "--replay", sys.argv[2]]
+    service = subprocess.Popen(command, env=dict(os.environ, DBUS_SYSTEM_BUS_ADDRESS=address))
+    try:
+        bus = open_dbus_connection(address)
+        while service.poll() is None and not bus.send_and_get_reply(message_bus.NameHasOwner(keybus.bus_name)).body[0]:
+            pass
+        call("WatchChords", "asa{sv}", ["f13:up"], {"debounce": ("d", 0.0)})
+        call("WatchLines", "a{sv}", {"map": ("a{ss}", {"f8": "x"})})
+        call("WatchAlerts")
+        chord, fields = signal("Chord")
+        print("Chord", chord, fields["time"][0])
+        text, fields = signal("Line")
+        print("Line", text, fields["info"][1]["name"][1])
+        options = {"field": ("s", "secret"), "max": ("x", 4), "grab": ("b", True), "keys": ("a{sx}", {"f1": 0})}
+        (answer,) = call("Present", "sa{sv}", "PIN", options)
+        print("TopAlert", signal("TopAlert", bool)[0]["title"][1])
+        print("Present", answer["reason"][1], answer["text"][1])
+        print("TopAlert", signal("TopAlert", lambda alert: not alert)[0] or "none")
+        print("DismissAlert", call("DismissAlert", "xi", 1, 0))
+        print("WatchChords", call("WatchChords", "asa{sv}", ["f13:sideways"], {}))
+        call("Subscribe", "a{sv}", {})
+        for member, kind in [("Pause", "paused"), ("Resume", "resumed")]:
+            call(member)
+            print("Event", signal("Event", lambda name, *rest: name == kind)[0])
+    finally:
+        for process in service, daemon:
+            process.terminate()
+            process.wait()

@@ -1,0 +1,118 @@
+import Foundation
+import KeybusCore
+import KeybusSystem
+import KeybusWire
+import Testing
+
+/// The commands against a service that plays a recording, goes away or stands still.
+@Suite struct ServiceTests {
+    let scratch = Scratch()
+
+    @Test(arguments: ["wait f1", "lines", "alert ?", "prompt ?", "wait f1 --device Test*"])
+    func aTimeoutHoldsWhateverTheServiceDoes(command: String) throws {
+        let service = try Served.idle()
+        let words = [Project.keybus] + command.split(separator: " ").map(String.init) + ["--timeout", "0.2", "--socket", service.socket]
+        #expect(try Child(words).wait() == 5)
+        try service.process.whileStopped {
+            let child = try Child(words)
+            #expect(try child.wait() == 3 && child.errors.contains("doesn't answer"))
+        }
+    }
+
+    @Test func aRestartStopsWhatAChordStartedAndWarnsAReaderOfLines() throws {
+        let service = try Served(playing: "+f13 @9999 -f13")
+        let wait = try service.client("wait", "--follow", "--json", "f13", "f13:up")
+        try wait.waitFor("f13")
+        let lines = try service.client("lines")
+        try service.awaitListeners(2)
+        try service.process.stop(with: SIGKILL)
+        try wait.waitFor(#""chord":"f13:up","time":1000000,"device":1,"synthetic":true"#)
+        try waitUntil("the warning") { lines.errors.contains("went away") }
+    }
+
+    @Test func dismissEndsTheTopAlertOrSaysThatThereIsNone() throws {
+        let service = try Served.idle()
+        let (lower, upper) = (try service.ask(), try service.ask())
+        #expect(try service.client("dismiss", "--button", "Maybe").wait() == 2)
+        #expect(try service.client("dismiss", "--button", "OK").wait() == 0 && upper.answer() == "dismissed 1")
+        #expect(try service.client("dismiss", "1").wait() == 0 && lower.answer() == "dismissed -1")
+        #expect(try [service.client("dismiss").wait(), service.client("dismiss", "1").wait()] == [3, 3])
+    }
+
+    @Test func aSecretIsWipedFromTheService() throws {
+        let secret = "q7w8e9r0t1y2u3i4o5p6"
+        let service = try Served(playing: secret.map(String.init).joined(separator: " ") + " enter @9999 f1")
+        let prompt = try service.client("prompt", "PIN", "--secret")
+        #expect(try prompt.wait() == 0 && prompt.output == secret + "\n")
+        func copies(of text: String) throws -> String {
+            try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/search_memory.py \(service.process.pid) \(text)")
+        }
+        try service.awaitAlerts(0)
+        #expect(try copies(of: secret) == "0")
+        #expect(try copies(of: "'Test keyboard'") != "0", "The search missed a text that is there.")
+    }
+
+    @Test func grantsAreReadAgainAndABadFileChangesNothing() throws {
+        let (grants, user) = (try scratch.write("nobody-at-all a\n".utf8, to: "grants"), try shell("id -un"))
+        let service = try Served(["--replay", scratch.recording(of: "-f1 @9999 f1"), "--grants", grants])
+        let subscriber = try service.subscribe()
+        func status() throws -> Child { try keybus("status", "--socket", service.socket) }
+        #expect(try status().wait() == 3 && status().errors.contains(grants + ":1: ") && service.process.errors.contains(grants + ":1: "))
+        for (text, problem) in [("\(user) grave\n", ""), ("\n\(user) nokey\n", ":2: ")] {
+            _ = try scratch.write(text.utf8, to: "grants")
+            kill(service.process.pid, SIGHUP)
+            try waitUntil("the reload") { try problem.isEmpty ? status().errors == "" : status().errors.contains(problem) }
+            #expect(try status().output.contains("granted grave"))
+            withExtendedLifetime(subscriber) {}
+        }
+    }
+
+    @Test func patternsThatWouldTakeLongAreRefused() throws {
+        let service = try Served.idle()
+        for (patterns, limit) in [([String(repeating: "a", count: 257)], Limit.pattern), (Array(repeating: String(repeating: "*a", count: 100), count: 21), .globs)] {
+            #expect(try VarlinkError(reply: service.call("io.keybus.Tools.FindDevices", JSON(["devices": patterns]).text)) == VarlinkError(.limitExceeded(limit)))
+        }
+    }
+
+    @Test func theRecordingOfAServiceIsMaskedByItsKeymap() throws {
+        let layout = ["--layout", "us,ca", "--variant", ",multix", "--options", "grp:caps_toggle"]
+        let file = try scratch.recording(of: "capslock +rightctrl q -rightctrl +ctrl c -ctrl f1")
+        let service = try Served(["--replay", file] + layout)
+        for recorder in [try service.client("record"), try Child([Project.keybus, "record", "--replay", file] + layout)] {
+            try recorder.waitFor("KEY_F1 up")
+            #expect(try keybus("replay", "--json", scratch.write(recorder.bytes)).events.downs.transcript == "+a +rightctrl +a +ctrl +c +f1")
+        }
+    }
+
+    @Test func aUsersOwnComposeFileChangesNoReplay() throws {
+        _ = try scratch.write("<dead_acute> <e> : \"X\"\n".utf8, to: ".XCompose")
+        let environment = ["HOME": scratch.path, "XCOMPOSEFILE": scratch[".XCompose"]]
+        #expect(try keybus(["lines", "--layout", "de", "--replay", scratch.recording(of: "equal e enter")], environment: environment).output == "é\n")
+    }
+
+    @Test(
+        arguments: [
+            ("--count 1", "a enter b enter", 0, "a\n"), ("--count 2", "a enter", 5, "a\n"), ("--timeout 5", "a enter @9 b enter", 5, "a\n"),
+            ("--null --end tab --map down=\\x1d\\n", "a down b tab", 0, "a\u{1D}\nb\0"), ("--gap 0.1", "1 2 @2 ! 3 4 @3 5", 0, "5\n"),
+        ] as [(String, String, Int32, String)])
+    func linesTakesItsFlags(flags: String, script: String, status: Int32, output: String) throws {
+        let child = try keybus(["lines", "--replay", scratch.recording(of: script)] + flags.split(separator: " ").map(String.init))
+        #expect(try (child.wait(), child.output) == (status, output))
+    }
+
+    @Test func dbusHasAllThatVarlinkHas() throws {
+        let file = try scratch.recording(of: "-f1 @1.5 f13 4 2 enter @2.5 7 7 enter @9999 f1")
+        #expect(
+            try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/dbus_tour.py $KEYBUS \(file)") == """
+                Chord f13:up x
+                Line 42 Test keyboard
+                TopAlert PIN
+                Present enter 77
+                TopAlert none
+                DismissAlert io.keybus.Service1.NoSuchAlert
+                WatchChords org.freedesktop.DBus.Error.InvalidArgs
+                Event paused
+                Event resumed
+                """)
+    }
+}

@@ -1,0 +1,134 @@
+import KeybusCore
+import KeybusInput
+import Testing
+
+@Suite struct GrabTests {
+    @Test(arguments: [
+        ("ok", "enter 1"), ("left select", "enter 0"), ("back", "escape 0"), ("exit", "escape 0"), ("cancel", "escape 0"),
+        ("kp4 enter", "enter 0"), ("numlock kp4 enter", "enter 1"), ("y", "key 1"), ("+n ~n btn_0", "key 0"), ("+ctrl y", "open"),
+    ])
+    func otherKeysAnswer(script: String, outcome: String) throws {
+        let rig = try Rig()
+        let question = try rig.ask(AlertRequest(title: "?", keys: [.y: 1, .n: 0, .btn0: 0]), as: .typist)
+        try rig.type(script)
+        #expect(question.outcome == outcome)
+    }
+
+    @Test func anOwnerLearnsNoKeyThatItMayNotSee() throws {
+        let rig = try Rig()
+        let question = try rig.ask(AlertRequest(title: "?"))
+        try rig.type("kp4 enter")
+        #expect(question.outcome == "enter 1")
+        for request in [try AlertRequest(title: "?", keys: [.y: 1]), try AlertRequest(title: "?", grabs: true), try AlertRequest(title: "?", field: .text)] {
+            #expect(#expect(throws: KeybusError.self) { try rig.ask(request) }?.code == .notPermitted)
+        }
+    }
+
+    @Test func onlyPressesAfterTheGrabCountButEscAlwaysDoes() throws {
+        let rig = try Rig()
+        try rig.plug(3, codes: KeySet([.power]))
+        rig.grantsGrabs = false
+        let subscriber = try rig.subscribe()
+        let question = try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist)
+        try rig.type("enter +f1")
+        #expect((question.outcome, rig.grabs) == ("open", [1, 2]))
+        rig.takeGrabs()
+        try rig.type("-f1 3:power a enter")
+        #expect((question.outcome, rig.grabs) == ("enter 1", []))
+        #expect(question.updates.map(\.alert.isGrabbed) == [false, true, true])
+        #expect(subscriber.events.keys == "+enter -enter +f1 ~f1 +power -power")
+        let unarmed = try rig.ask(AlertRequest(title: "?", arm: 9, devices: ["device 2"], grabs: true), as: .typist)
+        try rig.type("+ctrl esc")
+        #expect(unarmed.outcome == "escape 0")
+    }
+
+    @Test func laterAlertsWaitBeneathAGrabWhichTimesOutByItself() throws {
+        let rig = try Rig()
+        let (grab, later) = (try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist), try rig.ask(AlertRequest(title: "?")))
+        try rig.type("@60.9 tab @61.1 enter")
+        #expect((grab.outcome, later.outcome, later.updates.map(\.alert.isTop)) == ("timeout -1", "enter 1", [false, true, true]))
+    }
+
+    @Test func holdingEscEndsEveryGrabForAMinute() throws {
+        let rig = try Rig()
+        func grab() throws -> Rig.Question { try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist) }
+        var questions = [try grab()]
+        try rig.type("+esc @2 *esc")
+        questions = []
+        questions = [try grab(), try grab()]
+        try rig.type("@4.1 *esc")
+        #expect(questions.map(\.outcome) == ["escape 0", "escape 0"])
+        try rig.type("@63 -esc")
+        #expect(#expect(throws: KeybusError.self, performing: grab)?.description.contains("Esc") == true)
+        try rig.type("@65 f1")
+        #expect(try grab().outcome == "open")
+    }
+
+    @Test func aWithdrawnGrantEndsTheGrabAndTheLocksAreAsBefore() throws {
+        let rig = try Rig()
+        try rig.grant("member grab")
+        let (question, typist) = (try rig.ask(AlertRequest(title: "?", grabs: true)), try rig.subscribe())
+        try rig.type("capslock")
+        try rig.grant("")
+        try rig.type("a enter")
+        #expect((question.outcome, rig.grabs, typist.events.text) == ("open", [], "a\r"))
+    }
+
+    @Test(
+        arguments: [
+            ("+shift a -shift equal e kp4 space enter", "Aé4 "), ("a b c +backspace *backspace -backspace +d *d -d enter", "ad"),
+            ("1 2 3 4 5 6 7 enter", "12345"), ("a ! b enter", "b"), ("a | pause | b | resume | c enter", "c"), ("+ctrl v -ctrl enter", ""),
+            ("a esc", nil), ("a tab enter", nil),
+        ] as [(String, String?)])
+    func aPromptGivesItsTextToItsOwnerAlone(script: String, text: String?) throws {
+        let rig = try Rig(layout: "de")
+        let subscriber = try rig.subscribe()
+        var seen: [String: [AlertState?]] = [:]
+        let watches = [Client.member, .root].map { client in rig.backend(client).watchAlerts { seen[client.command, default: []].append($0) } }
+        let prompt = try rig.ask(AlertRequest(title: "?", field: .secret, maxLength: 5), as: .typist)
+        try withExtendedLifetime(watches) { try rig.play(script) }
+        #expect(prompt.outcome != "open" && prompt.updates.last?.answer?.text?.string == text)
+        #expect(subscriber.events.downs == [] && prompt.updates.allSatisfy { $0.alert.text == nil })
+        #expect(seen["member"]?.allSatisfy { $0?.length == nil } == true && seen["root"]?.contains { $0?.length != nil } == true)
+    }
+
+    /// The same run twice, once with the typing keys left out: a plain member must not be able to tell the two apart.
+    @Test func eachAlertEndsOnceNoGrabOutlivesItAndNothingLeaks() throws {
+        let keymap = try Keymap(.us)
+        var answers = 0
+        func run(seed: UInt64, types: Bool) throws -> [String] {
+            var random = SeededGenerator(state: seed)
+            let rig = try Rig(keymap: keymap)
+            var (questions, story) = ([(Rig.Question, grabs: Bool)](), [String]())
+            let watch = rig.backend(.member).watchAlerts { story.append("\($0?.id ?? 0) \($0?.length ?? -1) \($0?.text ?? "")") }
+            var focuses: [Int] = []
+            let focusWatch = rig.backend(.member).watchAlerts { focuses += $0.map { [$0.focus] } ?? [] }
+            let member = try rig.subscribe(as: .member)
+            for _ in 0..<120 {
+                let move = random.pick(["", "", "+", "-", "~"])
+                switch random.below(12) {
+                case 0, 1:
+                    let (field, grabs) = (random.pick([nil, nil, AlertRequest.Field.text]), random.below(3) == 0)
+                    let request = try AlertRequest(title: "?", buttons: ["a", "b", "c"], cancel: 0, timeout: random.pick([0.2, 30]), grabs: grabs, field: field)
+                    if let question = try? rig.ask(request, as: request.grabs ? .root : random.pick([.member, .root])) { questions.append((question, request.grabs)) }
+                case 2: try rig.play(random.pick(["pause", "resume", "!"]))
+                case 3..<7: try rig.type(move + random.pick(["enter", "esc", "f1"]))
+                default:
+                    let (key, end) = (random.pick(["a", "kp4", "kp6", "backspace"]), rig.router.now + 50 * .millisecond)
+                    if types { try rig.type(move + key) }
+                    rig.wait(until: end)
+                }
+                rig.endTurn()
+                #expect(rig.grabs.isEmpty == !questions.contains { $0.grabs && $0.0.outcome == "open" }, "seed \(seed)")
+            }
+            rig.wait(until: 1000 * .second)
+            rig.unplug(1)
+            member.events.expectBalanced("seed \(seed)")
+            #expect(questions.allSatisfy { $0.0.updates.count { $0.answer != nil } == 1 && $0.0.updates.last?.answer != nil }, "seed \(seed)")
+            answers += questions.count
+            return withExtendedLifetime((watch, focusWatch)) { story + focuses.map(String.init) + [member.events.keys] }
+        }
+        for seed in UInt64(0)..<40 { #expect(try run(seed: seed, types: true) == run(seed: seed, types: false), "seed \(seed)") }
+        #expect(answers > 1000)
+    }
+}

@@ -1,0 +1,89 @@
+"""What the programs that run inside the guest share: a keyboard, a running service, and a bare client."""
+import contextlib
+import fcntl
+import glob
+import json
+import os
+import shutil
+import socket
+import struct
+import subprocess
+import time
+
+# From the guest's own memory, so that no page fault waits for the host.
+KEYBUS = shutil.copy(".build/release/keybus", "/tmp/keybus")
+SUBSCRIBE = '{"method":"io.keybus.Service.Subscribe","more":true}'
+SERVE = KEYBUS + " serve --no-dbus --socket $SOCK --device $DEV"
+INPUTLIRCD = "inputlircd -f -m 0 -u root -d $SOCK $DEV >/dev/null 2>&1"
+UI_SET_EVBIT, UI_SET_KEYBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x40045565, 0x405C5503, 0x5501, 0x8040552C
+UI_SET_RELBIT, UI_SET_MSCBIT = 0x40045566, 0x40045568
+KEY_A, KEY_LEFTSHIFT, KEY_ENTER = 30, 42, 28
+
+
+class Keyboard:
+    def __init__(self, name, codes=range(1, 128), axes=()):
+        self.file = os.open("/dev/uinput", os.O_RDWR)
+        fcntl.ioctl(self.file, UI_SET_EVBIT, 1)
+        for request, numbers in [(UI_SET_EVBIT, [2, 4] if axes else []), (UI_SET_RELBIT, axes), (UI_SET_MSCBIT, [4] if axes else [])]:
+            for number in numbers:
+                fcntl.ioctl(self.file, request, number)
+        for code in codes:
+            fcntl.ioctl(self.file, UI_SET_KEYBIT, code)
+        fcntl.ioctl(self.file, UI_DEV_SETUP, struct.pack("4H80sI", 3, 0x1209, 1, 1, name.encode(), 0))
+        fcntl.ioctl(self.file, UI_DEV_CREATE)
+        sysname = fcntl.ioctl(self.file, UI_GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
+        self.node = "/dev/input/" + os.path.basename(glob.glob(f"/sys/class/input/{sysname}/event*")[0])
+
+    def send(self, *strokes):
+        os.write(self.file, b"".join(struct.pack("16xHHi24x", 1, code, value) for code, value in strokes))
+
+    def frame(self, *events):
+        os.write(self.file, b"".join(struct.pack("16xHHi", *event) for event in events + ((0, 0, 0),)))
+
+    def tap(self, code, times=1):
+        self.send(*[(code, 1), (code, 0)] * times)
+
+
+def settle():
+    if os.path.exists("/run/udev/control"):
+        subprocess.run(["udevadm", "settle"], check=True)
+
+
+@contextlib.contextmanager
+def running(command, node, **variables):
+    path = f"/tmp/bench-{time.monotonic_ns()}"
+    process = subprocess.Popen("exec " + command, shell=True, env=dict(os.environ, DEV=node, SOCK=path, **variables))
+    try:
+        yield process, path
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def call(method, more=True, **parameters):
+    return json.dumps({"method": "io.keybus.Service." + method, "parameters": parameters, "more": more})
+
+
+def dial(path, hello=SUBSCRIBE):
+    while True:
+        connection = socket.socket(socket.AF_UNIX)
+        if connection.connect_ex(path) == 0:
+            connection.sendall(hello.encode() + b"\0" if hello else b"")
+            return connection
+        connection.close()
+        time.sleep(0.005)
+
+
+def read_until(connection, marker, count=1):
+    seen = b""
+    while seen.count(marker) < count:
+        chunk = connection.recv(65536)
+        assert chunk, "the connection closed"
+        seen += chunk
+    return seen
+
+
+def memory(process):
+    with open(f"/proc/{process.pid}/status") as status:
+        fields = dict(line.split(":") for line in status)
+    return f"{fields['VmRSS'].strip()} resident, {fields['RssAnon'].strip()} private, {len(os.listdir(f'/proc/{process.pid}/fd'))} descriptors"
