@@ -76,7 +76,9 @@ extension Alert {
         public var text: String?
 
         /// Creates a snapshot, as a test or a preview would. Each parameter sets the property of its name.
-        public init(id: Int64, title: String, message: String? = nil, buttons: [String], cancelIndex: Int? = nil, focus: Int) {
+        public init(
+            id: Int64, title: String, message: String? = nil, buttons: [String], cancelIndex: Int? = nil, focus: Int
+        ) {
             (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
             (self.cancelIndex, self.focus) = (cancelIndex, focus)
         }
@@ -85,7 +87,9 @@ extension Alert {
             self.init(
                 id: state.id, title: state.title, message: state.message, buttons: state.buttons,
                 cancelIndex: state.cancel < 0 ? nil : state.cancel, focus: state.focus)
-            (isTop, isGrabbed, remaining, keys) = (state.isTop, state.isGrabbed, state.remaining.map { .microseconds($0) }, state.keys)
+            (isTop, isGrabbed, remaining, keys) = (
+                state.isTop, state.isGrabbed, state.remaining.map { .microseconds($0) }, state.keys
+            )
             (field, length, text) = (state.field.map { $0 == .secret ? .secret : .text }, state.length, state.text)
         }
 

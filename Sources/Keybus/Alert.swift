@@ -16,7 +16,9 @@ public struct Alert {
         public init(_ label: String, action: (() -> Void)? = nil) { (self.label, self.action) = (label, action) }
 
         /// Creates a button that these keys choose too. The process must be allowed to see them.
-        public init(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) { (self.label, self.keys, self.action) = (label, keys, action) }
+        public init(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) {
+            (self.label, self.keys, self.action) = (label, keys, action)
+        }
 
         /// Creates the button that Esc chooses.
         public static func cancel(_ label: String, action: (() -> Void)? = nil) -> Button {
@@ -65,10 +67,13 @@ public struct Alert {
 
     /// Creates an alert that may grab. Each parameter sets the property of its name.
     public init(
-        _ title: String, message: String? = nil, buttons: [Button] = [], focus: Int? = nil, armingDelay: Duration? = nil,
+        _ title: String, message: String? = nil, buttons: [Button] = [], focus: Int? = nil,
+        armingDelay: Duration? = nil,
         timeout: Duration? = nil, devices: [String] = [], grabs: Bool, delegate: (any AlertDelegate)? = nil
     ) {
-        self.init(title, message: message, buttons: buttons, focus: focus, armingDelay: armingDelay, timeout: timeout, devices: devices, delegate: delegate)
+        self.init(
+            title, message: message, buttons: buttons, focus: focus, armingDelay: armingDelay, timeout: timeout,
+            devices: devices, delegate: delegate)
         self.grabs = grabs
     }
 }

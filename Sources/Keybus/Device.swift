@@ -27,14 +27,17 @@ public struct Device: Identifiable, Hashable, Sendable, CustomStringConvertible 
         location: String? = nil, serialNumber: String? = nil, isDedicated: Bool = false
     ) {
         (self.id, self.name, self.path, self.isDedicated) = (id, name, path, isDedicated)
-        (self.bus, self.vendor, self.product, self.location, self.serialNumber) = (bus, vendor, product, location, serialNumber)
+        (self.bus, self.vendor, self.product, self.location, self.serialNumber) = (
+            bus, vendor, product, location, serialNumber
+        )
     }
 
     init(_ info: DeviceInfo) {
         let identity = info.identity
         self.init(
             id: info.id, name: identity.name, path: identity.path, bus: identity.bus, vendor: identity.vendor,
-            product: identity.product, location: identity.phys, serialNumber: identity.uniq, isDedicated: info.isDedicated)
+            product: identity.product, location: identity.phys, serialNumber: identity.uniq,
+            isDedicated: info.isDedicated)
     }
 
     /// Its name, with its vendor and product ids.

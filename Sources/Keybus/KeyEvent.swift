@@ -51,7 +51,8 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
         lostCount: Int? = nil, value: Int? = nil, isInitial: Bool = false
     ) {
         var base = Event(
-            kind.base, time: Microseconds(clamping: time), device: deviceID ?? device?.id ?? 0, key: key ?? KeyCode(rawValue: 0),
+            kind.base, time: Microseconds(clamping: time), device: deviceID ?? device?.id ?? 0,
+            key: key ?? KeyCode(rawValue: 0),
             flags: flags, count: UInt32(clamping: lostCount ?? 0))
         (base.text, base.scan, base.isSynthetic) = (KeyText(text ?? ""), scanCode ?? 0, isSynthetic)
         (base.value, base.isInitial) = (Int32(clamping: value ?? 0), isInitial)

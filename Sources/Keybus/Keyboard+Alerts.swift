@@ -41,8 +41,10 @@ extension Keyboard {
         let request = try explaining { () throws(Refusal) in
             try AlertRequest(
                 title: alert.title, message: alert.message, buttons: alert.buttons.map(\.label),
-                cancel: alert.buttons.firstIndex(where: \.isCancel), focus: alert.focus, arm: alert.armingDelay.map { $0 / .seconds(1) },
-                timeout: alert.timeout.map { $0 / .seconds(1) }, devices: alert.devices, keys: Dictionary(keys) { first, _ in first },
+                cancel: alert.buttons.firstIndex(where: \.isCancel), focus: alert.focus,
+                arm: alert.armingDelay.map { $0 / .seconds(1) },
+                timeout: alert.timeout.map { $0 / .seconds(1) }, devices: alert.devices,
+                keys: Dictionary(keys) { first, _ in first },
                 grabs: alert.grabs, field: field, maxLength: maxLength)
         }
         try Task.checkCancellation()
@@ -60,7 +62,8 @@ extension Keyboard {
         while true {
             if let last = update.answer {
                 let reason = Alert.Answer.Reason(description: last.reason.rawValue)
-                let result = Alert.Answer(index: last.index, button: last.button, reason: reason, text: last.text?.string)
+                let result = Alert.Answer(
+                    index: last.index, button: last.button, reason: reason, text: last.text?.string)
                 answer = result
                 return result
             }

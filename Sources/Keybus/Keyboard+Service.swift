@@ -17,7 +17,9 @@ extension Keyboard {
     public func pause() async throws -> Pause {
         let states = KeyboardSequence<Bool>(worker: worker) { backend, channel throws(KeybusError) in
             try backend.pause { result in
-                do throws(KeybusError) { if try result.get(), channel.backlog == 0 { channel.send(.element(true)) } } catch { channel.end(error) }
+                do throws(KeybusError) {
+                    if try result.get(), channel.backlog == 0 { channel.send(.element(true)) }
+                } catch { channel.end(error) }
             }
         }
         guard try await states.next() != nil else { throw CancellationError() }
@@ -31,8 +33,11 @@ extension Keyboard {
     ///   - controls: Adds the devices that have buttons, switches or dials and no key.
     /// - Returns: The devices, oldest first.
     /// - Throws: An error that says what to do, if the service can't be reached.
-    public func devices(matching patterns: [String] = [], controls: Bool = false) async throws(KeybusError) -> [Device] {
-        try await worker.call { backend throws(KeybusError) in try backend.devices(matching: patterns, controls: controls).map(Device.init) }
+    public func devices(matching patterns: [String] = [], controls: Bool = false) async throws(KeybusError) -> [Device]
+    {
+        try await worker.call { backend throws(KeybusError) in
+            try backend.devices(matching: patterns, controls: controls).map(Device.init)
+        }
     }
 
     /// The version, the layout, who listens, and what is wrong with the set-up.

@@ -18,14 +18,17 @@ extension Keyboard {
     }
 
     /// Subscribes to events, and with `controls` to every button, switch and dial too.
-    public func events(keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [], controls: Bool)
+    public func events(
+        keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [], controls: Bool
+    )
         -> KeyboardSequence<KeyEvent>
     {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             var filter = EventFilter(devices: devices)
             (filter.kinds, filter.wantsAllControls) = (kinds.map(\.base), controls)
             for chord in keys.map({ Chord($0) }) + chords { try filter.add(key: chord.description) }
-            return try backend.subscribe(filter, sink: EventRelay(to: channel) { channel.send(.element(KeyEvent($0, info: $1))) })
+            return try backend.subscribe(
+                filter, sink: EventRelay(to: channel) { channel.send(.element(KeyEvent($0, info: $1))) })
         }
     }
 
@@ -45,7 +48,9 @@ extension Keyboard {
     ///   - debounce: A release that its key's down follows this soon never happened. Without it, that is 15 ms for a key
     ///     with a long press or a double.
     /// - Returns: A sequence in which every chord that has fired gets its `:up`, if that is asked for too.
-    public func firedChords(_ chords: [Chord], devices: [String] = [], debounce: Duration? = nil) -> KeyboardSequence<FiredChord> {
+    public func firedChords(_ chords: [Chord], devices: [String] = [], debounce: Duration? = nil) -> KeyboardSequence<
+        FiredChord
+    > {
         watch(chords, devices: devices, debounce: debounce ?? usualDebounce) { $0 }
     }
 
@@ -63,31 +68,45 @@ extension Keyboard {
     }
 
     /// Subscribes to lines, with all the options, and with drops that have a typed reason.
-    public func lines(_ options: Line.Options, devices: [String] = [], onDrop: (@Sendable (Line.Drop) -> Void)? = nil) -> KeyboardSequence<Line> {
+    public func lines(_ options: Line.Options, devices: [String] = [], onDrop: (@Sendable (Line.Drop) -> Void)? = nil)
+        -> KeyboardSequence<Line>
+    {
         KeyboardSequence(worker: worker) { [log] backend, channel throws(KeybusError) in
             let request = try LineRequest(
                 devices: devices, gap: options.gap.map { max(1, Microseconds(clamping: $0)) },
-                end: options.end.map { $0.isEmpty ? ["none"] : $0.map(\.description) } ?? [], map: options.map.map { ($0.shortName, $1) },
+                end: options.end.map { $0.isEmpty ? ["none"] : $0.map(\.description) } ?? [],
+                map: options.map.map { ($0.shortName, $1) },
                 prefix: options.prefix)
             return try backend.watchLines(request, for: channel) { news in
                 if case .dropped(let drop) = news { channel.send(.notice { onDrop?(Line.Drop(drop)) }) }
                 guard let news, case .line(let line) = news else { return }
                 line.warning.map(log.add)
-                let element = Line(text: line.text, deviceID: line.device.id, time: .microseconds(line.time), device: Device(line.device))
+                let element = Line(
+                    text: line.text, deviceID: line.device.id, time: .microseconds(line.time),
+                    device: Device(line.device))
                 channel.send(.element(element), weight: news.weight)
             }
         }
     }
 
-    private func watch<Element>(_ chords: [Chord], devices: [String], debounce: Duration?, giving convert: @escaping @Sendable (FiredChord) -> Element)
+    private func watch<Element>(
+        _ chords: [Chord], devices: [String], debounce: Duration?,
+        giving convert: @escaping @Sendable (FiredChord) -> Element
+    )
         -> KeyboardSequence<Element>
     {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
-            let request = try ChordRequest(chords.map(\.description), devices: devices, debounce: debounce.map(Microseconds.init(clamping:)))
+            let request = try ChordRequest(
+                chords.map(\.description), devices: devices, debounce: debounce.map(Microseconds.init(clamping:)))
             let byText = Dictionary(zip(request.texts, chords)) { first, _ in first }
             return try backend.watchChords(request, for: channel) { fired in
                 guard let fired, let chord = byText[fired.chord] else { return }
-                channel.send(.element(convert(FiredChord(chord, deviceID: fired.device, time: .microseconds(fired.time), isSynthetic: fired.isSynthetic))))
+                channel.send(
+                    .element(
+                        convert(
+                            FiredChord(
+                                chord, deviceID: fired.device, time: .microseconds(fired.time),
+                                isSynthetic: fired.isSynthetic))))
             }
         }
     }

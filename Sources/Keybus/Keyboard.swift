@@ -56,7 +56,8 @@ public final class Keyboard: Sendable {
     public init(_ source: Source = .service, layout: String? = nil) throws(KeybusError) {
         usualDebounce = if case .script = source.kind { .zero } else { nil }
         let loop = try EventLoop()
-        worker = try Worker(loop: loop, backend: Self.open(source, layout: layout.map { Layout($0) }, on: loop, log: log))
+        worker = try Worker(
+            loop: loop, backend: Self.open(source, layout: layout.map { Layout($0) }, on: loop, log: log))
     }
 
     /// What a recording's readers have warned of so far, and what has changed the text of a layout or a line.
@@ -65,7 +66,9 @@ public final class Keyboard: Sendable {
     /// Starts to follow the attached devices and the top alert, until the result is released.
     public func observe() -> KeyboardState { KeyboardState(worker: worker) }
 
-    private static func open(_ source: Source, layout: Layout?, on loop: EventLoop, log: WarningLog) throws(KeybusError) -> any Backend {
+    private static func open(_ source: Source, layout: Layout?, on loop: EventLoop, log: WarningLog) throws(KeybusError)
+        -> any Backend
+    {
         let input: RecordingInput
         switch source.kind {
         case .socket(let path):

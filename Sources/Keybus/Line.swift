@@ -68,7 +68,8 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 
         init(_ drop: LineDrop) {
             self.init(
-                reason: Reason(description: drop.reason), advice: drop.advice, deviceID: drop.device == 0 ? nil : drop.device,
+                reason: Reason(description: drop.reason), advice: drop.advice,
+                deviceID: drop.device == 0 ? nil : drop.device,
                 time: .microseconds(drop.time))
         }
 
@@ -94,7 +95,9 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
     public var description: String { text.visible }
 
     /// Whether the same device typed the same text at the same time.
-    public static func == (left: Line, right: Line) -> Bool { (left.text, left.deviceID, left.time) == (right.text, right.deviceID, right.time) }
+    public static func == (left: Line, right: Line) -> Bool {
+        (left.text, left.deviceID, left.time) == (right.text, right.deviceID, right.time)
+    }
 
     /// Hashes the text.
     public func hash(into hasher: inout Hasher) { hasher.combine(text) }

@@ -27,7 +27,8 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
 
         /// Creates a listener, as a test would. Each parameter sets the property of its name.
         public init(
-            pid: Int, uid: Int, command: String, unit: String? = nil, seesTyping: Bool = false, deviceIDs: [Device.ID] = [],
+            pid: Int, uid: Int, command: String, unit: String? = nil, seesTyping: Bool = false,
+            deviceIDs: [Device.ID] = [],
             grants: [String] = [], isPausing: Bool = false, isInBackground: Bool = false, lostCount: Int = 0
         ) {
             (self.pid, self.uid, self.command, self.unit, self.lostCount) = (pid, uid, command, unit, lostCount)
@@ -53,7 +54,10 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
     public let warnings: [String]
 
     /// Creates a status, as a test would. Each parameter sets the property of its name.
-    public init(version: String, layout: String, isPaused: Bool = false, alertCount: Int = 0, listeners: [Listener] = [], warnings: [String] = []) {
+    public init(
+        version: String, layout: String, isPaused: Bool = false, alertCount: Int = 0, listeners: [Listener] = [],
+        warnings: [String] = []
+    ) {
         (self.version, self.layout, self.isPaused) = (version, layout, isPaused)
         (self.alertCount, self.listeners, self.warnings) = (alertCount, listeners, warnings)
     }
@@ -61,11 +65,14 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
     init(_ status: ServiceStatus) {
         let listeners = status.listeners.map {
             Listener(
-                pid: Int(clamping: $0.pid), uid: Int(clamping: $0.uid), command: $0.command, unit: $0.unit, seesTyping: $0.seesTyping,
-                deviceIDs: $0.devices, grants: $0.grants, isPausing: $0.isPausing, isInBackground: $0.isInBackground, lostCount: Int(clamping: $0.lost))
+                pid: Int(clamping: $0.pid), uid: Int(clamping: $0.uid), command: $0.command, unit: $0.unit,
+                seesTyping: $0.seesTyping,
+                deviceIDs: $0.devices, grants: $0.grants, isPausing: $0.isPausing, isInBackground: $0.isInBackground,
+                lostCount: Int(clamping: $0.lost))
         }
         self.init(
-            version: status.version, layout: status.layout, isPaused: status.isPaused, alertCount: Int(clamping: status.alerts),
+            version: status.version, layout: status.layout, isPaused: status.isPaused,
+            alertCount: Int(clamping: status.alerts),
             listeners: listeners, warnings: status.warnings)
     }
 

@@ -5,8 +5,6 @@ package struct RecordedDevice: Equatable, Sendable {
     package var identity: DeviceIdentity = DeviceIdentity(name: "Recorded device")
     /// Every key and control that the description lists, a pointer's axes too. Nil where it lists no codes.
     package var codes: KeySet?
-    /// The switches that were on at the start.
-    package var switchesOn: KeySet = KeySet()
     /// The locks whose LEDs were lit at the start.
     package var locks: Modifiers = []
 
@@ -27,10 +25,9 @@ package struct RecordedDevice: Equatable, Sendable {
         codes = (codes ?? KeySet()).union(KeySet(listed.compactMap { Self.control(type: type, code: $0) }))
     }
 
-    /// Notes that this LED or switch was on at the start.
+    /// Notes that this was on at the start, which matters only for the LED of a lock.
     mutating func turnOn(type: Int64, code: Int64) {
         if type == 0x11, code <= 1 { locks.insert(code == 1 ? .capsLock : .numLock) }
-        if let control = Self.control(type: type, code: code), control.isSwitch { switchesOn[control] = true }
     }
 
     private static func control(type: Int64, code: Int64) -> KeyCode? {

@@ -128,7 +128,7 @@ package final class EventLoop {
 
     package func run() {
         let (takeInput, endTurn) = (takeInput, endTurn)
-        var (input, hasYielded, hasPutOffShare) = (InputState.none, false, false)
+        var (input, hasYielded) = (InputState.none, false)
         endTurn?()
         while !isStopped {
             if timeline.nextDeadline != alarmTime { setAlarm() }
@@ -140,18 +140,21 @@ package final class EventLoop {
             hasNewInput = false
             // Input that was left for the next turn is older than the timers. They yield to it once, so none starves.
             hasYielded = input == .waiting && !hasYielded
-            if isAlarmDue, !hasYielded { fireTimers() }
-            // Keys that have just been read go out ahead of a share, unless they did so in the last turn too.
-            hasPutOffShare = hadInput && hasChores && !hasPutOffShare
-            if hasChores { doChores(withShare: !hasPutOffShare) }
+            let hadTimers = isAlarmDue && !hasYielded
+            if hadTimers { fireTimers() }
+            if hasChores {
+                // Clients' work is a turn of its own, so that it holds up nothing that the keys have caused.
+                if hadInput || hadTimers { endTurn?() }
+                doChores()
+            }
             endTurn?()
         }
         // Work that never ran may hold references to whatever holds the loop.
         (deferred, shares) = ([], Queue())
     }
 
-    private func doChores(withShare: Bool) {
-        if withShare { shares.popFirst()?() }
+    private func doChores() {
+        shares.popFirst()?()
         for work in exchange(&deferred, with: []) { work() }
         hasChores = !deferred.isEmpty || !shares.isEmpty
     }

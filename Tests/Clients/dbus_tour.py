@@ -50,6 +50,7 @@ with tempfile.TemporaryDirectory() as folder:
         print("TopAlert", signal("TopAlert", lambda alert: not alert)[0] or "none")
         print("DismissAlert", call("DismissAlert", "xi", 1, 0))
         print("WatchChords", call("WatchChords", "asa{sv}", ["f13:sideways"], {}))
+        print("GetStatus", len(call("GetStatus")[0]["listeners"][1]), len(call("FindDevices", "a{sv}", {"controls": ("b", True)})[0]))
         call("Subscribe", "a{sv}", {})
         for member, kind in [("Pause", "paused"), ("Resume", "resumed")]:
             call(member)

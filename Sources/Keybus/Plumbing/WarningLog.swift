@@ -6,5 +6,7 @@ final class WarningLog: Sendable {
 
     var all: [String] { warnings.withLock { $0 } }
 
-    func add(_ warning: String) { warnings.withLock { if !$0.contains(warning), $0.count < 256 { $0.append(warning) } } }
+    func add(_ warning: String) {
+        warnings.withLock { if !$0.contains(warning), $0.count < 256 { $0.append(warning) } }
+    }
 }

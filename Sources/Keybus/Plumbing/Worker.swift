@@ -54,9 +54,13 @@ final class Worker: Sendable {
     }
 
     /// Runs the body on the thread, and waits for what it gives.
-    func call<Value: Sendable>(_ body: @escaping @Sendable (any Backend) throws(KeybusError) -> Value) async throws(KeybusError) -> Value {
+    func call<Value: Sendable>(_ body: @escaping @Sendable (any Backend) throws(KeybusError) -> Value)
+        async throws(KeybusError) -> Value
+    {
         let result: Result<Value, KeybusError> = await withCheckedContinuation { continuation in
-            mailbox.post { desk in continuation.resume(returning: Result { () throws(KeybusError) in try body(desk.backend) }) }
+            mailbox.post { desk in
+                continuation.resume(returning: Result { () throws(KeybusError) in try body(desk.backend) })
+            }
         }
         return try withExtendedLifetime(self) { result }.get()
     }

@@ -37,7 +37,9 @@ extension Command {
         let service = try Service(
             engine: engine, socket: socket, grantsPath: arguments.value(grants), usesDBus: usesDBus, loop: session.loop,
             warn: warn)
-        session.signals?.handleReload { [weak service] in service?.reload { () throws(KeybusError) in try source.keymap(arguments) } }
+        session.signals?.handleReload { [weak service] in
+            service?.reload { () throws(KeybusError) in try source.keymap(arguments) }
+        }
         return try session.run(nil, keeping: service, cleanUp: service.stop)
     }
 }

@@ -4,7 +4,8 @@ import KeybusCore
 enum ManualPage {
     static var text: String {
         var lines = [
-            ".TH KEYBUS 1 \"\" \"keybus \(keybusVersion)\" \"User Commands\"", ".nh", ".ad l", ".SH NAME", "keybus \\- \(Help.tagline)",
+            ".TH KEYBUS 1 \"\" \"keybus \(keybusVersion)\" \"User Commands\"", ".nh", ".ad l", ".SH NAME",
+            "keybus \\- \(Help.tagline)",
         ]
         lines += [".SH SYNOPSIS", ".nf"] + Command.all.map { roff($0.synopsis) } + [".fi", ".SH DESCRIPTION"]
         for note in Help.notes { lines += [".SS \(note.title)", roff(note.text)] }
@@ -15,9 +16,11 @@ enum ManualPage {
         }
         lines += [".SH EXAMPLES"] + examples.flatMap { item($0.key, $0.value) }
         lines += [".SH UDEV PROPERTIES"] + properties.flatMap { item($0.key, $0.value) }
-        lines += [".SH FILES"] + files.flatMap { item($0.path, $0.text) + [".IP", ".nf"] + $0.sample.map(roff) + [".fi"] }
+        lines +=
+            [".SH FILES"] + files.flatMap { item($0.path, $0.text) + [".IP", ".nf"] + $0.sample.map(roff) + [".fi"] }
         lines += [".SH EXIT STATUS"] + ExitStatus.allCases.flatMap { item("\($0.rawValue)", $0.meaning) }
-        lines += [".SH ENVIRONMENT"] + item("KEYBUS_SOCKET", "The service's socket.") + item("NO_COLOR", "Turns colour off.")
+        lines +=
+            [".SH ENVIRONMENT"] + item("KEYBUS_SOCKET", "The service's socket.") + item("NO_COLOR", "Turns colour off.")
         lines += [
             ".SH SEE ALSO",
             "The manual and the examples in /usr/share/doc/keybus, \\fBkeybus\\-web\\fR(1), \\fBudev\\fR(7), \\fBxkeyboard\\-config\\fR(7)",
@@ -28,10 +31,12 @@ enum ManualPage {
     private static let examples: KeyValuePairs<String, String> = [
         "keybus monitor --controls": "Show the name of each key, button, switch and dial as it is used.",
         "keybus wait --follow btn_side btn_side:up": "Print each press and release of a mouse's side button.",
-        "keybus alert 'Reboot?' --grab --cancel No --button Reboot --key y=Reboot": "Ask, and keep the answer from the desktop.",
+        "keybus alert 'Reboot?' --grab --cancel No --button Reboot --key y=Reboot":
+            "Ask, and keep the answer from the desktop.",
         "keybus prompt PIN --secret --max 6": "Read a PIN that nothing else gets.",
         "sudo keybus dedicate --install --group till": "Set a scanner up, by scanning once.",
-        "keybus lines --end tab --map 'f8=\\x1d'": "Read a scanner that ends with Tab, and sends F8 for GS1's separator.",
+        "keybus lines --end tab --map 'f8=\\x1d'":
+            "Read a scanner that ends with Tab, and sends F8 for GS1's separator.",
     ]
 
     private static let properties: KeyValuePairs<String, String> = [
@@ -52,11 +57,16 @@ enum ManualPage {
             "What keybus-run@NAME.service and the user unit keybus-run.service run. Each line has a chord, or the word line for each scan, "
                 + "and then a command. 'device PATTERN' narrows the lines below it. Triggerhappy's lines work too. A command gets KEYBUS_CHORD, "
                 + "KEYBUS_TEXT, KEYBUS_DEVICE and KEYBUS_VALUE.",
-            ["volumeup:repeat   amixer set Master 2%+", "device *RFID*", "line              play-card \"$KEYBUS_TEXT\" &"]
+            [
+                "volumeup:repeat   amixer set Master 2%+", "device *RFID*",
+                "line              play-card \"$KEYBUS_TEXT\" &",
+            ]
         ),
     ]
 
-    private static func item(_ term: String, _ text: String) -> [String] { [".TP", "\\fB\(roff(term))\\fR", roff(text)] }
+    private static func item(_ term: String, _ text: String) -> [String] {
+        [".TP", "\\fB\(roff(term))\\fR", roff(text)]
+    }
 
     private static func roff(_ text: String) -> String {
         "\\&" + text.map { ["\\": "\\e", "-": "\\-", "'": "\\(aq", "~": "\\(ti"][$0] ?? String($0) }.joined()

@@ -117,11 +117,11 @@ package final class Decoder {
     }
 
     /// Says what has become of an alert's wish to grab the device.
-    package func note(_ new: Claim?) {
+    package func note(_ new: Claim?, at time: Microseconds) {
         guard new != claim else { return }
         if !device.isDedicated, new == .held || claim == .held { modifiers.noteGrab(isOn: new == .held) }
         claim = new
-        router.note(new, on: device)
+        router.note(new, on: device, at: time)
     }
 
     /// Ends keys whose real release can't be had.

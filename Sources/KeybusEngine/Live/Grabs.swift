@@ -18,10 +18,11 @@ final class Grabs {
         var isUnsettled = false
         for device in devices {
             let (info, earlier) = (device.decoder.device, device.grab)
-            let isClaimed = wantedByAlert.contains(info.id)
+            // Letting go takes the kernel a while, in which keys already reach everyone.
+            let (start, isClaimed) = (monotonicNow(), wantedByAlert.contains(info.id))
             let lingers = device.grab.isInPlace && device.decoder.held.contains { $0.confirms || $0.cancels }
             device.grab.advance(
-                isWanted: info.isDedicated || isClaimed, of: device.evdev, lingers: lingers, at: monotonicNow())
+                isWanted: info.isDedicated || isClaimed, of: device.evdev, lingers: lingers, at: start)
             var claim: Claim?
             switch device.grab {
             case .held where info.isDedicated && earlier != .held:
@@ -37,7 +38,8 @@ final class Grabs {
             case .waiting, .lingering: isUnsettled = true
             default: break
             }
-            device.decoder.note(device.isGrabbed && (isClaimed || !info.isDedicated) ? .held : claim)
+            if device.isGrabbed, isClaimed || !info.isDedicated { claim = .held }
+            device.decoder.note(claim, at: claim == .held ? monotonicNow() : start)
         }
         let holdsKeyboards = devices.contains { $0.isGrabbed && !$0.decoder.device.isDedicated }
         deadMansSwitch = holdsKeyboards ? deadMansSwitch ?? DeadMansSwitch(timeline: timeline) : nil

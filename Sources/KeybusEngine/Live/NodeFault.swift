@@ -37,7 +37,7 @@ struct NodeFault: Error {
         NodeFault(
             reason: .waitsForUdev,
             advice: "it waits for udevd, which has not run its rules. "
-                + "Run 'sudo systemctl start systemd-udevd && sudo udevadm trigger -s input'.")
+                + "Run 'sudo systemctl start systemd-udevd && sudo udevadm trigger -s input -c add'.")
     }
 
     static func noGroup(_ name: String) -> NodeFault {

@@ -87,7 +87,9 @@ final class RecordedDevices {
     func follow(_ demand: Demand) {
         if demand.wantsControls { showControls() }
         // Nobody else reads a recording, so its grabs are had at once.
-        for (_, decoder) in inOrder { decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil) }
+        for (_, decoder) in inOrder {
+            decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil, at: router.now)
+        }
     }
 
     func showControls() {

@@ -85,10 +85,10 @@ package final class Router {
         subscribers.update { view, _, emit in view.note(unseen: event, slot: slot, emit: emit) }
     }
 
-    func note(_ claim: Claim?, on device: DeviceInfo) {
+    func note(_ claim: Claim?, on device: DeviceInfo, at time: Microseconds) {
         guard claim != claims[device.id]?.claim else { return }
-        claims[device.id] = claim.map { ($0, now) }
-        changePolicy { [now] in $0.setGrabbed(claim == .held, device: device.id, at: now) }
+        claims[device.id] = claim.map { ($0, time) }
+        changePolicy { $0.setGrabbed(claim == .held, device: device.id, at: time) }
     }
 
     /// The source has no more to give.

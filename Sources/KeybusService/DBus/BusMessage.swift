@@ -79,13 +79,14 @@ final class BusMessage {
             for member in fields.members ?? [] {
                 append(container: "e", of: "sv") {
                     append(member.name)
-                    append(variant: member.value)
+                    append(variant: member.value, named: member.name)
                 }
             }
         }
     }
 
-    private func append(variant value: JSON) {
+    /// - Parameter name: Gives the type of a list that is empty.
+    private func append(variant value: JSON, named name: String) {
         switch value {
         case .bool(let flag): append(container: "v", of: "b") { append(Int32(flag ? 1 : 0), as: "b") }
         case .integer(let number): append(container: "v", of: "x") { append(number, as: "x") }
@@ -98,6 +99,12 @@ final class BusMessage {
                 sd_bus_message_append_basic(handle, Self.code("s"), text.bytes.baseAddress)
             }
         case .object, .null: append(container: "v", of: "a{sv}") { append(fields: value) }
+        case .array(let items) where items.first?.members != nil || value == .array([]) && name == "listeners":
+            append(container: "v", of: "aa{sv}") { append([value], as: ["": "aa{sv}"]) }
+        case .array(let items) where items.first.flatMap(Int64.init(json:)) != nil:
+            append(container: "v", of: "ax") {
+                append(container: "a", of: "x") { for number in [Int64](json: value) ?? [] { append(number, as: "x") } }
+            }
         case .array:
             append(container: "v", of: "as") {
                 append(container: "a", of: "s") { for text in [String](json: value) ?? [] { append(text) } }

@@ -26,6 +26,11 @@ struct BusMethod: Sendable {
         BusMethod(name: "WatchChords", action: .start("WatchChords"), inputs: ["chords": "as", "options": "a{sv}"]),
         BusMethod(name: "WatchLines", action: .start("WatchLines"), inputs: ["options": "a{sv}"]),
         BusMethod(name: "WatchAlerts", action: .start("WatchAlerts")),
+        BusMethod(name: "GetStatus", action: .run("GetStatus"), outputs: ["status": "a{sv}"]) { [$0] },
+        BusMethod(
+            name: "FindDevices", action: .run("FindDevices"), inputs: ["options": "a{sv}"],
+            outputs: ["devices": "aa{sv}"]
+        ) { [$0["devices"]] },
         BusMethod(name: "Pause", action: .start("Pause")),
         BusMethod(name: "Resume", action: .stop(["Pause"])),
         BusMethod(

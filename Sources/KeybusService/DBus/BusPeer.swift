@@ -85,7 +85,9 @@ final class BusPeer {
                 if names.contains("Subscribe") { outbox.discardSignals() }
                 call.reply(.object([]))
             case .run(let name), .start(let name):
-                call.ticket = try Operation(named: "io.keybus.Service." + name)?.run(parameters, on: backend, for: call)
+                call.ticket = try
+                    (Operation(named: "io.keybus.Service." + name) ?? Operation(named: "io.keybus.Tools." + name))?.run(
+                        parameters, on: backend, for: call)
                 guard call.ticket != nil else { return }
                 callCount += 1
                 let key = if case .start = method.action { name } else { String(callCount) }

@@ -188,7 +188,8 @@ extension BareKernelTests {
             #expect(try monitors[1].events(through: "-enter").text.hasPrefix("P1 -@"))
             let status = try keybus("status", "--socket", service.socket).output
             #expect(
-                status.contains(/member +keybus monitor.* 0 +command keys/) && status.contains(/typist +keybus monitor.* 0 +typing and/))
+                status.contains(/member +keybus monitor.* 0 +command keys/)
+                    && status.contains(/typist +keybus monitor.* 0 +typing and/))
         }
 
         @Test func refusalsNameTheGroupToJoin() throws {

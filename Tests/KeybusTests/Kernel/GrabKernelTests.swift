@@ -14,7 +14,9 @@ extension BareKernelTests {
             (desktop, service) = (try Desktop(keyboard), try Served(["--device", "test *"]))
         }
 
-        private func grab(_ rest: String = "") throws -> Caller { try service.ask(#"{"title":"?","grab":true\#(rest)}"#) }
+        private func grab(_ rest: String = "") throws -> Caller {
+            try service.ask(#"{"title":"?","grab":true\#(rest)}"#)
+        }
 
         @Test func theDesktopSeesNeitherTheAnswerNorAStuckKey() throws {
             let (subscriber, button) = (try service.subscribe(), try TestKeyboard("test power", keys: [.power]))
@@ -43,15 +45,22 @@ extension BareKernelTests {
             #expect(try prompt.wait() == 0 && prompt.output == "123\n")
             try keyboard.type("4 enter")
             try lines.waitFor("\n")
-            #expect(try (subscriber.read(through: "-enter").text, lines.output, desktop.keys) == ("4\r", "4\n", "+4 -4 +enter -enter"))
+            #expect(
+                try (subscriber.read(through: "-enter").text, lines.output, desktop.keys) == (
+                    "4\r", "4\n", "+4 -4 +enter -enter"
+                ))
             #expect(!prompt.errors.contains("123") && service.process.errors == "")
         }
 
-        @Test(arguments: ["kill the owner", "stop the owner", "kill the service"]) func nobodyIsLockedOut(by fault: String) throws {
+        @Test(arguments: ["kill the owner", "stop the owner", "kill the service"]) func nobodyIsLockedOut(
+            by fault: String
+        ) throws {
             let owner = try service.client("prompt", "?")
             try waitUntil("the field") { owner.errors.contains("█") }
             #expect(keyboard.isGrabbed)
-            kill(fault == "kill the service" ? service.process.pid : owner.pid, fault == "stop the owner" ? SIGSTOP : SIGKILL)
+            kill(
+                fault == "kill the service" ? service.process.pid : owner.pid,
+                fault == "stop the owner" ? SIGSTOP : SIGKILL)
             if fault == "stop the owner" { try keyboard.type("esc") }
             try waitUntil("the release") { !keyboard.isGrabbed }
             #expect(desktop.keys == "")

@@ -17,7 +17,9 @@ extension BareKernelTests {
             return caller
         }
 
-        private func next(_ reader: Caller) throws -> String { try #require(try reader.reply()?["parameters"].flatMap(LineNews.init(json:))).summary }
+        private func next(_ reader: Caller) throws -> String {
+            try #require(try reader.reply()?["parameters"].flatMap(LineNews.init(json:))).summary
+        }
 
         /// A scanner that the service has had open for long enough to know that it is between scans.
         private func settledScanner() throws -> TestKeyboard {
@@ -83,13 +85,16 @@ extension BareKernelTests {
         @Test func aMouseIsOpenOnlyWhileAskedForAndWakesOnlyForThatButton() throws {
             let mouse = try TestKeyboard("test mouse", keys: [.btnLeft, .btnSide, .relX, .relY, .relWheel])
             let service = try Served(["--device", "test *"])
-            func isOpen() throws -> Bool { try shell("ls -l /proc/\(service.process.pid)/fd").contains(mouse.path + "\n") }
+            func isOpen() throws -> Bool {
+                try shell("ls -l /proc/\(service.process.pid)/fd").contains(mouse.path + "\n")
+            }
             let plain = try service.subscribe()
             #expect(try service.call("ListDevices", #"{"controls":true}"#).text.contains("test mouse") && !isOpen())
             do {
                 let side = try service.subscribe(#"{"keys":["btn_side","rel_x"]}"#)
                 #expect(try side.devices.map(\.identity.name) == ["test mouse"] && isOpen())
-                let noise = try [InputEvent(time: 0, scan: 0x90001)] + Keystrokes("btn_left rel_x=1 rel_y=1 rel_wheel=1").events
+                let noise =
+                    try [InputEvent(time: 0, scan: 0x90001)] + Keystrokes("btn_left rel_x=1 rel_y=1 rel_wheel=1").events
                 #expect(try service.process.wakeUps { for _ in 0..<50 { try mouse.send(noise) } } == 0)
                 try mouse.type("btn_side")
                 #expect(try side.read(through: "-btn_side").keys == "+btn_side -btn_side")
@@ -107,7 +112,9 @@ extension BareKernelTests {
             #expect(subscriber.events.transcript == "attached sw_lid=1? ready" && panel.isGrabbed)
             try panel.type("rel_x=-1 +btn_0")
             #expect(try subscriber.read(through: "+btn_0").keys == "rel_x=-1 +btn_0")
-            try service.process.whileStopped { try panel.type("sw_lid=0 -btn_0 " + String(repeating: "rel_x=1 ", count: 200)) }
+            try service.process.whileStopped {
+                try panel.type("sw_lid=0 -btn_0 " + String(repeating: "rel_x=1 ", count: 200))
+            }
             #expect(try subscriber.read(through: "sw_lid=0?").keys == "lost ~btn_0 sw_lid=0?")
         }
 

@@ -11,17 +11,21 @@ extension SystemdKernelTests {
 
         @Test func aDedicatedScannerStaysGrabbedThroughACrashAndARestart() throws {
             let rule = "/etc/udev/rules.d/98-kept.rules"
-            try shell(#"echo 'KERNEL=="event*", ATTRS{name}=="kept scanner", ENV{KEYBUS_DEDICATED}="1"' >\#(rule); udevadm control --reload"#)
+            try shell(
+                #"echo 'KERNEL=="event*", ATTRS{name}=="kept scanner", ENV{KEYBUS_DEDICATED}="1"' >\#(rule); udevadm control --reload"#
+            )
             let scanner = try Installed.keyboard("kept scanner")
             let (desktop, lines) = (try Desktop(scanner), try User.typist.start("keybus", "lines", "--device", "kept*"))
             for (index, fault) in ["kill -s KILL", "restart"].enumerated() {
                 try Installed.awaitListeners(1)
                 try waitUntil("the store") { try shell("systemctl show -P NFileDescriptorStore keybus") == "1" }
-                let restart = try Child(["systemctl"] + fault.split(separator: " ").map(String.init) + ["keybus.service"])
+                let restart = try Child(
+                    ["systemctl"] + fault.split(separator: " ").map(String.init) + ["keybus.service"])
                 // It types all the while, and the scan ends only once its reader is back.
                 try waitUntil("the reader") {
                     try scanner.type("7")
-                    return try !restart.isRunning && lines.errors.ranges(of: "went away").count > index && Installed.status().listeners.count == 1
+                    return try !restart.isRunning && lines.errors.ranges(of: "went away").count > index
+                        && Installed.status().listeners.count == 1
                 }
                 try scanner.type("7 enter \(index) enter")
                 try lines.waitFor("\(index)\n")
@@ -31,14 +35,18 @@ extension SystemdKernelTests {
             try shell("systemctl stop keybus.service")
             try waitUntil("the release at a stop") { !scanner.isGrabbed }
             try Installed.awaitListeners(0)
-            try shell("kill -STOP \(mainProcess()); rm \(rule); udevadm control --reload; udevadm trigger --settle \(scanner.path); systemctl kill -s KILL keybus")
+            try shell(
+                "kill -STOP \(mainProcess()); rm \(rule); udevadm control --reload; udevadm trigger --settle \(scanner.path); systemctl kill -s KILL keybus"
+            )
             try Installed.awaitListeners(0)
             #expect(try !scanner.isGrabbed && shell("systemctl show -P NFileDescriptorStore keybus") == "0")
         }
 
         @Test func theWatchdogReplacesAStoppedService() throws {
             let keyboard = try Installed.keyboard()
-            #expect(try shell("systemctl show -P WatchdogUSec keybus; ps -o ni= -p \(mainProcess())").split(whereSeparator: \.isWhitespace) == ["20s", "-10"])
+            #expect(
+                try shell("systemctl show -P WatchdogUSec keybus; ps -o ni= -p \(mainProcess())").split(
+                    whereSeparator: \.isWhitespace) == ["20s", "-10"])
             let (earlier, monitor) = (try mainProcess(), try User.member.start("keybus", "monitor", "--json"))
             try monitor.events(through: "ready")
             try shell("kill -STOP \(earlier)")
@@ -55,7 +63,9 @@ extension SystemdKernelTests {
             try shell("systemctl stop \(units)")
             defer { _ = try? shell("systemctl start \(units)") }
             let keyboard = try TestKeyboard("late keyboard")
-            try waitUntil("the report") { try shell("keybus list --all").contains("(late keyboard): it waits for udevd") }
+            try waitUntil("the report") {
+                try shell("keybus list --all").contains("(late keyboard): it waits for udevd")
+            }
             #expect(try User.member.failure(of: "keybus", "status").contains(/^3 .*systemctl start systemd-udevd/))
             try shell("systemctl start \(units); udevadm trigger -s input")
             try waitUntil("the device") { try shell("keybus list").contains(keyboard.path + " ") }
@@ -64,15 +74,23 @@ extension SystemdKernelTests {
 
         @Test func aReloadAppliesTheGrantsAndTheLayout() throws {
             try shell("cp /etc/keybus/grants /etc/default/keyboard /tmp || :")
-            defer { _ = try? shell("cp /tmp/grants /etc/keybus; rm -f /etc/vconsole.conf; cp /tmp/keyboard /etc/default || rm -f /etc/default/keyboard; systemctl reload keybus") }
+            defer {
+                _ = try? shell(
+                    "cp /tmp/grants /etc/keybus; rm -f /etc/vconsole.conf; cp /tmp/keyboard /etc/default || rm -f /etc/default/keyboard; systemctl reload keybus"
+                )
+            }
             let (keyboard, monitor) = (try Installed.keyboard(), try User.member.start("keybus", "monitor", "--json"))
             try monitor.events(through: "ready")
             #expect(try User.member.failure(of: "keybus", "wait", "y").contains(/^3 .*USER y.*keybus-typing/))
-            try shell("echo 'member y' >>/etc/keybus/grants; echo XKBLAYOUT=de >/etc/default/keyboard; systemctl reload keybus")
+            try shell(
+                "echo 'member y' >>/etc/keybus/grants; echo XKBLAYOUT=de >/etc/default/keyboard; systemctl reload keybus"
+            )
             try waitUntil("the layout") { try Installed.status().layout == "de" }
             try keyboard.type("x +y")
             #expect(try monitor.events(through: "+y").text == "z")
-            try shell("cp /tmp/grants /etc/keybus; rm /etc/default/keyboard; echo KEYMAP=colemak >/etc/vconsole.conf; systemctl reload keybus")
+            try shell(
+                "cp /tmp/grants /etc/keybus; rm /etc/default/keyboard; echo KEYMAP=colemak >/etc/vconsole.conf; systemctl reload keybus"
+            )
             #expect(try monitor.events(through: "~y").keys == "+y ~y")
             try shell("systemctl restart keybus")
             #expect(try User.member.failure(of: "keybus", "status").contains(/^3 .*'colemak' from .etc.vconsole.conf/))
@@ -88,9 +106,16 @@ extension SystemdKernelTests {
                     "systemd-run -q -u console\(console) -p User=\(user) -p PAMName=login -p TTYPath=/dev/tty\(console) -p StandardInput=tty "
                         + "-E XDG_SEAT=seat0 -E XDG_VTNR=\(console) sleep 600")
             }
-            defer { _ = try? (bringToFront(1), shell("loginctl terminate-user typist member; while loginctl | grep -q seat0; do sleep 0.1; done")) }
+            defer {
+                _ = try? (
+                    bringToFront(1),
+                    shell("loginctl terminate-user typist member; while loginctl | grep -q seat0; do sleep 0.1; done")
+                )
+            }
             try waitUntil("the sessions") { try shell("loginctl").ranges(of: "seat0").count == 2 }
-            let (monitor, alert) = (try User.typist.start("keybus", "monitor", "--json"), try User.typist.start("keybus", "alert", "?"))
+            let (monitor, alert) = (
+                try User.typist.start("keybus", "monitor", "--json"), try User.typist.start("keybus", "alert", "?")
+            )
             try monitor.events(through: "background")
             try Installed.awaitAlerts(1)
             try bringToFront(3)

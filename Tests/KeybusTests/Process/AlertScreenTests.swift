@@ -65,7 +65,8 @@ import Testing
 
     @Test func aPromptScrollsItsFieldAndShowsEachButtonsKey() throws {
         let typing = try Served(playing: String(repeating: "a ", count: 40) + "x y z @9999 f1", speed: "20")
-        let terminal = try Terminal(running: "\(Project.keybus) prompt Name --key f1=Cancel --socket \(typing.socket)", columns: 24, rows: 14)
+        let terminal = try Terminal(
+            running: "\(Project.keybus) prompt Name --key f1=Cancel --socket \(typing.socket)", columns: 24, rows: 14)
         try terminal.screen(with: "xyz█")
         let lines = try box(on: terminal, fitting: 24)
         #expect(lines.contains { $0.contains("│ …aaa") } && lines.contains { $0.contains("Cancel (f1)") })

@@ -178,7 +178,10 @@ import Testing
     @Test func theManualAndTheCompletionsKnowEveryFlag() throws {
         let manual = try shell("$KEYBUS generate man | MANWIDTH=200 man --warnings -l - 2>&1")
         #expect(!manual.contains("warning:"))
-        for command in ["serve", "monitor", "alert", "prompt", "dismiss", "wait", "lines", "replay", "record", "pause", "list", "status"] {
+        for command in [
+            "serve", "monitor", "alert", "prompt", "dismiss", "wait", "lines", "replay", "record", "pause", "list",
+            "status",
+        ] {
             let flags = try keybus(command, "--help").output.split(separator: "\n").filter { $0.hasPrefix("  --") }.map
             { $0.split(separator: " ")[0] }
             let offered = try complete(bash: "keybus \(command) --").split(separator: " ")

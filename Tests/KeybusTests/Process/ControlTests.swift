@@ -14,18 +14,23 @@ import Testing
         ("--key f2 --controls --kind up", "sw_lid=1 rel_dial=-2 -btn_side ~btn_0"),
     ])
     func aControlComesOnlyToThoseWhoAsk(flags: String, expected: String) throws {
-        let words = ["replay", "--json", try scratch.recording(of: Self.script)] + flags.split(separator: " ").map(String.init)
+        let words =
+            ["replay", "--json", try scratch.recording(of: Self.script)] + flags.split(separator: " ").map(String.init)
         #expect(try keybus(words).events.keys == expected)
     }
 
     @Test func controlsSurviveBeingStored() throws {
         let file = try scratch.recording(of: Self.script)
-        for stored in [try keybus("record", "--controls", "--replay", file), try keybus("replay", "--raw", "--controls", file)] {
+        for stored in [
+            try keybus("record", "--controls", "--replay", file), try keybus("replay", "--raw", "--controls", file),
+        ] {
             #expect(try keybus("replay", "--json", "--controls", scratch.write(stored.bytes)).events.keys == Self.all)
         }
     }
 
-    @Test(arguments: ["controls-0.2.0.evemu", "controls-v1.bin"]) func whatReleasesStoredWithControlsOpensWhole(sample: String) throws {
+    @Test(arguments: ["controls-0.2.0.evemu", "controls-v1.bin"]) func whatReleasesStoredWithControlsOpensWhole(
+        sample: String
+    ) throws {
         #expect(try keybus("replay", "--json", "--controls", Project.sample(sample)).events.keys == Self.all)
         #expect(try keybus("replay", "--json", Project.sample(sample)).events.keys == "+f1 -f1")
     }
@@ -39,7 +44,9 @@ import Testing
         let rig = try Rig(layout: "de")
         let subscriber = try rig.subscribe(controls: true)
         try rig.play("+shift +a *a equal 0x2ff sw_0x1e=1 " + Self.script + " ! | pause | unplug")
-        for event in subscriber.events + [.state(of: .swLid, isOn: true, device: 1, at: 0), Event(.lost, time: 0, count: 3)] {
+        for event in subscriber.events + [
+            .state(of: .swLid, isOn: true, device: 1, at: 0), Event(.lost, time: 0, count: 3),
+        ] {
             let buffer = ByteBuffer(capacity: 16)
             event.writeJSON(device: nil, to: buffer)
             #expect(String(decoding: buffer.bytes, as: UTF8.self) == event.fields(device: nil).text)
@@ -48,8 +55,13 @@ import Testing
 
     @Test func everyNamedKeyHasAConstant() throws {
         let source = text(of: Project.root + "/Sources/KeybusCore/Keys/KeyCode+Constants.swift")
-        let pairs = source.matches(of: /`(\w+)`[^}]*rawValue: (\d+)/).compactMap { match in KeyCode(name: String(match.1)).map { ($0.rawValue, UInt16(match.2)) } }
+        let pairs = source.matches(of: /`(\w+)`[^}]*rawValue: (\d+)/).compactMap { match in
+            KeyCode(name: String(match.1)).map { ($0.rawValue, UInt16(match.2)) }
+        }
         #expect(pairs.count > 600 && pairs.allSatisfy { $0.0 == $0.1 })
-        #expect([KeyCode.f13, .volumeUp, .a, .btnSide, .relDial].map(\.shortName) == ["f13", "volumeup", "a", "btn_side", "rel_dial"])
+        #expect(
+            [KeyCode.f13, .volumeUp, .a, .btnSide, .relDial].map(\.shortName) == [
+                "f13", "volumeup", "a", "btn_side", "rel_dial",
+            ])
     }
 }

@@ -74,19 +74,29 @@ import Testing
         var lengths: [Int?] = []
         let pin = try await keyboard.prompt(Alert("PIN"), secret: true) { lengths.append($0.length) }
         #expect((pin, lengths.last) == (Alert.Answer(index: 1, button: "OK", reason: .enter, text: "42"), 2))
-        #expect(try await keyboard.present(Alert("?", buttons: [.cancel("No", keys: [.n]), .init("Yes", keys: [.y])], grabs: true)).description == "Yes (key)")
+        #expect(
+            try await keyboard.present(
+                Alert("?", buttons: [.cancel("No", keys: [.n]), .init("Yes", keys: [.y])], grabs: true)
+            ).description == "Yes (key)")
         #expect(try await all(keyboard.firedChords([Chord(.f13, gesture: .up)])).map(\.description) == ["f13:up"])
     }
 
     @Test func eventsCompareAndDescribeThemselves() async throws {
-        let events = try await all(Keyboard(.script("shift+a btn_side")).events(keys: [.a], kinds: [.down], controls: true))
-        #expect(events[2] == KeyEvent(.down, key: .a, flags: [.shift, .leftShift], text: "A", time: events[2].time, deviceID: 1))
+        let events = try await all(
+            Keyboard(.script("shift+a btn_side")).events(keys: [.a], kinds: [.down], controls: true))
+        #expect(
+            events[2]
+                == KeyEvent(.down, key: .a, flags: [.shift, .leftShift], text: "A", time: events[2].time, deviceID: 1))
         #expect(events[2...3].map(\.description) == [#"down KEY_A shift "A""#, "down BTN_SIDE"])
     }
 
     @Test func linesHaveOptionsAndTypedDropsAndARecordingItsWarnings() async throws {
-        let (keyboard, log) = (try Keyboard(.replay(scratch.write((Keystrokes("a f8 b tab c down d tab").evemu + "E: 9.0").utf8))), Log())
-        let lines = keyboard.lines(Line.Options(end: [Chord(.tab)], map: [.f8: "-"])) { log.add("\($0.reason == .unmappedKey)") }
+        let (keyboard, log) = (
+            try Keyboard(.replay(scratch.write((Keystrokes("a f8 b tab c down d tab").evemu + "E: 9.0").utf8))), Log()
+        )
+        let lines = keyboard.lines(Line.Options(end: [Chord(.tab)], map: [.f8: "-"])) {
+            log.add("\($0.reason == .unmappedKey)")
+        }
         #expect(try await (all(lines).map(\.text), log.text) == (["a-b"], "true"))
         #expect(keyboard.warnings.count == 1 && keyboard.warnings[0].contains("cut off"))
     }
@@ -98,7 +108,8 @@ import Testing
         #expect(try await keyboard.status().isPaused)
         pause.end()
         try await until { try service.call("GetStatus")["paused"] == .bool(false) }
-        #expect(try await keyboard.devices() == [Device(id: 1, name: "Test keyboard", bus: 3, vendor: 0x1209, product: 1)])
+        #expect(
+            try await keyboard.devices() == [Device(id: 1, name: "Test keyboard", bus: 3, vendor: 0x1209, product: 1)])
         try await keyboard.dismiss(1, button: "OK")
         #expect(try alert.answer() == "dismissed 1")
     }

@@ -11,7 +11,10 @@ import Testing
     @Test(arguments: ["wait f1", "lines", "alert ?", "prompt ?", "wait f1 --device Test*"])
     func aTimeoutHoldsWhateverTheServiceDoes(command: String) throws {
         let service = try Served.idle()
-        let words = [Project.keybus] + command.split(separator: " ").map(String.init) + ["--timeout", "0.2", "--socket", service.socket]
+        let words =
+            [Project.keybus] + command.split(separator: " ").map(String.init) + [
+                "--timeout", "0.2", "--socket", service.socket,
+            ]
         #expect(try Child(words).wait() == 5)
         try service.process.whileStopped {
             let child = try Child(words)
@@ -57,11 +60,15 @@ import Testing
         let service = try Served(["--replay", scratch.recording(of: "-f1 @9999 f1"), "--grants", grants])
         let subscriber = try service.subscribe()
         func status() throws -> Child { try keybus("status", "--socket", service.socket) }
-        #expect(try status().wait() == 3 && status().errors.contains(grants + ":1: ") && service.process.errors.contains(grants + ":1: "))
+        #expect(
+            try status().wait() == 3 && status().errors.contains(grants + ":1: ")
+                && service.process.errors.contains(grants + ":1: "))
         for (text, problem) in [("\(user) grave\n", ""), ("\n\(user) nokey\n", ":2: ")] {
             _ = try scratch.write(text.utf8, to: "grants")
             kill(service.process.pid, SIGHUP)
-            try waitUntil("the reload") { try problem.isEmpty ? status().errors == "" : status().errors.contains(problem) }
+            try waitUntil("the reload") {
+                try problem.isEmpty ? status().errors == "" : status().errors.contains(problem)
+            }
             #expect(try status().output.contains("granted grave"))
             withExtendedLifetime(subscriber) {}
         }
@@ -69,8 +76,13 @@ import Testing
 
     @Test func patternsThatWouldTakeLongAreRefused() throws {
         let service = try Served.idle()
-        for (patterns, limit) in [([String(repeating: "a", count: 257)], Limit.pattern), (Array(repeating: String(repeating: "*a", count: 100), count: 21), .globs)] {
-            #expect(try VarlinkError(reply: service.call("io.keybus.Tools.FindDevices", JSON(["devices": patterns]).text)) == VarlinkError(.limitExceeded(limit)))
+        for (patterns, limit) in [
+            ([String(repeating: "a", count: 257)], Limit.pattern),
+            (Array(repeating: String(repeating: "*a", count: 100), count: 21), .globs),
+        ] {
+            #expect(
+                try VarlinkError(reply: service.call("io.keybus.Tools.FindDevices", JSON(["devices": patterns]).text))
+                    == VarlinkError(.limitExceeded(limit)))
         }
     }
 
@@ -78,25 +90,36 @@ import Testing
         let layout = ["--layout", "us,ca", "--variant", ",multix", "--options", "grp:caps_toggle"]
         let file = try scratch.recording(of: "capslock +rightctrl q -rightctrl +ctrl c -ctrl f1")
         let service = try Served(["--replay", file] + layout)
-        for recorder in [try service.client("record"), try Child([Project.keybus, "record", "--replay", file] + layout)] {
+        for recorder in [
+            try service.client("record"), try Child([Project.keybus, "record", "--replay", file] + layout),
+        ] {
             try recorder.waitFor("KEY_F1 up")
-            #expect(try keybus("replay", "--json", scratch.write(recorder.bytes)).events.downs.transcript == "+a +rightctrl +a +ctrl +c +f1")
+            #expect(
+                try keybus("replay", "--json", scratch.write(recorder.bytes)).events.downs.transcript
+                    == "+a +rightctrl +a +ctrl +c +f1")
         }
     }
 
     @Test func aUsersOwnComposeFileChangesNoReplay() throws {
         _ = try scratch.write("<dead_acute> <e> : \"X\"\n".utf8, to: ".XCompose")
         let environment = ["HOME": scratch.path, "XCOMPOSEFILE": scratch[".XCompose"]]
-        #expect(try keybus(["lines", "--layout", "de", "--replay", scratch.recording(of: "equal e enter")], environment: environment).output == "é\n")
+        #expect(
+            try keybus(
+                ["lines", "--layout", "de", "--replay", scratch.recording(of: "equal e enter")],
+                environment: environment
+            ).output == "é\n")
     }
 
     @Test(
         arguments: [
-            ("--count 1", "a enter b enter", 0, "a\n"), ("--count 2", "a enter", 5, "a\n"), ("--timeout 5", "a enter @9 b enter", 5, "a\n"),
-            ("--null --end tab --map down=\\x1d\\n", "a down b tab", 0, "a\u{1D}\nb\0"), ("--gap 0.1", "1 2 @2 ! 3 4 @3 5", 0, "5\n"),
+            ("--count 1", "a enter b enter", 0, "a\n"), ("--count 2", "a enter", 5, "a\n"),
+            ("--timeout 5", "a enter @9 b enter", 5, "a\n"),
+            ("--null --end tab --map down=\\x1d\\n", "a down b tab", 0, "a\u{1D}\nb\0"),
+            ("--gap 0.1", "1 2 @2 ! 3 4 @3 5", 0, "5\n"),
         ] as [(String, String, Int32, String)])
     func linesTakesItsFlags(flags: String, script: String, status: Int32, output: String) throws {
-        let child = try keybus(["lines", "--replay", scratch.recording(of: script)] + flags.split(separator: " ").map(String.init))
+        let child = try keybus(
+            ["lines", "--replay", scratch.recording(of: script)] + flags.split(separator: " ").map(String.init))
         #expect(try (child.wait(), child.output) == (status, output))
     }
 
@@ -111,6 +134,7 @@ import Testing
                 TopAlert none
                 DismissAlert io.keybus.Service1.NoSuchAlert
                 WatchChords org.freedesktop.DBus.Error.InvalidArgs
+                GetStatus 2 1
                 Event paused
                 Event resumed
                 """)

@@ -4,8 +4,10 @@ import Testing
 
 @Suite struct GrabTests {
     @Test(arguments: [
-        ("ok", "enter 1"), ("left select", "enter 0"), ("back", "escape 0"), ("exit", "escape 0"), ("cancel", "escape 0"),
-        ("kp4 enter", "enter 0"), ("numlock kp4 enter", "enter 1"), ("y", "key 1"), ("+n ~n btn_0", "key 0"), ("+ctrl y", "open"),
+        ("ok", "enter 1"), ("left select", "enter 0"), ("back", "escape 0"), ("exit", "escape 0"),
+        ("cancel", "escape 0"),
+        ("kp4 enter", "enter 0"), ("numlock kp4 enter", "enter 1"), ("y", "key 1"), ("+n ~n btn_0", "key 0"),
+        ("+ctrl y", "open"),
     ])
     func otherKeysAnswer(script: String, outcome: String) throws {
         let rig = try Rig()
@@ -19,7 +21,10 @@ import Testing
         let question = try rig.ask(AlertRequest(title: "?"))
         try rig.type("kp4 enter")
         #expect(question.outcome == "enter 1")
-        for request in [try AlertRequest(title: "?", keys: [.y: 1]), try AlertRequest(title: "?", grabs: true), try AlertRequest(title: "?", field: .text)] {
+        for request in [
+            try AlertRequest(title: "?", keys: [.y: 1]), try AlertRequest(title: "?", grabs: true),
+            try AlertRequest(title: "?", field: .text),
+        ] {
             #expect(#expect(throws: KeybusError.self) { try rig.ask(request) }?.code == .notPermitted)
         }
     }
@@ -44,9 +49,14 @@ import Testing
 
     @Test func laterAlertsWaitBeneathAGrabWhichTimesOutByItself() throws {
         let rig = try Rig()
-        let (grab, later) = (try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist), try rig.ask(AlertRequest(title: "?")))
+        let (grab, later) = (
+            try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist), try rig.ask(AlertRequest(title: "?"))
+        )
         try rig.type("@60.9 tab @61.1 enter")
-        #expect((grab.outcome, later.outcome, later.updates.map(\.alert.isTop)) == ("timeout -1", "enter 1", [false, true, true]))
+        #expect(
+            (grab.outcome, later.outcome, later.updates.map(\.alert.isTop)) == (
+                "timeout -1", "enter 1", [false, true, true]
+            ))
     }
 
     @Test func holdingEscEndsEveryGrabForAMinute() throws {
@@ -76,20 +86,26 @@ import Testing
 
     @Test(
         arguments: [
-            ("+shift a -shift equal e kp4 space enter", "Aé4 "), ("a b c +backspace *backspace -backspace +d *d -d enter", "ad"),
-            ("1 2 3 4 5 6 7 enter", "12345"), ("a ! b enter", "b"), ("a | pause | b | resume | c enter", "c"), ("+ctrl v -ctrl enter", ""),
+            ("+shift a -shift equal e kp4 space enter", "Aé4 "),
+            ("a b c +backspace *backspace -backspace +d *d -d enter", "ad"),
+            ("1 2 3 4 5 6 7 enter", "12345"), ("a ! b enter", "b"), ("a | pause | b | resume | c enter", "c"),
+            ("+ctrl v -ctrl enter", ""),
             ("a esc", nil), ("a tab enter", nil),
         ] as [(String, String?)])
     func aPromptGivesItsTextToItsOwnerAlone(script: String, text: String?) throws {
         let rig = try Rig(layout: "de")
         let subscriber = try rig.subscribe()
         var seen: [String: [AlertState?]] = [:]
-        let watches = [Client.member, .root].map { client in rig.backend(client).watchAlerts { seen[client.command, default: []].append($0) } }
+        let watches = [Client.member, .root].map { client in
+            rig.backend(client).watchAlerts { seen[client.command, default: []].append($0) }
+        }
         let prompt = try rig.ask(AlertRequest(title: "?", field: .secret, maxLength: 5), as: .typist)
         try withExtendedLifetime(watches) { try rig.play(script) }
         #expect(prompt.outcome != "open" && prompt.updates.last?.answer?.text?.string == text)
         #expect(subscriber.events.downs == [] && prompt.updates.allSatisfy { $0.alert.text == nil })
-        #expect(seen["member"]?.allSatisfy { $0?.length == nil } == true && seen["root"]?.contains { $0?.length != nil } == true)
+        #expect(
+            seen["member"]?.allSatisfy { $0?.length == nil } == true
+                && seen["root"]?.contains { $0?.length != nil } == true)
     }
 
     /// The same run twice, once with the typing keys left out: a plain member must not be able to tell the two apart.
@@ -100,7 +116,9 @@ import Testing
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
             var (questions, story) = ([(Rig.Question, grabs: Bool)](), [String]())
-            let watch = rig.backend(.member).watchAlerts { story.append("\($0?.id ?? 0) \($0?.length ?? -1) \($0?.text ?? "")") }
+            let watch = rig.backend(.member).watchAlerts {
+                story.append("\($0?.id ?? 0) \($0?.length ?? -1) \($0?.text ?? "")")
+            }
             var focuses: [Int] = []
             let focusWatch = rig.backend(.member).watchAlerts { focuses += $0.map { [$0.focus] } ?? [] }
             let member = try rig.subscribe(as: .member)
@@ -109,12 +127,18 @@ import Testing
                 switch random.below(12) {
                 case 0, 1:
                     let (field, grabs) = (random.pick([nil, nil, AlertRequest.Field.text]), random.below(3) == 0)
-                    let request = try AlertRequest(title: "?", buttons: ["a", "b", "c"], cancel: 0, timeout: random.pick([0.2, 30]), grabs: grabs, field: field)
-                    if let question = try? rig.ask(request, as: request.grabs ? .root : random.pick([.member, .root])) { questions.append((question, request.grabs)) }
+                    let request = try AlertRequest(
+                        title: "?", buttons: ["a", "b", "c"], cancel: 0, timeout: random.pick([0.2, 30]), grabs: grabs,
+                        field: field)
+                    if let question = try? rig.ask(request, as: request.grabs ? .root : random.pick([.member, .root])) {
+                        questions.append((question, request.grabs))
+                    }
                 case 2: try rig.play(random.pick(["pause", "resume", "!"]))
                 case 3..<7: try rig.type(move + random.pick(["enter", "esc", "f1"]))
                 default:
-                    let (key, end) = (random.pick(["a", "kp4", "kp6", "backspace"]), rig.router.now + 50 * .millisecond)
+                    let (key, end) = (
+                        random.pick(["a", "kp4", "kp6", "backspace"]), rig.router.now + 50 * .millisecond
+                    )
                     if types { try rig.type(move + key) }
                     rig.wait(until: end)
                 }
@@ -124,11 +148,16 @@ import Testing
             rig.wait(until: 1000 * .second)
             rig.unplug(1)
             member.events.expectBalanced("seed \(seed)")
-            #expect(questions.allSatisfy { $0.0.updates.count { $0.answer != nil } == 1 && $0.0.updates.last?.answer != nil }, "seed \(seed)")
+            #expect(
+                questions.allSatisfy {
+                    $0.0.updates.count { $0.answer != nil } == 1 && $0.0.updates.last?.answer != nil
+                }, "seed \(seed)")
             answers += questions.count
             return withExtendedLifetime((watch, focusWatch)) { story + focuses.map(String.init) + [member.events.keys] }
         }
-        for seed in UInt64(0)..<40 { #expect(try run(seed: seed, types: true) == run(seed: seed, types: false), "seed \(seed)") }
+        for seed in UInt64(0)..<40 {
+            #expect(try run(seed: seed, types: true) == run(seed: seed, types: false), "seed \(seed)")
+        }
         #expect(answers > 1000)
     }
 }

@@ -31,7 +31,8 @@ import Testing
 
     @Test(arguments: [
         ("\nnobody a", "grants:2: there is no user 'nobody'"), ("@none a", "grants:1: there is no group 'none'"),
-        ("# a\r\nmember graev", "grants:2: Unknown key 'graev'. Did you mean 'grave'"), ("member", "grants:1: nothing is granted"),
+        ("# a\r\nmember graev", "grants:2: Unknown key 'graev'. Did you mean 'grave'"),
+        ("member", "grants:1: nothing is granted"),
         ("m\0e\0", "grants:1: this is not UTF-8"),
     ])
     func aBadLineIsNamed(file: String, message: String) throws {
@@ -39,7 +40,8 @@ import Testing
     }
 
     @Test func aRefusalAdvisesTheNarrowestFix() throws {
-        let text = try #require(#expect(throws: KeybusError.self) { try Rig().subscribe(as: .member, keys: ["grave"]) }).description
+        let text = try #require(#expect(throws: KeybusError.self) { try Rig().subscribe(as: .member, keys: ["grave"]) })
+            .description
         #expect(text.contains(/USER grave.*keybus-typing/))
     }
 
@@ -48,7 +50,9 @@ import Testing
         try rig.plug(3, isDedicated: true)
         let (typist, root) = (try rig.subscribe(), try rig.subscribe(as: .root))
         try rig.play("+a | back | -a +ctrl c -ctrl f1 3:b equal | front | e")
-        #expect(typist.events.dropFirst(4).map { $0 }.transcript == "+a ~a background +ctrl -ctrl +f1 -f1 +b -b foreground +e -e")
+        #expect(
+            typist.events.dropFirst(4).map { $0 }.transcript
+                == "+a ~a background +ctrl -ctrl +f1 -f1 +b -b foreground +e -e")
         #expect((typist.events.text, root.events.text) == ("abe", "a\u{3}bé"))
     }
 
@@ -57,7 +61,10 @@ import Testing
         try rig.play("back")
         var seen: [String?] = []
         let watch = rig.backend(.typist).watchAlerts { seen.append($0?.title) }
-        let (front, back) = (try rig.ask(AlertRequest(title: "front")), try rig.ask(AlertRequest(title: "back", grabs: true), as: .typist))
+        let (front, back) = (
+            try rig.ask(AlertRequest(title: "front")),
+            try rig.ask(AlertRequest(title: "back", grabs: true), as: .typist)
+        )
         try rig.type("enter enter")
         #expect((front.outcome, back.outcome, rig.grabs) == ("enter 1", "open", []))
         withExtendedLifetime(watch) { #expect(seen == [nil, "back"]) }
@@ -71,6 +78,9 @@ import Testing
         try rig.grant("member grave grab")
         let subscribers = try [Client.member, .cashier, .typist].map { try rig.subscribe(as: $0) }
         let listeners = withExtendedLifetime(subscribers) { rig.backend(.member).status().listeners }
-        #expect(listeners.map { "\($0.seesTyping) \($0.devices) \($0.grants)" } == [#"false [] ["grave", "grab"]"#, "false [3] []", "true [] []"])
+        #expect(
+            listeners.map { "\($0.seesTyping) \($0.devices) \($0.grants)" } == [
+                #"false [] ["grave", "grab"]"#, "false [3] []", "true [] []",
+            ])
     }
 }

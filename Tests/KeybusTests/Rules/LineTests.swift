@@ -7,7 +7,9 @@ import Testing
     static let stray = "!it has a key with no text"
     static let held = "!an Alt code may lack a repeated digit"
 
-    private func lines(_ script: String, _ request: LineRequest? = nil, layout: String = "us", before: String = "") throws -> [String] {
+    private func lines(_ script: String, _ request: LineRequest? = nil, layout: String = "us", before: String = "")
+        throws -> [String]
+    {
         let rig = try Rig(layout: layout)
         try rig.plug(3, isDedicated: true)
         try rig.play(before)
@@ -23,7 +25,8 @@ import Testing
         ("+6 *6 *6 -6 1 enter", ["61"]), ("a b c +backspace *backspace -backspace enter", ["a"]),
         ("+alt kp0 kp6 kp5 -alt +alt kp0 kp2 kp9 -alt enter", ["A\u{1D}"]),
         ("+alt kp1 kp3 kp0 -alt +alt kp0 kp1 kp2 kp8 -alt +alt kp0 kp2 kp3 kp3 -alt enter", ["é€é"]),
-        ("+alt +kp0 +kp6 +kp5 -kp0 -kp6 -kp5 -alt enter", ["A"]), ("+alt +kp0 +kp6 -kp0 -kp6 -alt enter 5 enter", [held, "5"]),
+        ("+alt +kp0 +kp6 +kp5 -kp0 -kp6 -kp5 -alt enter", ["A"]),
+        ("+alt +kp0 +kp6 -kp0 -kp6 -alt enter 5 enter", [held, "5"]),
         ("+alt +kp0 +kp2 +kp3 -kp0 -kp2 -kp3 -alt +alt kp0 kp1 kp2 kp8 -alt enter", [held]),
         // 100 with its second zero hidden would be a newline, and the rest a line of its own.
         ("a +alt +kp1 +kp0 -kp1 -kp0 -alt b enter", [held]),
@@ -93,12 +96,16 @@ import Testing
         let rig = try Rig()
         let results = try rig.lines()
         try rig.type("capslock a capslock enter 2:capslock 1 enter a enter b enter")
-        #expect(results.all.map { if case .line(let line) = $0 { line.warning != nil } else { false } } == [false, false, true, false])
+        #expect(
+            results.all.map { if case .line(let line) = $0 { line.warning != nil } else { false } } == [
+                false, false, true, false,
+            ])
     }
 
     @Test func aLinePastTheLimitIsDroppedAtOnce() throws {
         let request = try LineRequest(map: [("f1", String(repeating: "x", count: 256))])
         #expect(try lines(String(repeating: "f1 ", count: 256) + "enter", request).map(\.count) == [65_536])
-        #expect(try lines(String(repeating: "f1 ", count: 256) + "a", request) == ["!it is longer than 65536 characters"])
+        #expect(
+            try lines(String(repeating: "f1 ", count: 256) + "a", request) == ["!it is longer than 65536 characters"])
     }
 }

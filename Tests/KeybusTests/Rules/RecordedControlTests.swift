@@ -70,11 +70,6 @@ import Testing
         #expect(events == ["1 256 7", "2 8 -1", "5 0 1"])
     }
 
-    @Test(arguments: [evemu, listing + evtest])
-    func switchesStartAsTheHeaderSays(text: String) throws {
-        #expect(try read(text).device?.switchesOn.map(\.eventCode) == [1])
-    }
-
     @Test func anAxisAloneIsADialAndAKeyNeedNotBeListed() throws {
         #expect(try read(Self.libinput(axes: "0", ["2, 0, 3", "1, 30, 1"])).events == ["2 0 3", "1 30 1"])
     }

@@ -13,9 +13,13 @@ import Testing
         func tap(_ name: String) -> [String] { ["+" + name, "-" + name] }
         return code.flatMap { character -> [String] in
             let name = swaps[character.lowercased()] ?? character.lowercased()
-            if mode == .altCode { return ["+alt"] + String(character.asciiValue ?? 0).padded(to: 3, before: "0").flatMap { tap("kp\($0)") } + ["-alt"] }
+            if mode == .altCode {
+                return ["+alt"]
+                    + String(character.asciiValue ?? 0).padded(to: 3, before: "0").flatMap { tap("kp\($0)") } + ["-alt"]
+            }
             if mode == .keypad { return tap("kp" + name) }
-            return character.isUppercase || (character.isNumber && layout == "fr") ? ["+shift"] + tap(name) + ["-shift"] : tap(name)
+            return character.isUppercase || (character.isNumber && layout == "fr")
+                ? ["+shift"] + tap(name) + ["-shift"] : tap(name)
         } + tap("enter")
     }
 
@@ -55,8 +59,10 @@ import Testing
                 }
                 rig.endTurn()
                 let results = (news + reader.all).map(\.summary)
-                let story: Comment = "seed \(seed): \(code) in \(mode) at \(pace), \(fault.map { "\($0) \(from)..<\(to)" } ?? "") gave \(results)"
-                #expect(results.allSatisfy { $0 == code || $0.hasPrefix("!") } && results.count { $0 == code } <= 1, story)
+                let story: Comment =
+                    "seed \(seed): \(code) in \(mode) at \(pace), \(fault.map { "\($0) \(from)..<\(to)" } ?? "") gave \(results)"
+                #expect(
+                    results.allSatisfy { $0 == code || $0.hasPrefix("!") } && results.count { $0 == code } <= 1, story)
                 if fault == nil { #expect(results == [code], story) }
                 if fault != .lateJoin, fault != .restart { #expect(!results.isEmpty, story) }
                 if !results.contains(code) { cutScans += 1 }
@@ -78,7 +84,9 @@ import Testing
         }
     }
 
-    private func end(_ fault: Fault, on rig: Rig, reader: inout Rig.Results<LineNews>, held: KeySet, lastKey: KeyCode?) throws {
+    private func end(_ fault: Fault, on rig: Rig, reader: inout Rig.Results<LineNews>, held: KeySet, lastKey: KeyCode?)
+        throws
+    {
         switch fault {
         case .loss:
             rig.decoders[1]?.lose(at: rig.router.now, stillHeld: held)

@@ -82,7 +82,8 @@ final class HIDKeyboard {
         let file = try Descriptor(opening: path, O_RDONLY)
         var pair = (0x70000 + UInt32(usage), UInt32(key.rawValue))
         let (number, setKeyCode) = (file.number, UInt(0x4008_4504))
-        try #require(withUnsafeMutablePointer(to: &pair) { ioctl(number, setKeyCode, UnsafeMutableRawPointer($0)) } == 0)
+        try #require(
+            withUnsafeMutablePointer(to: &pair) { ioctl(number, setKeyCode, UnsafeMutableRawPointer($0)) } == 0)
     }
 
     func tap(usage: UInt8) throws {

@@ -86,7 +86,7 @@ final class Rig {
     }
 
     func takeGrabs() {
-        for decoder in decoders.values { decoder.note(grabs.contains(decoder.device.id) ? .held : nil) }
+        for decoder in decoders.values { decoder.note(grabs.contains(decoder.device.id) ? .held : nil, at: router.now) }
     }
     func endTurn() { Engine.endTurn(of: engine.source, router: router) }
 
@@ -173,13 +173,18 @@ extension Rig {
 
     /// The member and the typist are both logged in.
     func seat(inFront client: Client) {
-        router.changePolicy { $0.setSeat(users: [Client.member.uid, Client.typist.uid], active: client.uid, at: router.now) }
+        router.changePolicy {
+            $0.setSeat(users: [Client.member.uid, Client.typist.uid], active: client.uid, at: router.now)
+        }
     }
 
     func grant(_ text: String) throws {
         let users = ["member": Client.member.uid, "cashier": Client.cashier.uid]
-        let grants = try Grants(SettingsText(Array(text.utf8), file: "grants"), user: { users[$0] }) { $0 == "till" ? Group.till.id : nil }
+        let grants = try Grants(SettingsText(Array(text.utf8), file: "grants"), user: { users[$0] }) {
+            $0 == "till" ? Group.till.id : nil
+        }
         router.changePolicy { $0.grants = grants }
+        endTurn()
     }
 
     /// What a client's stream of chords or lines has given so far.
@@ -190,14 +195,20 @@ extension Rig {
     }
 
     func chords(_ chords: String, debounce: Microseconds? = nil, as client: Client = .typist) throws -> Results<Fired> {
-        let (results, request) = (Results<Fired>(), try ChordRequest(chords.split(separator: " ").map(String.init), debounce: debounce))
-        results.ticket = try backend(client).watchChords(request, for: results.consumer) { [weak results] in results?.all += [$0].compactMap { $0 } }
+        let (results, request) = (
+            Results<Fired>(), try ChordRequest(chords.split(separator: " ").map(String.init), debounce: debounce)
+        )
+        results.ticket = try backend(client).watchChords(request, for: results.consumer) { [weak results] in
+            results?.all += [$0].compactMap { $0 }
+        }
         return results
     }
 
     func lines(_ request: LineRequest? = nil) throws -> Results<LineNews> {
         let results = Results<LineNews>()
-        results.ticket = try backend(.typist).watchLines(request ?? LineRequest(), for: results.consumer) { [weak results] in results?.all += [$0].compactMap { $0 } }
+        results.ticket = try backend(.typist).watchLines(request ?? LineRequest(), for: results.consumer) {
+            [weak results] in results?.all += [$0].compactMap { $0 }
+        }
         return results
     }
 }
