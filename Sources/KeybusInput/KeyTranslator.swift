@@ -12,37 +12,57 @@ package final class KeyTranslator {
         var text: KeyText = KeyText()
     }
 
-    package let keymap: Keymap
-    package private(set) var flags: Modifiers = []
+    /// What the keymap says of a key in any state.
+    private struct Traits {
+        var plainClass: KeyClass = .command
+        var isModifier: Bool = false
+        /// libxkbcommon knows it to be down.
+        var isReported: Bool = false
+    }
 
-    private let state: OpaquePointer
-    private let compose: OpaquePointer?
-    private let memos: UnsafeMutablePointer<Memo>
+    package private(set) var keymap: Keymap
+    // A stored property that another module reads costs an exclusivity check.
+    package var flags: Modifiers { generalFlags }
+
+    private var state: OpaquePointer
+    private var compose: OpaquePointer?
+    private let memos: UnsafeMutablePointer<Memo> = .allocate(capacity: KeyCode.count)
+    private let traits: UnsafeMutablePointer<Traits> = .allocate(capacity: KeyCode.count)
+    private var generalFlags: Modifiers = []
     /// When the dead key or Compose sequence that is under way began.
     private var sequenceStart: Microseconds?
     private var generation: UInt64 = 1
-    /// The keys that libxkbcommon knows to be down.
-    private var reported: KeySet = KeySet()
     private var reportedCount: Int = 0
     private var hasLatch: Bool = false
 
     package init(_ keymap: Keymap) throws(KeybusError) {
-        guard let state = xkb_state_new(keymap.handle) else {
-            throw KeybusError(.system, "Out of memory for the layout.")
-        }
-        (self.keymap, self.state) = (keymap, state)
-        compose = keymap.compose.flatMap { xkb_compose_state_new($0, XKB_COMPOSE_STATE_NO_FLAGS) }
-        memos = .allocate(capacity: KeyCode.count)
+        (self.keymap, state) = (keymap, try Self.makeState(for: keymap))
         memos.initialize(repeating: Memo(), count: KeyCode.count)
+        start()
     }
 
     deinit {
         memos.deallocate()
+        traits.deallocate()
         xkb_compose_state_unref(compose)
         xkb_state_unref(state)
     }
 
-    package func isModifier(_ key: KeyCode) -> Bool { keymap.survey.modifiers[key] }
+    /// Starts afresh with another keymap, with no key held and no lock on.
+    package func change(to new: Keymap) throws(KeybusError) {
+        xkb_state_unref(exchange(&state, with: try Self.makeState(for: new)))
+        xkb_compose_state_unref(compose)
+        keymap = new
+        start()
+    }
+
+    package func isModifier(_ key: KeyCode) -> Bool { traits(of: key).pointee.isModifier }
+
+    /// - Parameter held: The keys that are down on the key's own device.
+    package func classify(_ key: KeyCode, acting: Modifiers, held: () -> KeySet) -> KeyClass {
+        acting.isDisjoint(with: .shortcut)
+            ? traits(of: key).pointee.plainClass : keymap.classes.classify(key, acting: acting, held: held())
+    }
 
     /// The key's text on its own. Read it before `press`, which changes the state.
     package func text(of key: KeyCode) -> KeyText { memo(of: key).pointee.text }
@@ -57,7 +77,8 @@ package final class KeyTranslator {
             return memo.text.isEmpty ? () : cancelSequence()
         }
         guard xkb_compose_state_feed(compose, memo.symbol) == XKB_COMPOSE_FEED_ACCEPTED else { return }
-        let start = sequenceStart.take()
+        let start = sequenceStart
+        sequenceStart = nil
         down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }
         switch xkb_compose_state_get_status(compose) {
         case XKB_COMPOSE_COMPOSING: (down.text, sequenceStart) = (KeyText(), start ?? down.time)
@@ -77,15 +98,14 @@ package final class KeyTranslator {
         let isAtRest = reportedCount == 0 && !hasLatch
         let memo = memo(of: key)
         if isAtRest, memo.pointee.isInert { return }
-        reported[key] = true
+        traits(of: key).pointee.isReported = true
         reportedCount += 1
         let changes = xkb_state_update_key(state, key.xkbCode, XKB_KEY_DOWN)
         if changes.rawValue != 0 { stateChanged() } else if isAtRest { memo.pointee.isInert = true }
     }
 
     package func release(_ key: KeyCode) {
-        guard reported[key] else { return }
-        reported[key] = false
+        guard exchange(&traits(of: key).pointee.isReported, with: false) else { return }
         reportedCount -= 1
         if xkb_state_update_key(state, key.xkbCode, XKB_KEY_UP).rawValue != 0 { stateChanged() }
     }
@@ -106,6 +126,29 @@ package final class KeyTranslator {
         if flags.contains(lock) != isOn { locks.modifiers ^= lock.xkbMask }
     }
 
+    private static func makeState(for keymap: Keymap) throws(KeybusError) -> OpaquePointer {
+        guard let state = xkb_state_new(keymap.handle) else {
+            throw KeybusError(.system, "Out of memory for the layout.")
+        }
+        return state
+    }
+
+    private func start() {
+        compose = keymap.compose.flatMap { xkb_compose_state_new($0, XKB_COMPOSE_STATE_NO_FLAGS) }
+        for code in 0..<KeyCode.count {
+            let key = KeyCode(rawValue: UInt16(code))
+            (traits + code).initialize(
+                to: Traits(
+                    plainClass: keymap.classes.classify(key, inShortcut: false), isModifier: keymap.modifierKeys[key]))
+        }
+        (reportedCount, sequenceStart) = (0, nil)
+        stateChanged()
+    }
+
+    private func traits(of key: KeyCode) -> UnsafeMutablePointer<Traits> {
+        traits + min(Int(key.rawValue), KeyCode.count - 1)
+    }
+
     private func mods(_ component: xkb_state_component) -> xkb_mod_mask_t { xkb_state_serialize_mods(state, component) }
     private func group(_ component: xkb_state_component) -> xkb_layout_index_t {
         xkb_state_serialize_layout(state, component)
@@ -115,7 +158,7 @@ package final class KeyTranslator {
         generation += 1
         hasLatch = mods(XKB_STATE_MODS_LATCHED) != 0 || group(XKB_STATE_LAYOUT_LATCHED) != 0
         let locks = Modifiers(xkbMask: mods(XKB_STATE_MODS_LOCKED)).intersection(.locks)
-        flags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
+        generalFlags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
     }
 
     private func memo(of key: KeyCode) -> UnsafeMutablePointer<Memo> {

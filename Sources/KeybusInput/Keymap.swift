@@ -75,10 +75,6 @@ package final class Keymap {
         key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord))
     }
 
-    package func classify(_ key: KeyCode, acting: Modifiers, held: () -> KeySet) -> KeyClass {
-        classes.classify(key, acting: acting, held: held)
-    }
-
     private static func compile(_ layout: Layout, in context: OpaquePointer) throws(KeybusError) -> OpaquePointer {
         let strings = ["evdev", layout.model, layout.name, layout.variant, layout.options].map { (name: String) in
             strdup(name)

@@ -3,6 +3,7 @@
 subscribe  subscribes, and prints
 eavesdrop  only adds a match rule; at SIGTERM it says how many signals it heard
 stall      subscribes, and reads nothing until SIGUSR1
+await      subscribes to a device that is not there yet
 twice      subscribes again at the first down
 impostor   tells the service that every other client has left the bus
 """
@@ -41,6 +42,8 @@ if mode == "impostor":
     sys.exit()
 
 wanted = {"keys": ("as", sys.argv[2:])} if sys.argv[2:] else {}
+if mode == "await":
+    wanted["devices"] = ("as", ["awaited *"])
 reply = bus.send_and_get_reply(new_method_call(keybus, "Subscribe", "a{sv}", (wanted,)))
 if reply.header.message_type == MessageType.error:
     sys.exit(f"{reply.header.fields[HeaderFields.error_name]}: {reply.body[0]}")
@@ -51,6 +54,8 @@ while True:
     member = message.header.fields.get(HeaderFields.member)
     if member == "Ping":
         bus.send(new_method_return(message))
+    elif member == "Refused":
+        print(*message.body[:2], flush=True)
     elif member == "Event":
         kind, keycode, flags, fields = message.body
         event = plain(fields)

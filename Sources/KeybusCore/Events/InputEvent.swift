@@ -51,6 +51,10 @@ package struct InputEvent: Equatable, Sendable {
 
     /// What is wrong with the event, if no kernel could have sent it.
     package var flaw: String? {
+        type <= 5 && code <= 0x2FF && (type != 1 || (0...2).contains(value)) ? nil : unusualFlaw
+    }
+
+    private var unusualFlaw: String? {
         if type > 0x1F { return "there is no event type \(type)" }
         if code > 0x2FF, type != 0x15, type != 0x17 { return "there is no event code \(code)" }
         if isKeyOrButton, value < 0 || value > 2, key.isKey { return "a key's value is 0, 1 or 2, not \(value)" }

@@ -194,7 +194,7 @@ package final class Decoder {
     }
 
     private func classify(_ key: KeyCode, with translator: KeyTranslator, meaning: Event?) -> KeyClass {
-        translator.keymap.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) {
+        translator.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) {
             held
         }
     }

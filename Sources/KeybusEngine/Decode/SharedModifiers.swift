@@ -3,7 +3,7 @@ import KeybusInput
 
 /// The layout and the modifiers that keyboards share. A dedicated device has one to itself.
 package final class SharedModifiers {
-    package private(set) var translator: KeyTranslator
+    package let translator: KeyTranslator
     /// How many devices hold each key. The layout hears only of the first down and the last up.
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
@@ -47,7 +47,7 @@ package final class SharedModifiers {
     func change(to keymap: Keymap) throws(KeybusError) {
         guard keymap.layout != translator.keymap.layout else { return }
         let locks = translator.flags
-        translator = try KeyTranslator(keymap)
+        try translator.change(to: keymap)
         for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 { translator.press(key) }
         for lock in [Modifiers.capsLock, .numLock] { translator.set(lock, isOn: locks.contains(lock)) }
         updateHeldFlags()

@@ -67,8 +67,11 @@ final class Grabs {
     }
 
     func release(_ device: LiveDevice) {
-        guard device.isGrabbed else { return }
-        device.evdev.ungrab()
-        if device.decoder.device.isDedicated { store?.forget(device.node.name) }
+        if device.isGrabbed { release(device.evdev, of: device.node) }
+    }
+
+    func release(_ evdev: EvdevDevice, of node: InputNode) {
+        evdev.ungrab()
+        store?.forget(node.name)
     }
 }

@@ -133,6 +133,11 @@ package final class LiveSource: KeySource {
     private func open(_ node: InputNode, inode: UInt64) throws(NodeFault) {
         let evdev: EvdevDevice
         let inherited = isDedicated(node, node.identity) ? grabs.inherit(node, inode: inode) : nil
+        defer {
+            if let inherited, !devices.contains(where: { $0.evdev === inherited }) {
+                grabs.release(inherited, of: node)
+            }
+        }
         do {
             evdev = if let inherited { inherited } else { try EvdevDevice(path: node.path) }
         } catch {

@@ -8,6 +8,10 @@ package final class OwnClockPlayer: KeySource {
 
     package let router: Router
 
+    /// Asks before each frame whether anyone still waits, so that each consumer leaves the keys after its own to the next.
+    /// A command has only one, and is asked once a batch.
+    package var servesConsumersInTurn: Bool = false
+
     private let loop: EventLoop
     private let playback: Playback
     private let clock: Clock
@@ -42,22 +46,29 @@ package final class OwnClockPlayer: KeySource {
     package func play() {
         guard !isPlaying, !hasEnded else { return }
         isPlaying = true
-        loop.soon { [weak self] in self?.advance() }
+        loop.soon { [unowned self] in advance() }
     }
 
     /// Keeps the pace from now on, where a listener has held it up on purpose.
     package func resetPace() { pace?.reset() }
 
     private func advance() {
-        guard isPlaying, playback.play(mayReach: reach), isWanted() else { return }
+        guard isPlaying, isWanted() else { return }
+        let (isFree, timeline, clock) = (pace == nil && !servesConsumersInTurn, router.timeline, clock)
+        let isThrough = playback.play { time, isLoss in
+            guard isFree, timeline.nextDeadline == nil else { return reach(time, isLoss: isLoss) }
+            clock.now = max(clock.now, time)
+            return true
+        }
+        guard isThrough, isWanted() else { return }
         do {
-            if try !playback.refill(on: loop, then: { [weak self] in self?.advance() }) { finish(nil) }
+            if try !playback.refill(on: loop, then: { [unowned self] in advance() }) { finish(nil) }
         } catch {
             finish(error)
         }
     }
 
-    /// Stops until the next `play` if nobody waits. So each consumer leaves the keys after its own to the next.
+    /// Stops until the next `play` if nobody waits.
     private func isWanted() -> Bool {
         let subscribers = router.subscribers
         isPlaying =

@@ -61,7 +61,7 @@ final class Playback {
     func play(mayReach: (Microseconds, _ isLoss: Bool) -> Bool) -> Bool {
         var place = place
         defer { self.place = place }
-        let (items, stored) = (files.batch.items, files.batch.stored)
+        let (items, stored, router) = (files.batch.items, files.batch.stored, router)
         func reach(_ fileTime: Microseconds, isLoss: Bool) -> Bool {
             if exchange(&place.isAtFileStart, with: false) {
                 // Where the times run on, the files may be the pieces of one recording.
@@ -74,15 +74,17 @@ final class Playback {
             // A batch is played in one turn of the loop, and a grab may begin or end within it.
             while router.hasNewDemand { devices.follow(router.takeDemand()) }
             guard mayReach(clock, isLoss) else { return false }
-            (place.eventTime, place.clock, router.recordingTime) = (time, clock, time)
+            (place.eventTime, place.clock) = (time, clock)
+            router.advance(recordingTime: time)
             return true
         }
         while place.index < items.count {
             switch items[place.index] {
-            case .input(var event):
+            case .input(let event):
                 guard reach(event.time, isLoss: event.isOverflow) else { return false }
-                (event.time, place.isAtFrameStart) = (place.eventTime, event.endsFrame)
-                devices.accept(event)
+                (place.index, place.isAtFrameStart) = devices.acceptFrame(
+                    in: items, from: place.index, at: place.eventTime)
+                continue
             case .stored(let index):
                 var event = stored[index]
                 guard reach(event.time, isLoss: event.kind == .lost) else { return false }
@@ -149,7 +151,8 @@ final class Playback {
             }
         }
         let start = first?.time ?? 0
-        (place.eventTime, place.clock, router.recordingTime) = (start, max(clock, start), start)
+        (place.eventTime, place.clock) = (start, max(clock, start))
+        router.advance(recordingTime: start)
         for (item, descriptions) in opening { applyUntimed(item, devices: descriptions) }
         if let stored = first?.stored {
             if stored.device != 0 { devices.introduce(storedDevice: stored.device) }

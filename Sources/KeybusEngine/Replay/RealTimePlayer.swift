@@ -57,7 +57,7 @@ package final class RealTimePlayer: KeySource {
         }
         guard isThrough else { return }
         do {
-            if try playback.refill(on: loop, then: { [weak self] in self?.advance() }) { return }
+            if try playback.refill(on: loop, then: { [unowned self] in advance() }) { return }
             hasEnded = true
             releaseAllKeys()
             timer.set(after: Self.linger)

@@ -44,11 +44,25 @@ final class RecordedDevices {
         if isShown(description) { attachSelected() }
     }
 
-    func accept(_ input: InputEvent) {
-        if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
-            noteControl(KeyCode(type: input.type, code: input.code))
+    /// Takes the events that have the first one's time, up to the end of their frame, and gives them a new time.
+    func acceptFrame(in items: [RecordingBatch.Item], from start: Int, at time: Microseconds) -> (
+        end: Int, endsFrame: Bool
+    ) {
+        var (index, fileTime, decoder) = (start, Microseconds?.none, current)
+        while index < items.count, case .input(var input) = items[index], input.time == fileTime ?? input.time {
+            (fileTime, input.time, index) = (input.time, time, index + 1)
+            if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
+                noteControl(KeyCode(type: input.type, code: input.code))
+            }
+            if let decoder {
+                decoder.accept(input)
+            } else if !isCurrentUnwanted {
+                acceptFirst(input)
+                decoder = current
+            }
+            if input.endsFrame { return (index, true) }
         }
-        if let current { current.accept(input) } else if !isCurrentUnwanted { acceptFirst(input) }
+        return (index, false)
     }
 
     func accept(stored event: Event) {

@@ -3,6 +3,8 @@ import KeybusCore
 /// The stage behind a subscriber's view that makes chords or lines of its events, and keeps their timer.
 final class RecognizerStage<Rule: Recognizer>: EventSink {
     private var rule: Rule
+    /// True while events are being dropped and the rule has not been told, so that what looks like silence may be none.
+    private var isCongested: Bool = false
     private let router: Router
     private let consumer: any Consumer
     private let handler: (Rule.Output?) -> Void
@@ -13,7 +15,11 @@ final class RecognizerStage<Rule: Recognizer>: EventSink {
         (self.rule, self.router, self.consumer, self.handler) = (rule, router, consumer, handler)
     }
 
-    var backlog: Int { consumer.backlog }
+    var backlog: Int {
+        isCongested = isCongested || consumer.backlog >= Limit.backlog.value
+        return consumer.backlog
+    }
+
     var isWaiting: Bool { consumer.isWaiting }
 
     func receive(_ event: Event, device: DeviceInfo?) {
@@ -21,7 +27,10 @@ final class RecognizerStage<Rule: Recognizer>: EventSink {
         emit(rule.receive(event, device: device))
     }
 
-    func flush() { consumer.flush() }
+    func flush() {
+        consumer.flush()
+        if isCongested, consumer.backlog <= Limit.backlog.value / 2 { isCongested = false }
+    }
 
     func end(_ error: KeybusError?) {
         timer.deadline = nil
@@ -30,8 +39,7 @@ final class RecognizerStage<Rule: Recognizer>: EventSink {
 
     private func noteSilence() {
         guard let deadline = rule.deadline else { return }
-        // Behind a full backlog events are being dropped, and what looks like silence may be none.
-        guard backlog < Limit.backlog.value / 2 else { return timer.set(after: .second) }
+        guard !isCongested else { return timer.set(after: .second) }
         let due = router.timeline.now
         for output in rule.advance(to: deadline) { handler(output) }
         timer.deadline = rule.deadline.map { router.recordingTime == nil ? $0 : due + $0 - deadline }

@@ -12,9 +12,7 @@ package final class Router {
     private var hasNewSubscribers: Bool = false
 
     /// The recording's time, while one is the source. Live events are on the timeline's own clock.
-    var recordingTime: Microseconds? {
-        didSet { if let oldValue, let recordingTime, recordingTime < oldValue { changePolicy { $0.forgetPast() } } }
-    }
+    private(set) var recordingTime: Microseconds?
 
     package init(classes: KeyClasses, timeline: Timeline) {
         (policy, self.timeline, alerts) = (
@@ -34,6 +32,12 @@ package final class Router {
 
     /// Where a time of the stream lies on the timeline. Of a recording's clock only spans carry over.
     func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
+
+    func advance(recordingTime time: Microseconds) {
+        let stepsBack = time < recordingTime ?? time
+        recordingTime = time
+        if stepsBack { changePolicy { $0.forgetPast() } }
+    }
 
     // MARK: From the decoders
 

@@ -7,15 +7,18 @@ final class Subscribers {
         /// The view's own answer, so that the end of a turn need not ask each.
         var isBehind: Bool = false
         let sink: any EventSink
+        let wantsKeys: Bool
 
-        init(view: StreamView, sink: any EventSink) { (self.view, self.sink) = (view, sink) }
+        init(view: StreamView, sink: any EventSink) {
+            (self.view, self.sink, wantsKeys) = (view, sink, view.filter.wantsKeys)
+        }
     }
 
     private var subscriptions: [Subscription] = []
 
     var views: [StreamView] { subscriptions.map(\.view) }
     /// Whether one of them wants more keys now.
-    var isWaiting: Bool { subscriptions.contains { $0.sink.isWaiting && $0.view.filter.wantsKeys } }
+    var isWaiting: Bool { subscriptions.contains { $0.wantsKeys && $0.sink.isWaiting } }
     var largestBacklog: Int { subscriptions.reduce(0) { max($0, $1.sink.backlog) } }
 
     func add(_ view: StreamView, sink: any EventSink) -> Ticket {
@@ -65,6 +68,6 @@ final class Subscribers {
     func end(_ error: KeybusError?) {
         for subscription in subscriptions { subscription.sink.end(error) }
         // Those who only follow the devices stay, for a recording that is played again.
-        subscriptions.removeAll { $0.view.filter.wantsKeys }
+        subscriptions.removeAll { $0.wantsKeys }
     }
 }

@@ -50,6 +50,15 @@ extension SystemdKernelTests {
             }
         }
 
+        @Test func aRefusalThatComesWithALaterDeviceIsTold() throws {
+            try Installed.awaitListeners(0)
+            let client = try User.member.start(Self.client + ["await", "a"])
+            try client.events(through: "ready")
+            let keyboard = try TestKeyboard("awaited keyboard")
+            try withExtendedLifetime(keyboard) { try client.waitFor("Subscribe io.keybus.Service1.NotPermitted") }
+            try Installed.awaitListeners(0)
+        }
+
         @Test func aSecondSubscriptionClosesTheFirst() throws {
             let (keyboard, client) = (try Installed.keyboard(), try User.member.start(Self.client + ["twice"]))
             try client.events(through: "ready")
