@@ -1,4 +1,3 @@
-private import CLinux
 import Glibc
 import KeybusClient
 import KeybusCore
@@ -25,9 +24,8 @@ extension Command {
         }
         session.catchSignals()
         session.signals?.handle([SIGCHLD]) { _ in
-            var status: Int32 = 0
-            guard let child, waitpid(child, &status, WNOHANG) == child else { return }
-            childStatus = status & 0x7F == 0 ? status >> 8 & 0xFF : 128 + status & 0x7F
+            guard let child, let ended = ChildProcess.collect(child) else { return }
+            childStatus = ended.status
             session.finish(.done)
         }
         let ticket = try backend.pause { result in
@@ -38,7 +36,7 @@ extension Command {
                 if arguments.operands.isEmpty {
                     warn("Typing is withheld. Ctrl+C ends the pause.")
                 } else if child == nil {
-                    child = try spawn(arguments.operands)
+                    child = try ChildProcess.start(arguments.operands)
                 }
             } catch {
                 session.fail(error)
@@ -47,25 +45,5 @@ extension Command {
         let status = try session.run(backend, keeping: ticket)
         if let childStatus { exit(childStatus) }
         return status
-    }
-
-    private static func spawn(_ words: [String]) throws(KeybusError) -> pid_t {
-        let pointers = words.map { (word: String) in strdup(word) }
-        var (child, attributes, ignored) = (pid_t(0), posix_spawnattr_t(), sigset_t())
-        defer {
-            posix_spawnattr_destroy(&attributes)
-            for pointer in pointers { free(pointer) }
-        }
-        // The signals that we ignore would stay ignored in the command.
-        sigemptyset(&ignored)
-        for signal in [SIGPIPE, SIGXFSZ] { sigaddset(&ignored, signal) }
-        posix_spawnattr_init(&attributes)
-        posix_spawnattr_setsigdefault(&attributes, &ignored)
-        posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF))
-        let code = posix_spawnp(&child, words[0], nil, &attributes, pointers + [nil], process_environment())
-        guard code == 0 else {
-            throw SystemFailure(code: code).error("run \(words[0])", next: "Check its name, and your PATH.")
-        }
-        return child
     }
 }
