@@ -8,6 +8,7 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
     let text = String(decoding: bytes, as: UTF8.self)
     _ = try? SystemLayout.layout(in: text, origin: "")
     _ = try? Grants(SettingsText(bytes, file: ""), user: { UInt32($0.count) }, group: { _ in nil })
+    _ = try? Bindings(SettingsText(bytes, file: ""))
     if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
         return "a chord doesn't survive being written and read"
     }

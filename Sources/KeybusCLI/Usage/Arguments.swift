@@ -48,6 +48,13 @@ struct Arguments {
     func value(_ option: Option) -> String? { values(option).last }
     func values(_ option: Option) -> [String] { given.filter { $0.option == option }.map(\.value) }
 
+    /// For a flag that means something else to the command than to its source.
+    func without(_ option: Option) -> Arguments {
+        var rest = self
+        rest.given.removeAll { $0.option == option }
+        return rest
+    }
+
     /// The values of a flag such as `--map KEY=TEXT`.
     func pairs(_ option: Option) throws(KeybusError) -> [(name: String, value: String)] {
         try values(option).map { text throws(KeybusError) in

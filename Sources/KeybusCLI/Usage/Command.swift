@@ -18,7 +18,8 @@ struct Command: Sendable {
     let run: @Sendable (Arguments) throws(KeybusError) -> ExitStatus
 
     static let all: [Command] = [
-        .serve, .monitor, .alert, .prompt, .dismiss, .wait, .lines, .replay, .record, .pause, .list, .status, .generate,
+        .serve, .monitor, .alert, .prompt, .dismiss, .wait, .lines, .runBindings, .dedicate, .replay, .record, .pause,
+        .list, .status, .generate,
     ]
 
     static func named(_ name: String) throws(KeybusError) -> Command {

@@ -1,0 +1,49 @@
+import KeybusCore
+import KeybusInput
+
+/// Finds the layout in which a scan's keys spell a known text.
+struct LayoutSearch {
+    /// A short text fits many layouts. These come ahead of the rest, since a scanner is most likely set to one of them.
+    private static var common: [String] { ["de", "fr", "gb", "es", "it"] }
+
+    let keys: [Event]
+
+    func layout(spelling text: String) throws(KeybusError) -> String {
+        let system = (try? Keymap.system().forDedicatedDevices().layout).map { [$0.description] } ?? []
+        let installed = Layout.installed
+        func spells(_ name: String) -> Bool { [text, text + "\t"].contains(spelling(in: name)) }
+        if let name = (["us"] + system + Self.common + installed.map(\.name)).first(where: spells) { return name }
+        let plain = spelling(in: "us")
+        // A character takes at most a dead key and a letter, so no variant can make up for more.
+        if plain.count <= 2 * text.count + 1, text.count <= keys.count / 2 {
+            warn("No plain layout fits. Trying the variants, which takes a while.")
+            let variants = installed.flatMap { layout in layout.variants.map { "\(layout.name)(\($0))" } }
+            if let name = variants.first(where: { !Signals.isStopping && spells($0) }) { return name }
+        }
+        throw KeybusError(
+            .unknownLayout,
+            "In no layout does the scan spell '\(text)'. In us it is '\(plain)'. Check the text, and the scanner's prefix and suffix."
+        )
+    }
+
+    /// The first line, as a dedicated device would give it.
+    private func spelling(in layout: String) -> String {
+        guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(gap: .latest),
+            let first = keys.first
+        else { return "" }
+        var lines = LineAssembler(request)
+        var news = lines.receive(
+            Event(.attached, time: first.time, device: first.device),
+            device: DeviceInfo(id: first.device, identity: DeviceIdentity(name: ""), isDedicated: true))
+        for key in keys {
+            var event = Event(key.kind, time: key.time, device: key.device, key: key.key)
+            event.keyClass = .typing
+            if key.kind == .down { translator.spell(&event) }
+            if key.kind == .down { translator.press(key.key) } else { translator.release(key.key) }
+            event.flags.formUnion(translator.flags)
+            news += lines.receive(event, device: nil)
+        }
+        for case .line(let line) in news + lines.advance(to: .max) { return line.text }
+        return ""
+    }
+}

@@ -1,0 +1,77 @@
+import Foundation
+import KeybusCore
+import KeybusSystem
+import Testing
+
+extension Installed {
+    /// Runs `keybus dedicate --install`, and gives it the scan that it asks for.
+    @discardableResult static func dedicate(_ flags: String..., scan: () throws -> Void) throws -> Child {
+        let child = try Child(["keybus", "dedicate", "--install"] + flags)
+        try waitUntil("the question in '\(child.errors)'") { child.errors.contains("Scan") }
+        try scan()
+        try #require(try child.wait() == 0, "\(child.errors)")
+        return child
+    }
+
+    /// Follows the comment at the top of each rule.
+    static func undoDedications() {
+        _ = try? shell(
+            "find /etc/udev/rules.d -name '90-keybus-*' -exec sed -n 's/sudo //g; s/^#   //p' {} + | sh; udevadm settle"
+        )
+    }
+
+    static func dedicatedNodes() throws -> Set<String> {
+        Set(
+            try shell("keybus list").split(separator: "\n").filter { $0.hasSuffix("(dedicated)") }.map {
+                String($0.split(separator: " ")[1])
+            })
+    }
+}
+
+extension SystemdKernelTests {
+    @Suite struct Dedication {
+        init() throws { try Installed.ensure() }
+
+        @Test func oneScanDedicatesEveryNodeOfAnOddlyNamedScanner() throws {
+            defer { Installed.undoDedications() }
+            let name = "é \"1\", RUN+=\"x\n[a]*|$kernel%k\\"
+            let nodes = try [name, name + " Consumer Control", "another product"].map { try TestKeyboard($0) }
+            try waitUntil("the devices") { try shell("keybus list").contains("another product") }
+            #expect(try User.member.failure(of: "keybus", "dedicate", "--install").contains(/^3 .*needs root/))
+            let child = try Installed.dedicate("--group", "depot", "--expect", "z1") { try nodes[0].type("y 1 enter") }
+            #expect(child.errors.contains("usermod -aG keybus,depot"))
+            #expect(try Installed.dedicatedNodes() == [nodes[0].path, nodes[1].path])
+            #expect(nodes.map(\.isGrabbed) == [true, true, false])
+            let lines = try Child([
+                "setpriv", "--reuid", "member", "--regid", "member", "--groups", "keybus,depot", "keybus", "lines",
+            ])
+            try Installed.awaitListeners(1)
+            try nodes[0].type("y 2 enter")
+            try lines.waitFor("z2\n")
+            Installed.undoDedications()
+            try waitUntil("the release") { try Installed.dedicatedNodes().isEmpty }
+        }
+
+        @Test func identicalUSBDevicesAreToldApartByTheirPorts() throws {
+            defer { Installed.undoDedications() }
+            try shell("qemu device_add usb-kbd,id=s1,serial=0; qemu device_add usb-kbd,id=s2,serial=0")
+            func paths() throws -> [String] {
+                try shell("keybus list").matches(of: /(\/dev\S+) +0627:0001/).map { String($0.1) }
+            }
+            let twins = try eventually("both") { try paths().count == 2 ? paths() : nil }
+            let errors = try shell("keybus dedicate --install --device \(twins[0]) 2>&1")
+            #expect(try errors.contains("stays in its port") && Installed.dedicatedNodes() == [twins[0]])
+            try shell("qemu device_del s1; qemu device_del s2")
+            try waitUntil("the unplugging") { try paths().isEmpty }
+        }
+
+        @Test func theOnlyKeyboardIsNotTakenUnasked() throws {
+            let terminal = try Terminal(
+                running: "keybus dedicate --install --device 'AT Trans*'; echo status $?; read x", columns: 200)
+            #expect(try terminal.screen(with: "[y/N]").contains("is the only keyboard"))
+            try terminal.type("Enter")
+            try terminal.screen(with: "status 1")
+            #expect(try Installed.dedicatedNodes().isEmpty)
+        }
+    }
+}

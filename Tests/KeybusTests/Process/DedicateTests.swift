@@ -1,0 +1,46 @@
+import Testing
+
+@Suite struct DedicateTests {
+    let scratch = Scratch()
+
+    private func dedicate(_ script: String, _ flags: [String]) throws -> Child {
+        try keybus(["dedicate", "--replay", scratch.recording(of: script)] + flags)
+    }
+
+    @Test(arguments: [
+        ("y 1 enter", "y1", "us"), ("y 1 enter", "z1", "de"), ("q +shift 1 -shift tab", "a1", "fr"),
+        ("equal e y enter 5 enter", "éz", "de"),
+    ]) func theLayoutIsOneThatSpellsTheText(script: String, text: String, layout: String) throws {
+        let output = try dedicate(script, ["--expect", text, "--group", "till"]).output
+        #expect(output.hasSuffix("ENV{KEYBUS_GROUP}=\"till\", ENV{KEYBUS_LAYOUT}=\"\(layout)\"\n"))
+    }
+
+    @Test(
+        arguments: [
+            (["--group", "a\"b"], 2, "--group takes a name"), (["--layout", "us\""], 2, "--layout takes one name"),
+            (["--layout", "xx"], 3, "'xx' is missing"), (["--layout", "us", "--expect", "1"], 2, "Give only one"),
+            (["--install"], 2, "needs the device itself"), (["--device", "other"], 3, "No device matches"),
+            (["--expect", "12345"], 3, "In us it is '1'"),
+        ] as [([String], Int32, String)]) func aRefusalNamesItsCause(flags: [String], status: Int32, cause: String)
+        throws
+    {
+        let child = try dedicate("1 enter", flags)
+        #expect(try child.wait() == status && child.output == "" && child.errors.contains(cause), "\(child.errors)")
+    }
+
+    @Test func withNoPressThereIsNoRule() throws {
+        let child = try dedicate("-f1 btn_left", [])
+        #expect(try child.wait() == 5 && child.output == "")
+    }
+
+    @Test func theScanIsNotLeftForTheShell() throws {
+        let service = try Served(playing: "-f1 @2.5 1 enter @9999 f1")
+        let terminal = try Terminal(columns: 200)
+        try terminal.type("$KEYBUS dedicate --socket \(service.socket); echo status $?", "Enter")
+        try terminal.screen(with: "Scan a code")
+        try terminal.type("4006381333931", "Enter")
+        try terminal.screen(with: "status 0")
+        try terminal.type("echo $((6 * 7))nd", "Enter")
+        #expect(try !terminal.screen(with: "42nd").contains("4006381333931"))
+    }
+}

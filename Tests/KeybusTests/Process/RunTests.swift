@@ -1,0 +1,85 @@
+import Foundation
+import KeybusCore
+import KeybusSystem
+import Testing
+
+@Suite struct RunTests {
+    let scratch = Scratch()
+
+    private func run(_ bindings: String, on script: String) throws -> Child {
+        try keybus("run", scratch.write(bindings.utf8), "--replay", scratch.recording(of: script))
+    }
+
+    @Test(arguments: [
+        ("power echo short\npower:2s echo long", "power @2 +power @5 -power", "short long"),
+        ("f1 sleep 0.1; echo a\nKEY_F1 echo b\nf2 echo c", "f1 f2", "a b c"),
+        ("f1 echo a\ndevice Test*\nf2 echo b\nline echo c\ndevice other\nf1 echo no", "f2 f1 x enter f2", "b a c b"),
+        ("f13 echo on\nf13:up echo off", "f13 +f13", "on off on off"),
+        (
+            "rel_dial:minus echo $KEYBUS_CHORD $KEYBUS_VALUE $KEYBUS_DEVICE", "rel_dial=-1",
+            "rel_dial:minus -1 Test keyboard"
+        ),
+        ("line echo \"$KEYBUS_TEXT\"", "+shift 4 9 -shift i d +shift 0 -shift enter", "$(id)"),
+        ("KEY_F1 2 echo $KEYBUS_VALUE#comment", "+f1 *f1 -f1", "2"),
+        ("KEY_F1 1 echo plain\nKEY_F1+KEY_LEFTCTRL 1 echo left", "+ctrl f1 -ctrl +rightctrl f1 -rightctrl", "left"),
+        ("KEY_F1+KEY_F2 0 echo both\nKEY_F2+KEY_F1 1 echo no", "f1 +f2 f1 -f2", "both"),
+        ("SW_LID 1 echo shut", "sw_lid=1 sw_lid=0", "shut"),
+    ]) func commandsRunForTheirKeys(bindings: String, script: String, expected: String) throws {
+        let child = try run(bindings, on: script)
+        #expect(try child.wait() == 0 && child.errors == "", "\(child.errors)")
+        #expect(child.output.split(separator: "\n").joined(separator: " ") == expected)
+    }
+
+    @Test func aTriggerhappyLineIsNotWaitedFor() throws {
+        let bindings = "KEY_F1 1 until [ -e \(scratch["b"]) ]; do sleep 0.01; done; echo a\nf2 touch \(scratch["b"])"
+        #expect(try run(bindings, on: "f1 f2").output == "a\n")
+    }
+
+    @Test func aFailureIsNamedAndARecordingLosesNoCommand() throws {
+        let child = try run("f1 exit 7\nf2 printf x", on: "f1" + String(repeating: " f2", count: 300))
+        #expect(child.errors.contains(":1: the command ended with status 7") && child.output.count == 300)
+    }
+
+    @Test func aCheckRunsNothingAndGivesTheLine() throws {
+        let good = try keybus("run", "--check", scratch.write("\u{FEFF}f1\techo a\r\n".utf8))
+        #expect(try good.wait() == 0 && good.output + good.errors == "")
+        let bad = try keybus("run", "--check", scratch.write("\nf99 x".utf8, to: "bad"))
+        #expect(try bad.wait() == 2 && bad.errors.contains("bad:2: Unknown key 'f99'"))
+    }
+
+    @Test func whatAPressStartedIsStoppedAtAReloadARestartAndAStop() throws {
+        let service = try Served(playing: "-f1 @1.5 +f13 @9999 f1")
+        let file = try scratch.write("f13 echo on\nf13:up echo off".utf8, to: "keys")
+        let child = try service.client("run", file)
+        try child.waitFor("on\n")
+        _ = try scratch.write("f13 echo ON\nf13:up echo OFF\nf99 x".utf8, to: "keys")
+        kill(child.pid, SIGHUP)
+        try waitUntil("the refusal") { child.errors.contains(/keys:3: .* The old bindings stay/) }
+        #expect(child.output == "on\n")
+        _ = try scratch.write("f13 echo ON\nf13:up echo OFF".utf8, to: "keys")
+        kill(child.pid, SIGHUP)
+        try child.waitFor("on\noff\n")
+        try service.restart()
+        try child.waitFor("off\nON\n")
+        try service.restart()
+        try child.waitFor("off\nON\nOFF\nON\n")
+        try waitUntil("no zombie") { Files.text(at: "/proc/\(child.pid)/task/\(child.pid)/children") ?? "" == "" }
+        #expect(try child.stop(with: SIGTERM) == 0 && child.output == "on\noff\nON\nOFF\nON\nOFF\n")
+    }
+
+    @Test func aFullQueueDropsCommandsButNoUpThatIsOwed() throws {
+        let script = "-f1 @6 +f13 " + String(repeating: "f2 ", count: 300) + "-f13 f3 @99999 f1"
+        let service = try Served(playing: script, speed: "10")
+        let bindings = """
+            f13 until [ -e \(scratch["go"]) ]; do sleep 0.01; done
+            f13:up echo off
+            f2 printf x
+            """
+        let child = try service.client("run", scratch.write(bindings.utf8))
+        #expect(try service.client("wait", "f3").wait() == 0)
+        try waitUntil("the warning") { child.errors.contains(":3: 256 commands are waiting") }
+        _ = try scratch.write([], to: "go")
+        try child.waitFor("off\n")
+        #expect(child.output == String(repeating: "x", count: 256) + "off\n")
+    }
+}
