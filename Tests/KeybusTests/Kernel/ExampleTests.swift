@@ -14,23 +14,23 @@ extension SystemdKernelTests {
                 cd \(Project.root)/examples
                 mkdir -p /run/examples /etc/systemd/logind.conf.d
                 install -m 666 /dev/null /run/examples/log
-                for name in systemctl amixer; do printf '#!/bin/sh\\necho "$*" >>/run/examples/log\\n' | install /dev/stdin /run/examples/$name; done
-                cp */keybus-* /usr/local/bin; cp */*.service /etc/systemd/system; cp */*.rules /etc/udev/rules.d
-                cp power-button/*.conf /etc/systemd/logind.conf.d
-                for unit in kiosk power-button push-to-talk; do
-                  mkdir /etc/systemd/system/$unit.service.d
-                  printf '[Service]\\nEnvironment=PATH=/run/examples:/usr/bin\\nReadWritePaths=/run/examples\\n' >/etc/systemd/system/$unit.service.d/test.conf
+                for name in systemctl amixer mpc; do printf '#!/bin/sh\\necho "$*" >>/run/examples/log\\n' | install /dev/stdin /run/examples/$name; done
+                cp */keybus-* /usr/local/bin; cp */*.service /etc/systemd/system
+                cp */*.conf /etc/systemd/logind.conf.d
+                install -D -m 644 -t /etc/keybus */*.bindings
+                for unit in system/kiosk system/keybus-run@ user/keybus-run; do
+                  mkdir -p /run/systemd/$unit.service.d
+                  printf '[Service]\\nEnvironment=PATH=/run/examples:/usr/bin\\n' >/run/systemd/$unit.service.d/test.conf
                 done
-                sed -i 's|=amixer|=/run/examples/amixer|' /etc/systemd/system/push-to-talk.service
-                systemctl daemon-reload; udevadm control --reload
+                systemctl daemon-reload; systemctl restart systemd-logind
                 """)
         }
 
-        private func run(_ unit: String, _ body: () throws -> Void) throws {
+        private func run(_ unit: String, listeners: Int = 1, _ body: () throws -> Void) throws {
             try Installed.awaitListeners(0)
             try shell(": >/run/examples/log; systemctl start \(unit)")
             defer { _ = try? shell("systemctl stop \(unit)") }
-            try Installed.awaitListeners(1)
+            try Installed.awaitListeners(listeners)
             try body()
         }
 
@@ -44,8 +44,9 @@ extension SystemdKernelTests {
                 try keyboard.type("+ctrl +alt r -alt -ctrl")
                 func console() throws -> String { try shell("tr -cd ' -~' </dev/vcs1") }
                 try waitUntil("the question") { try console().contains("[> Cancel <]") }
-                // The alert counts down, so this shows that it has been armed.
-                try waitUntil("the arming") { try !console().contains("30 s left") }
+                // Only presses after the grab count, and asking whether it is there could get in its way.
+                try waitUntil("the grab") { try !console().contains("30 s left") }
+                #expect(keyboard.isGrabbed)
                 try keyboard.type("tab")
                 try waitUntil("the focus") { try console().contains("[> Reboot <]") }
                 try keyboard.type("enter")
@@ -54,8 +55,13 @@ extension SystemdKernelTests {
         }
 
         @Test func theScannerAppendsToAFile() throws {
+            defer { Installed.undoDedications() }
+            let (scanner, keyboard) = (
+                try Installed.keyboard("barcode scanner", vendor: 0x05E0), try Installed.keyboard()
+            )
+            try Installed.dedicate("--group", "till") { try scanner.type("1 enter") }
             try run("scanner") {
-                let scanner = try Installed.keyboard("barcode scanner", vendor: 0x05E0)
+                try keyboard.type("p w enter")
                 try scanner.type("4 0 +shift a -shift enter kp7 enter")
                 try expectLog("40A\n7\n", at: "/var/lib/scanner/scans.txt")
             }
@@ -63,28 +69,87 @@ extension SystemdKernelTests {
 
         @Test func thePowerButtonHasAShortAndALongPress() throws {
             let button = try Installed.keyboard("power button")
-            try shell("systemctl restart systemd-logind")
             #expect(
                 try shell(
                     "busctl get-property org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager HandlePowerKey"
                 ) == "s \"ignore\"")
-            try run("power-button") {
-                try button.type("power +power")
+            try run("keybus-run@root", listeners: 2) {
+                // The contact bounces at the first press.
+                try button.type("power power")
+                try expectLog("reboot\n")
+                try button.type("+power")
                 try expectLog("reboot\npoweroff\n")
-                try button.type("-power power")
-                try expectLog("reboot\npoweroff\nreboot\n")
             }
         }
 
-        @Test func pushToTalkEndsEvenAtAnUnplug() throws {
-            let pedal = try Installed.keyboard("pedal")
-            let (off, on) = ("-q set Capture nocap\n", "-q set Capture cap\n")
-            try run("push-to-talk") {
-                try pedal.type("a +f13 *f13 -f13 +f13")
-                try expectLog(off + on + off + on)
-                pedal.unplug()
-                try expectLog(off + on + off + on + off)
+        private func controls(_ name: String, _ names: String...) throws -> TestKeyboard {
+            let device = try TestKeyboard(name, keys: names.map { try KeyCode(parsing: $0) })
+            try waitUntil(name) { try shell("keybus list --controls").contains(name) }
+            return device
+        }
+
+        @Test func theJukeboxHasCardsButtonsADialAndALid() throws {
+            defer { Installed.undoDedications() }
+            let (reader, buttons) = (
+                try Installed.keyboard("USB RFID Reader"), try controls("arcade", "btn_trigger", "btn_thumb")
+            )
+            let (dial, lid) = (try controls("rotary@11", "rel_x"), try controls("lid", "sw_lid"))
+            try Installed.dedicate("--group", "cards") { try reader.type("1 enter") }
+            try shell("useradd --system --groups cards jukebox")
+            try run("keybus-run@jukebox", listeners: 4) {
+                var log = ""
+                for (device, script, commands) in [
+                    (reader, "0 4 2 enter", ["clear", "load -- 042", "play"]),
+                    (buttons, "btn_trigger btn_thumb", ["toggle", "next"]), (buttons, "+btn_thumb", ["prev"]),
+                    (dial, "rel_x=2 rel_x=-1", ["volume +2", "volume +2", "volume -2"]),
+                    (lid, "sw_lid=1 sw_lid=0", ["pause", "play"]),
+                ] {
+                    try device.type(script)
+                    log += commands.map { "-q \($0)\n" }.joined()
+                    try expectLog(log)
+                }
             }
+        }
+
+        @Test func pushToTalkEndsAtAnUnplugAndInTheBackground() throws {
+            let (mouse, keyboard) = (
+                try controls("mouse", "btn_left", "btn_side", "rel_x", "rel_y"), try Installed.keyboard()
+            )
+            let (on, off) = ("-q set Capture cap\n", "-q set Capture nocap\n")
+            let manager = "systemctl --user -M talker@"
+            func bringToFront(_ console: Int) throws { try shell("busybox chvt \(console)") }
+            try Installed.awaitListeners(0)
+            try shell(
+                """
+                : >/run/examples/log; useradd -m -b /run -G keybus talker
+                mkdir -p ~talker/.config/keybus; sed 's/^#right/right/' \(Project.root)/examples/push-to-talk/bindings >~talker/.config/keybus/bindings
+                echo 'talker rightalt' >>/etc/keybus/grants; systemctl reload keybus
+                systemd-run -q -u talker -p User=talker -p PAMName=login -p TTYPath=/dev/tty5 -p StandardInput=tty -E XDG_SEAT=seat0 -E XDG_VTNR=5 sleep 600
+                """)
+            defer {
+                _ = try? bringToFront(1)
+                _ = try? shell(
+                    "sed -i /^talker/d /etc/keybus/grants; systemctl stop talker user@$(id -u talker); loginctl terminate-user talker || :"
+                )
+            }
+            try bringToFront(5)
+            try waitUntil("the user's manager") {
+                (try? Child(["sh", "-c", "\(manager) start keybus-run"]).wait()) == 0
+            }
+            try Installed.awaitListeners(2)
+            try keyboard.type("a rightalt")
+            try expectLog(on + off)
+            try mouse.type("btn_left +btn_side")
+            try expectLog(on + off + on)
+            try bringToFront(1)
+            try expectLog(on + off + on + off)
+            try mouse.type("-btn_side btn_side")
+            try bringToFront(5)
+            try waitUntil("the foreground") { try !Installed.status().listeners.contains(where: \.isInBackground) }
+            try mouse.type("+btn_side")
+            try expectLog(on + off + on + off + on)
+            mouse.unplug()
+            try expectLog(on + off + on + off + on + off)
         }
     }
 }
