@@ -49,12 +49,11 @@ package struct InputEvent: Equatable, Sendable {
     /// False for motion and whatever else the decoder passes over.
     package var isRelevant: Bool { type <= 2 || type == 5 || isScan || lock != nil }
 
+    /// A quick way to know, of nearly every event, that it has no `flaw`.
+    package var isUsual: Bool { type <= 5 && code <= 0x2FF && (type != 1 || (value >= 0 && value <= 2)) }
+
     /// What is wrong with the event, if no kernel could have sent it.
     package var flaw: String? {
-        type <= 5 && code <= 0x2FF && (type != 1 || (0...2).contains(value)) ? nil : unusualFlaw
-    }
-
-    private var unusualFlaw: String? {
         if type > 0x1F { return "there is no event type \(type)" }
         if code > 0x2FF, type != 0x15, type != 0x17 { return "there is no event code \(code)" }
         if isKeyOrButton, value < 0 || value > 2, key.isKey { return "a key's value is 0, 1 or 2, not \(value)" }

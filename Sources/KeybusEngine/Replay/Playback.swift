@@ -34,6 +34,27 @@ final class Playback {
         var eventTime: Microseconds = 0
         /// Where that event lies on a clock that never runs back, even where the file's times do.
         var clock: Microseconds = 0
+
+        /// Moves on to an event's time, and says whether the player lets it.
+        mutating func reach(
+            _ fileTime: Microseconds, isLoss: Bool, _ devices: RecordedDevices, _ router: Router,
+            if mayReach: (Microseconds, _ isLoss: Bool) -> Bool
+        ) -> Bool {
+            if exchange(&isAtFileStart, with: false) {
+                // Where the times run on, the files may be the pieces of one recording.
+                if fileTime + shift < eventTime { devices.releaseAllKeys() }
+                shift = max(0, eventTime - fileTime)
+            }
+            let time = min(fileTime + shift, .latest)
+            guard isAtFrameStart || time != eventTime else { return true }
+            let next = min(clock + max(0, time - eventTime), 2 * .latest)
+            // A batch is played in one turn of the loop, and a grab may begin or end within it.
+            while router.hasNewDemand { devices.follow(router.takeDemand()) }
+            guard mayReach(next, isLoss) else { return false }
+            (eventTime, clock) = (time, next)
+            router.advance(recordingTime: time)
+            return true
+        }
     }
 
     /// Reads up to the first event, so that the devices are there and a file that is no recording fails at once.
@@ -61,36 +82,31 @@ final class Playback {
     func play(mayReach: (Microseconds, _ isLoss: Bool) -> Bool) -> Bool {
         var place = place
         defer { self.place = place }
-        let (items, stored, router) = (files.batch.items, files.batch.stored, router)
-        func reach(_ fileTime: Microseconds, isLoss: Bool) -> Bool {
-            if exchange(&place.isAtFileStart, with: false) {
-                // Where the times run on, the files may be the pieces of one recording.
-                if fileTime + place.shift < place.eventTime { devices.releaseAllKeys() }
-                place.shift = max(0, place.eventTime - fileTime)
-            }
-            let time = min(fileTime + place.shift, .latest)
-            guard place.isAtFrameStart || time != place.eventTime else { return true }
-            let clock = min(place.clock + max(0, time - place.eventTime), 2 * .latest)
-            // A batch is played in one turn of the loop, and a grab may begin or end within it.
-            while router.hasNewDemand { devices.follow(router.takeDemand()) }
-            guard mayReach(clock, isLoss) else { return false }
-            (place.eventTime, place.clock) = (time, clock)
-            router.advance(recordingTime: time)
-            return true
-        }
+        return Self.play(files.batch.items, of: files.batch, from: &place, to: devices, router, mayReach: mayReach)
+    }
+
+    /// Takes all that it needs as parameters, since a property would be checked and retained for each frame.
+    private static func play(
+        _ items: [RecordingBatch.Item], of batch: RecordingBatch, from place: inout Place, to devices: RecordedDevices,
+        _ router: Router, mayReach: (Microseconds, _ isLoss: Bool) -> Bool
+    ) -> Bool {
         while place.index < items.count {
             switch items[place.index] {
             case .input(let event):
-                guard reach(event.time, isLoss: event.isOverflow) else { return false }
+                guard place.reach(event.time, isLoss: event.isOverflow, devices, router, if: mayReach) else {
+                    return false
+                }
                 (place.index, place.isAtFrameStart) = devices.acceptFrame(
                     in: items, from: place.index, at: place.eventTime)
                 continue
             case .stored(let index):
-                var event = stored[index]
-                guard reach(event.time, isLoss: event.kind == .lost) else { return false }
+                var event = batch.stored[index]
+                guard place.reach(event.time, isLoss: event.kind == .lost, devices, router, if: mayReach) else {
+                    return false
+                }
                 event.time = place.eventTime
                 devices.accept(stored: event)
-            case let item: applyUntimed(item, devices: files.batch.devices)
+            case let item: applyUntimed(item, described: batch.devices, to: devices)
             }
             place.index += 1
         }
@@ -120,7 +136,9 @@ final class Playback {
         return true
     }
 
-    private func applyUntimed(_ item: RecordingBatch.Item, devices descriptions: [RecordedDevice]) {
+    private static func applyUntimed(
+        _ item: RecordingBatch.Item, described descriptions: [RecordedDevice], to devices: RecordedDevices
+    ) {
         switch item {
         case .select(let index): devices.select(index)
         case .describe(let index): devices.describe(descriptions[index])
@@ -153,7 +171,7 @@ final class Playback {
         let start = first?.time ?? 0
         (place.eventTime, place.clock) = (start, max(clock, start))
         router.advance(recordingTime: start)
-        for (item, descriptions) in opening { applyUntimed(item, devices: descriptions) }
+        for (item, descriptions) in opening { Self.applyUntimed(item, described: descriptions, to: devices) }
         if let stored = first?.stored {
             if stored.device != 0 { devices.introduce(storedDevice: stored.device) }
         } else if first != nil {

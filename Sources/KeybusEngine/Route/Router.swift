@@ -34,9 +34,7 @@ package final class Router {
     func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
 
     func advance(recordingTime time: Microseconds) {
-        let stepsBack = time < recordingTime ?? time
-        recordingTime = time
-        if stepsBack { changePolicy { $0.forgetPast() } }
+        if time < exchange(&recordingTime, with: time) ?? time { changePolicy { $0.forgetPast() } }
     }
 
     // MARK: From the decoders
@@ -143,7 +141,8 @@ package final class Router {
         alerts.addDemand(to: &demand)
         for view in subscribers.views { demand.add(view.controls, of: view.filter.devices) }
         if let coming { demand.add(coming.controls, of: coming.devices) }
-        (hasNewSubscribers, alerts.hasNewDemand) = (coming != nil, false)
+        hasNewSubscribers = coming != nil
+        alerts.hasNewDemand = false
         return demand
     }
 

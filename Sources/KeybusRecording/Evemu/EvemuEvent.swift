@@ -2,11 +2,15 @@ import KeybusCore
 
 extension EventLine {
     /// Reads what follows evemu's `E:`, which is `1.040000 0001 001e 0001`.
-    ///
-    /// Inlining it takes a long replay from 152 to 142 million instructions.
-    @inline(__always) init(evemu line: inout Scanner) {
+    init(evemu line: inout Scanner) {
         line.skipBlanks()
-        guard let time = line.timestamp(), line.skipBlanks(), let type = line.number(radix: 16), line.skipBlanks(),
+        let time = line.timestamp()
+        self.init(evemu: &line, time: time)
+    }
+
+    /// Reads what follows the time. Inlining it saves a long replay 10 million instructions, one in seventeen.
+    @inline(__always) fileprivate init(evemu line: inout Scanner, time: Microseconds?) {
+        guard let time, line.skipBlanks(), let type = line.number(radix: 16), line.skipBlanks(),
             let code = line.number(radix: 16), line.skipBlanks(),
             // The value is decimal even where it is padded with zeros.
             let value = line.signedNumber(radix: 10)
@@ -20,16 +24,28 @@ extension EventLine {
     private static var notEvemu: EventLine { .expected("E: seconds.microseconds type code value") }
 }
 
-extension Scanner {
-    /// The event of a line that has nothing else but perhaps a comment.
-    var cleanEvemuEvent: InputEvent? {
-        var line = self
-        guard line.skip("E:"), case .event(let event, _) = EventLine(evemu: &line) else { return nil }
+/// Reads evemu's lines that have an event and nothing else but perhaps a comment. The lines must share a buffer.
+struct CleanEvemuLines {
+    /// The start of the last line, up to the end of its time. The lines of a frame repeat it.
+    private var stamp: (text: Scanner, time: Microseconds?)?
+
+    mutating func event(in text: Scanner) -> InputEvent? {
+        var line = text
+        if stamp.map({ line.skip(word: $0.text) }) != true {
+            guard line.skip("E:") else { return nil }
+            line.skipBlanks()
+            let time = line.timestamp()
+            var whole = text
+            stamp = (whole.take(line.position - text.position), time)
+        }
+        guard case .event(let event, _) = EventLine(evemu: &line, time: stamp?.time) else { return nil }
         // Only a comment that is longer than evemu's, or that has lost its tab, is searched for an event that it hides.
         let isComment = line.next == 0x23 && ((line.count < 60 && line.position[-1] == 0x09) || !line.contains(":"))
         return line.isAtEnd || (isComment && !line.endsInInterrupt) ? event : nil
     }
+}
 
+extension Scanner {
     /// Whether the value of this event has four characters or a comment behind it, so that a cut in it would show.
     var hasPaddedValue: Bool {
         contains("#") || bytes.reversed().drop { $0 <= 0x20 }.prefix(4).allSatisfy { $0 > 0x20 }

@@ -18,7 +18,11 @@ enum EventLine {
             return
         }
         let event = InputEvent(time: time ?? 0, type: type, code: code, value: Int32(truncatingIfNeeded: value))
-        if let flaw = event.flaw { self = .invalid(flaw) } else { self = .event(event, hasTime: time != nil) }
+        if !event.isUsual, let flaw = event.flaw {
+            self = .invalid(flaw)
+        } else {
+            self = .event(event, hasTime: time != nil)
+        }
     }
 
     static func expected(_ form: String) -> EventLine { .invalid("expected '\(form)'. Mend or delete this line") }

@@ -49,6 +49,14 @@ struct Scanner {
         return true
     }
 
+    /// Skips the text if a space follows it.
+    mutating func skip(word: Scanner) -> Bool {
+        guard count > word.count, position[word.count] == 0x20, memcmp(position, word.position, word.count) == 0
+        else { return false }
+        position += word.count
+        return true
+    }
+
     mutating func advance() { position = min(position + 1, end) }
 
     /// Splits off that many bytes, or all if there are fewer.

@@ -46,10 +46,10 @@ final class TextReader: FormatReader {
     /// Nearly all of a long file is evemu's events one after another, which need no cleaning and no sieve.
     private func readCleanEvents() {
         guard var last = sieve.last, last.format == .evemu, last.depth == 0 else { return }
-        var (taken, lastLine) = (lines, Scanner?.none)
+        var (taken, lastLine, clean) = (lines, Scanner?.none, CleanEvemuLines())
         batch.addEach {
             var ahead = taken
-            guard let line = ahead.next(), let event = line.cleanEvemuEvent else { return nil }
+            guard let line = ahead.next(), let event = clean.event(in: line) else { return nil }
             (taken, lastLine, last.event) = (ahead, line, event)
             return event
         }
