@@ -6,6 +6,7 @@ let package = Package(
     name: "keybus",
     products: [
         .executable(name: "keybus", targets: ["KeybusCLI"]),
+        .executable(name: "keybus-web", targets: ["KeybusWeb"]),
         .library(name: "Keybus", targets: ["Keybus"]),
         .library(name: "KeybusFoundation", targets: ["KeybusFoundation"]),
     ],
@@ -14,8 +15,9 @@ let package = Package(
         .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
         .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
         .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
-        // No pkgConfig: it needs no flags, and applications that lack libsystemd-dev would get a warning.
+        // No pkgConfig: these need no flags, and applications that lack their -dev packages would get a warning.
         .systemLibrary(name: "CSystemd"),
+        .systemLibrary(name: "CMicroHTTP"),
         .systemLibrary(name: "CLinux"),
 
         .target(name: "KeybusCore", dependencies: ["CEvdev"]),
@@ -27,6 +29,9 @@ let package = Package(
         .target(name: "KeybusClient", dependencies: ["KeybusSystem", "KeybusWire"]),
         .target(name: "KeybusService", dependencies: ["KeybusEngine", "KeybusWire", "CSystemd"]),
         .executableTarget(name: "KeybusCLI", dependencies: ["KeybusClient", "KeybusService"]),
+        .executableTarget(
+            name: "KeybusWeb", dependencies: ["KeybusClient", "CMicroHTTP"],
+            resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
         .target(name: "Keybus", dependencies: ["KeybusClient", "KeybusEngine"]),
         .target(name: "KeybusFoundation", dependencies: ["Keybus"]),
 

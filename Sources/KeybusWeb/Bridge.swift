@@ -1,0 +1,99 @@
+import KeybusCore
+import KeybusSystem
+import KeybusWire
+
+/// Says which requests are let in, and what each path does.
+///
+/// `POST /page` opens a page's one stream of server-sent events. `POST /call` starts or stops a call, whose replies
+/// come on that stream. Both are POSTs, since a browser names the origin of every one.
+final class Bridge {
+    /// Not `localhost`: that may be ::1, where anyone can serve a page on the same port.
+    let address: String
+
+    private let origins: Set<String>
+    private let socket: String
+    private let loop: EventLoop
+    private var pages: [String: Page] = [:]
+
+    init(port: UInt16, origins: [String], socket: String, loop: EventLoop) {
+        address = "http://127.0.0.1" + (port == 80 ? "" : ":\(port)")
+        (self.origins, self.socket, self.loop) = (Set(origins + [address]), socket, loop)
+    }
+
+    func handle(_ exchange: Exchange) {
+        guard exchange.isWhole else { return screen(exchange) }
+        switch (exchange.method, exchange.path) {
+        case ("GET", "/") where "http://" + (exchange.header("Host") ?? "") != address:
+            exchange.responseHeaders["Location"] = address + "/"
+            exchange.respond(307, address)
+        case ("GET", "/"):
+            exchange.responseHeaders["Content-Security-Policy"] =
+                "frame-ancestors 'none'; default-src 'self' 'unsafe-inline'; img-src data:"
+            let script = Array("<script type=\"module\">\n".utf8) + PackageResources.index_js + "</script>\n".utf8
+            exchange.respond(200, PackageResources.index_html + script, as: "text/html")
+        case ("GET", "/keybus.js"): exchange.respond(200, PackageResources.keybus_js, as: "text/javascript")
+        case ("GET", "/keybus.d.ts"): exchange.respond(200, PackageResources.keybus_d_ts, as: "text/plain")
+        case ("POST", "/page"): open(exchange)
+        case ("POST", "/call"): call(exchange)
+        default: exchange.respond(404, "There is no such thing here. Import \(address)/keybus.js.")
+        }
+    }
+
+    /// Answers a request that must go no further, before its body is read.
+    private func screen(_ exchange: Exchange) {
+        if let reason = objection(to: exchange) {
+            Log.warn(reason)
+            return exchange.respond(403, reason.visible)
+        }
+        exchange.responseHeaders["Access-Control-Allow-Origin"] = exchange.header("Origin")
+        if exchange.header("Transfer-Encoding") != nil {
+            exchange.respond(411, "A request must say how long it is. Send Content-Length.")
+        } else if Int(exchange.header("Content-Length") ?? "0") ?? .max > Limit.request.value {
+            exchange.respond(413, Refusal.limitExceeded(.request).error.description)
+        }
+    }
+
+    private func objection(to exchange: Exchange) -> String? {
+        // A site can point a name of its own at 127.0.0.1, but the browser then sends that name.
+        let host = exchange.header("Host") ?? ""
+        let parts = host.lowercased().split(separator: ":", maxSplits: 1, omittingEmptySubsequences: false)
+        guard ["127.0.0.1", "localhost"].contains(parts.first), parts.dropFirst().allSatisfy({ UInt16($0) != nil })
+        else {
+            return
+                "Refused the host '\(host.prefix(200))'. Import from \(address), and give the page's site to --origin."
+        }
+        guard let origin = exchange.header("Origin") else {
+            let isPublic = exchange.method == "GET" && ["/", "/keybus.js", "/keybus.d.ts"].contains(exchange.path)
+            return isPublic ? nil : "Refused a request with no origin. Make it from a page that --origin names."
+        }
+        if origins.contains(origin) { return nil }
+        return origin == "null"
+            ? "Refused the origin 'null', which any site can take. Serve the page over HTTP, and give that to --origin."
+            : "Refused the origin '\(origin.prefix(200))'. If the page is yours, add --origin \(origin.prefix(200))."
+    }
+
+    private func open(_ exchange: Exchange) {
+        let name = UInt64.random(in: 0 ... .max).hex(16) + UInt64.random(in: 0 ... .max).hex(16)
+        do {
+            pages[name] = try Page(named: name, on: exchange, socket: socket, loop: loop) { [unowned self] in
+                pages[name] = nil
+            }
+        } catch {
+            exchange.respond(503, error.error("open a page's stream").description)
+        }
+    }
+
+    private func call(_ exchange: Exchange) {
+        do throws(Refusal) {
+            guard let json = JSON(parsing: exchange.body.bytes) else { throw .invalidParameter("parameters") }
+            guard let page = pages[try json.required("page")] else {
+                return exchange.respond(410, "That page's stream has ended. Open another.")
+            }
+            let (id, method): (Int64, String?) = try (json.required("id"), json.optional("method"))
+            if let method { page.start(id, method, json["parameters"] ?? .object([])) } else { page.stop(id) }
+            exchange.respond(202, [], as: "text/plain")
+        } catch {
+            exchange.respond(400, error.error.description)
+        }
+    }
+}

@@ -1,0 +1,29 @@
+import Glibc
+import KeybusCore
+import KeybusSystem
+
+@main enum Main {
+    static func main() {
+        signal(SIGPIPE, SIG_IGN)
+        do {
+            let options = try Options(CommandLine.arguments.dropFirst())
+            if let answer = options.answer { Log.print(answer) } else { try serve(options) }
+        } catch {
+            Log.warn(error.description)
+            exit(error.code == .invalidArgument ? 2 : 3)
+        }
+    }
+
+    private static func serve(_ options: Options) throws(KeybusError) {
+        let (loop, listener) = try (EventLoop(), Loopback(port: options.port))
+        let demo = options.isDemo ? try Demo(loop: loop) : nil
+        defer { demo?.end() }
+        let socket = demo?.socket ?? options.socket ?? UnixSocket.defaultPath
+        let bridge = Bridge(port: listener.port, origins: options.origins, socket: socket, loop: loop)
+        let door = try attempting("start the web server") { () throws(SystemFailure) in
+            try Door(listener, users: options.users, server: HTTPServer(loop: loop, handler: bridge.handle), loop: loop)
+        }
+        Log.print("Listening on \(bridge.address)/")
+        withExtendedLifetime(door, loop.run)
+    }
+}

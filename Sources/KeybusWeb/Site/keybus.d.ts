@@ -1,0 +1,151 @@
+// The types of keybus.js. Options and objects are those of the Varlink interface io.keybus.Service.
+// Options give times in seconds. `time` is in microseconds, on the service's clock.
+
+export interface Device {
+  id: number;
+  name: string;
+  path?: string;
+  bus: number;
+  vendor: number;
+  product: number;
+  phys?: string;
+  uniq?: string;
+  dedicated: boolean;
+}
+
+export type KeyKind = "down" | "up" | "repeat";
+
+export interface Event {
+  kind: KeyKind | "attached" | "detached" | "ready" | "lost" | "paused" | "resumed" | "background" | "foreground"
+    | "switch" | "turn";
+  time: number;
+  device?: number;
+  key?: string;
+  code?: number;
+  usage?: number;
+  flags?: number;
+  modifiers?: string[];
+  text?: string;
+  scan?: number;
+  synthetic?: boolean;
+  info?: Device;
+  count?: number;
+  value?: number;
+  initial?: boolean;
+}
+
+export interface Fired { chord: string; time: number; device: number; synthetic?: boolean }
+export interface Line { text: string; time: number; device: number; info: Device }
+export interface Dropped { reason: string; advice: string; time: number; device: number }
+
+export interface Alert {
+  id: number;
+  title: string;
+  message?: string;
+  buttons: string[];
+  cancel: number;
+  focus: number;
+  top: boolean;
+  grabbed?: boolean;
+  remaining?: number;
+  keys?: Record<string, number>;
+  field?: "text" | "secret";
+  length?: number;
+  text?: string;
+}
+
+export interface Answer {
+  /** -1 where no button was chosen. */
+  index: number;
+  button?: string;
+  reason: "enter" | "escape" | "timeout" | "dismissed" | "key";
+  text?: string;
+}
+
+export interface Listener {
+  pid: number;
+  uid: number;
+  command: string;
+  typing: boolean;
+  pausing: boolean;
+  lost: number;
+  devices?: number[];
+  grants?: string[];
+  unit?: string;
+  background?: boolean;
+}
+
+export interface Status {
+  version: string;
+  layout: string;
+  paused: boolean;
+  alerts: number;
+  listeners: Listener[];
+  warnings?: string[];
+}
+
+/** `name` is the Varlink error's, or io.keybus.Web.Unavailable while the bridge or the service is away. */
+export interface KeybusError extends Error { parameters: Record<string, string | number> }
+
+export interface WatchOptions {
+  /** Hears of a refusal that ends the watch after it has begun. Without this, that is an uncaught error. */
+  onError?: (error: KeybusError) => void;
+}
+
+export interface EventOptions extends WatchOptions {
+  keys?: string[];
+  kinds?: KeyKind[];
+  devices?: string[];
+  controls?: boolean;
+}
+
+export interface ChordOptions extends WatchOptions { devices?: string[]; debounce?: number }
+
+export interface LineOptions extends WatchOptions {
+  devices?: string[];
+  gap?: number;
+  end?: string[];
+  map?: Record<string, string>;
+  prefix?: string;
+  /** Hears of each line that was in doubt. Without this, the console does. */
+  onDrop?: (dropped: Dropped) => void;
+}
+
+export interface AlertOptions {
+  message?: string;
+  buttons?: string[];
+  cancel?: number;
+  focus?: number;
+  arm?: number;
+  timeout?: number;
+  devices?: string[];
+  keys?: Record<string, number>;
+  grab?: boolean;
+  field?: "text" | "secret";
+  max?: number;
+  /** Hears of the alert once it is presented, and at each change. */
+  onChange?: (alert: Alert) => void;
+}
+
+export type Stop = () => void;
+
+/** A watch resolves once it listens, and lasts through restarts until it is stopped. */
+export interface Keybus {
+  events(options: EventOptions, handler: (event: Event) => void): Promise<Stop>;
+  chords(chords: string[], options: ChordOptions, handler: (fired: Fired) => void): Promise<Stop>;
+  lines(options: LineOptions, handler: (line: Line) => void): Promise<Stop>;
+  /** Gives the top alert, or null, now and at each change. */
+  watchAlerts(handler: (alert: Alert | null) => void): Promise<Stop>;
+  /** Draws the top alert, whoever presented it. */
+  showAlerts(): Promise<Stop>;
+  alert(title: string, options?: AlertOptions): Promise<Answer>;
+  /** Ends an alert with a button's index or label, or with none. */
+  dismiss(id: number, button?: number | string): Promise<void>;
+  /** Withholds typing from everyone. The handler hears whether that is in force, which it isn't during a restart. */
+  pause(handler?: (isInForce: boolean) => void): Promise<Stop>;
+  devices(options?: { controls?: boolean }): Promise<Device[]>;
+  status(): Promise<Status>;
+}
+
+/** Rejects if the bridge is away or refuses this page. A page's connections all share one stream. */
+export function connect(): Promise<Keybus>;

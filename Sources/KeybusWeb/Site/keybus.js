@@ -1,0 +1,466 @@
+// keybus for web pages: keys, scans and alerts, through keybus-web. Its types are in keybus.d.ts.
+
+/** @typedef {import("./keybus").Alert} Alert */
+/** @typedef {import("./keybus").Event} KeyEvent */
+/** @typedef {import("./keybus").KeybusError} KeybusError */
+/** @typedef {import("./keybus").Stop} Stop */
+/**
+ * @typedef {object} Call
+ * @property {string} method
+ * @property {object} parameters
+ * @property {(parameters: any) => void} onReply
+ * @property {(error: KeybusError) => void} onError
+ * @property {() => void} [onBreak] Runs when the stream is cut. A call that has this is then made again.
+ */
+
+const UNAVAILABLE = "io.keybus.Web.Unavailable";
+const LIMIT_EXCEEDED = "io.keybus.Service.LimitExceeded";
+const REQUEST_LIMIT = 65536;
+const RETRY_DELAY = 500;
+
+// The link: one stream for every reply, and one request at a time, so a page takes two of the browser's connections.
+
+const bridge = new URL(import.meta.url).origin;
+/** @type {Map<number, Call>} */
+const calls = new Map();
+/** @type {{ page: string, cut: () => void } | null} */
+let link = null;
+/** @type {Promise<void> | null} */
+let opening = null;
+let posts = Promise.resolve();
+let lastID = 0;
+
+/** @type {(name: string, message: string, parameters?: KeybusError["parameters"]) => KeybusError} */
+const failure = (name, message, parameters = {}) => Object.assign(new Error(message), { name, parameters });
+const away = () => failure(UNAVAILABLE, `Cannot reach keybus-web at ${bridge}. Run it with --origin ${location.origin}.`);
+
+/**
+ * One handler's exception must not cost the others their events.
+ * @template Value
+ * @param {(value: Value) => void} handler
+ * @param {Value} value
+ */
+function tell(handler, value) {
+  try {
+    handler(value);
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/**
+ * Reads the stream until it ends.
+ * @param {() => void} onOpen
+ */
+async function listen(onOpen) {
+  const controller = new AbortController();
+  const cut = () => controller.abort();
+  // A page that is kept for the Back button would otherwise keep its alerts.
+  addEventListener("pagehide", cut, { signal: controller.signal });
+  try {
+    const response = await fetch(`${bridge}/page`, { method: "POST", signal: controller.signal });
+    if (!response.ok || !response.body) return;
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let rest = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const messages = (rest + chunk.value).split("\n\n");
+      rest = messages.pop() || "";
+      for (const message of messages.map(text => JSON.parse(text.slice("data: ".length)))) {
+        if (message.page) {
+          link = { page: message.page, cut };
+          for (const [id, call] of calls) post(id, call);
+          onOpen();
+        } else {
+          deliver(message);
+        }
+      }
+    }
+  } finally {
+    cut();
+  }
+}
+
+/** @param {{ id: number, continues?: boolean, parameters: any, error?: string, message: string }} reply */
+function deliver({ id, continues, parameters, error, message }) {
+  const call = calls.get(id);
+  if (!call) return;
+  if (!continues) calls.delete(id);
+  if (error) call.onError(failure(error, message, parameters));
+  else call.onReply(parameters);
+}
+
+/** Opens the link, and from then on keeps it open. */
+function open() {
+  return opening = opening || new Promise((resolve, reject) => {
+    let hasOpened = false;
+    const attempt = async () => {
+      await listen(() => {
+        hasOpened = true;
+        resolve();
+      }).catch(() => {});
+      if (!hasOpened) {
+        opening = null;
+        return reject(away());
+      }
+      if (link) {
+        link = null;
+        for (const [id, call] of [...calls]) {
+          if (call.onBreak) call.onBreak();
+          else if (calls.delete(id)) call.onError(away());
+        }
+      }
+      setTimeout(attempt, RETRY_DELAY);
+    };
+    attempt();
+  });
+}
+
+/**
+ * Starts the call, or without one stops what has that id.
+ * @param {number} id
+ * @param {Call} [call]
+ */
+function post(id, call) {
+  const current = link;
+  if (!current) return;
+  const { method, parameters } = call || { method: undefined, parameters: undefined };
+  const body = new Blob([JSON.stringify({ page: current.page, id, method, parameters })]);
+  /** @type {(error: string, message: string, parameters: object) => void} */
+  const refuse = (error, message, parameters) => deliver({ id, error, message, parameters });
+  posts = posts.then(async () => {
+    if (body.size > REQUEST_LIMIT) {
+      const message = `The request is longer than ${REQUEST_LIMIT} bytes. Shorten it.`;
+      return refuse(LIMIT_EXCEEDED, message, { what: "request bytes", limit: REQUEST_LIMIT });
+    }
+    const response = await fetch(`${bridge}/call`, { method: "POST", body });
+    const text = await response.text();
+    if (response.status === 400) refuse("org.varlink.service.InvalidParameter", text, { parameter: "parameters" });
+    else if (!response.ok) current.cut();
+  }).catch(current.cut);
+}
+
+/** @type {(call: Call) => Stop} */
+function start(call) {
+  const id = ++lastID;
+  if (!link && !call.onBreak) throw away();
+  post(id, call);
+  calls.set(id, call);
+  return () => {
+    if (calls.delete(id)) post(id);
+  };
+}
+
+/** @type {(method: string, parameters: object) => Promise<any>} */
+const ask = (method, parameters) => new Promise((onReply, onError) => start({ method, parameters, onReply, onError }));
+
+/**
+ * A stream that outlives the bridge, which for its part makes it outlive the service.
+ * @param {string} method
+ * @param {import("./keybus").WatchOptions & Record<string, unknown>} options
+ * @param {(parameters: any) => void} onReply
+ * @param {() => void} onBreak
+ * @returns {Promise<Stop>}
+ */
+function watch(method, { onError = reportError, ...parameters }, onReply, onBreak) {
+  return new Promise((resolve, reject) => {
+    let [isListening, isStopped, stop] = [false, false, () => {}];
+    /** @type {Call} */
+    const call = {
+      method,
+      parameters,
+      onReply(reply) {
+        isListening = true;
+        call.onBreak = interrupt;
+        resolve(() => {
+          isStopped = true;
+          stop();
+        });
+        onReply(reply);
+      },
+      onError(error) {
+        if (!call.onBreak) return reject(error);
+        interrupt();
+        if (error.name !== UNAVAILABLE && error.name !== LIMIT_EXCEEDED) return tell(onError, error);
+        setTimeout(() => {
+          if (!isStopped) stop = start(call);
+        }, RETRY_DELAY);
+      },
+    };
+    function interrupt() {
+      if (isListening && !isStopped) onBreak();
+      isListening = false;
+    }
+    stop = start(call);
+  });
+}
+
+// The calls.
+
+/** What a stream of events has opened, so that it can be closed when the bridge can't do that. */
+function ledger() {
+  /** @type {Map<string, KeyEvent>} */
+  const owed = new Map();
+  let [time, heardAt] = [0, 0];
+  /** @type {Record<string, KeyEvent["kind"]>} */
+  const closers = { down: "up", attached: "detached", paused: "resumed", background: "foreground" };
+  return {
+    /** @param {KeyEvent} event */
+    note({ kind, time: eventTime, device, key, code, usage, info }) {
+      [time, heardAt] = [eventTime, performance.now()];
+      const closer = closers[kind];
+      const name = [closer || kind, device, code].join();
+      if (!closer) owed.delete(name);
+      else if (key) owed.set(name, { kind: closer, time, device, key, code, usage, flags: 0, modifiers: [], synthetic: true });
+      else owed.set(name, info ? { kind: closer, time, device, info } : { kind: closer, time });
+    },
+    close() {
+      const all = [...owed.values()];
+      owed.clear();
+      /** @type {KeyEvent[]} */
+      const events = [...all.filter(event => event.key), { kind: "lost", time }, ...all.filter(event => !event.key)];
+      return events.map(event => ({ ...event, time: time + Math.round((performance.now() - heardAt) * 1000) }));
+    },
+  };
+}
+
+/**
+ * What this page's own prompts hold, by their ids.
+ * @type {Map<number, string | undefined>}
+ */
+const typed = new Map();
+/** @type {Set<() => void>} */
+const redraws = new Set();
+
+/** @type {import("./keybus").Keybus} */
+const keybus = {
+  events(options, handler) {
+    // To give the ups that a dead bridge owes, we have to know of the downs.
+    const { kinds } = options;
+    const hidesDowns = Array.isArray(kinds) && kinds.includes("up") && !kinds.includes("down");
+    const hidesUps = Array.isArray(kinds) && kinds.length > 0 && !kinds.includes("up");
+    const book = ledger();
+    /** @param {KeyEvent} event */
+    const pass = event => {
+      if (!(event.kind === "down" ? hidesDowns : event.kind === "up" && hidesUps)) tell(handler, event);
+    };
+    return watch("Subscribe", { ...options, kinds: hidesDowns ? [...kinds, "down"] : kinds }, ({ event }) => {
+      book.note(event);
+      pass(event);
+    }, () => book.close().forEach(pass));
+  },
+
+  chords(chords, options, handler) {
+    /** @type {import("./keybus").Fired[]} */
+    let owed = [];
+    return watch("WatchChords", { ...options, chords }, reply => {
+      owed = reply.owed;
+      if (reply.fired) tell(handler, reply.fired);
+    }, () => owed.splice(0).forEach(fired => tell(handler, fired)));
+  },
+
+  lines({ onDrop = drop => console.warn(`keybus dropped a line: ${drop.reason}. ${drop.advice}`), ...options }, handler) {
+    const advice = "The bridge went away. Scan again whatever is missing.";
+    let time = 0;
+    return watch("WatchLines", options, ({ line, dropped }) => {
+      time = (line || dropped || { time }).time;
+      if (line) tell(handler, line);
+      if (dropped) tell(onDrop, dropped);
+    }, () => tell(onDrop, { reason: "events were lost", advice, time, device: 0 }));
+  },
+
+  watchAlerts: handler => watch("WatchAlerts", {}, ({ alert }) => tell(handler, alert || null), () => tell(handler, null)),
+
+  async showAlerts() {
+    const view = alertView();
+    const stop = await keybus.watchAlerts(view.show);
+    redraws.add(view.drawField);
+    return () => {
+      stop();
+      redraws.delete(view.drawField);
+      view.show(null);
+    };
+  },
+
+  alert(title, { onChange = () => {}, ...options } = {}) {
+    let id = 0;
+    return new Promise((resolve, onError) => start({
+      method: "PresentAlert",
+      parameters: { ...options, title },
+      onError,
+      onReply({ alert, answer }) {
+        if (answer) return resolve(answer);
+        id = alert.id;
+        typed.set(id, alert.text);
+        redraws.forEach(redraw => redraw());
+        tell(onChange, alert);
+      },
+    })).finally(() => typed.delete(id));
+  },
+
+  async dismiss(id, button) {
+    await ask("DismissAlert", typeof button === "string" ? { id, button } : { id, index: button });
+  },
+
+  pause: (handler = () => {}) => watch("Pause", {}, ({ paused }) => tell(handler, paused), () => tell(handler, false)),
+  devices: async (options = {}) => (await ask("ListDevices", options)).devices,
+  status: () => ask("GetStatus", {}),
+};
+
+/** @type {typeof import("./keybus").connect} */
+export async function connect() {
+  await open();
+  return keybus;
+}
+
+// The dialog.
+
+const STYLE = `
+  dialog.keybus-alert, dialog.keybus-alert * { all: revert; box-sizing: border-box }
+  dialog.keybus-alert {
+    --scheme-back: #fff; --scheme-text: #16181d; --scheme-accent: #0b5fd4; --scheme-on-accent: #fff;
+    --back: var(--keybus-background, var(--scheme-back));
+    --accent: var(--keybus-accent, var(--scheme-accent));
+    width: fit-content; min-width: min(17em, 100vw - 24px); max-width: min(28em, 100vw - 24px);
+    max-height: calc(100vh - 24px); padding: 0; overflow: hidden; flex-direction: column;
+    border: 1px solid #8884; border-radius: var(--keybus-radius, 1em); outline: 0; box-shadow: 0 1em 3em #0005;
+    background: var(--back); color: var(--keybus-color, var(--scheme-text));
+    font: var(--keybus-font, clamp(16px, 10px + 1.3vmin, 36px)/1.4 system-ui, sans-serif);
+    text-align: center; overflow-wrap: anywhere; user-select: none;
+  }
+  @media (prefers-color-scheme: dark) {
+    dialog.keybus-alert {
+      --scheme-back: #26282e; --scheme-text: #f2f3f5; --scheme-accent: #7db4ff; --scheme-on-accent: #081a33;
+      color-scheme: dark;
+    }
+  }
+  dialog.keybus-alert[open] { display: flex }
+  dialog.keybus-alert::backdrop { background: var(--keybus-backdrop, #0008) }
+  dialog.keybus-alert :is(p, footer):empty { display: none }
+  dialog.keybus-alert header { margin: 1.3em 0 0; padding: 0 1.25em; min-height: 1.7em; overflow: auto; outline: 0 }
+  dialog.keybus-alert h2 { margin: 0; font-size: 1.2em; line-height: 1.3; white-space: pre-wrap }
+  dialog.keybus-alert p { margin: .5em 0 0; white-space: pre-wrap }
+  dialog.keybus-alert output {
+    flex: none; margin: 1em 1em 0; padding: .5em .7em; max-height: 5.4em; overflow: auto; white-space: pre-wrap;
+    border: 2px solid var(--accent); border-radius: .6em; text-align: start;
+  }
+  dialog.keybus-alert output::after { content: "\\200b"; margin-left: 1px; border-left: 2px solid var(--accent) }
+  dialog.keybus-alert div {
+    display: flex; flex: none; flex-wrap: wrap; gap: .6em; max-height: 55vh; padding: 1.2em 1em 1em; overflow: auto;
+  }
+  dialog.keybus-alert button {
+    flex: 1 1 0; min-width: min(100%, var(--widest)); min-height: 2.75em; padding: .4em .9em;
+    border: 0; border-radius: .6em; outline: 0; background: #8883; color: inherit; font: inherit; cursor: pointer;
+  }
+  dialog.keybus-alert div:has(:nth-child(3)) { flex-flow: column }
+  dialog.keybus-alert div:has(:nth-child(3)) button { flex: none }
+  dialog.keybus-alert button[aria-current] {
+    background: var(--accent); color: var(--keybus-accent-text, var(--scheme-on-accent)); font-weight: 600;
+    outline: 2px solid var(--accent); outline-offset: 2px;
+  }
+  dialog.keybus-alert kbd { margin-inline-start: .6em; font: inherit; font-size: .75em; opacity: .8 }
+  dialog.keybus-alert footer { padding: 0 1em 1em; font-size: .85em; font-variant-numeric: tabular-nums; opacity: .75 }
+`;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {...(Node | string)} children A string becomes a text node, and never markup.
+ */
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/** Draws the service's alert. It decides nothing itself: a tap is only passed on. */
+function alertView() {
+  // Unlike a style element, this is allowed under any Content-Security-Policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLE);
+  const [title, message, field] = [element("h2"), element("p"), element("output")];
+  const [buttons, countdown, hint] = [element("div"), element("footer"), element("footer")];
+  const dialog = element("dialog", element("header", title, message), field, buttons, countdown, hint);
+  dialog.className = "keybus-alert";
+  message.id = `keybus-message-${++lastID}`;
+  title.dir = message.dir = field.dir = "auto";
+  dialog.setAttribute("role", "alertdialog");
+  dialog.setAttribute("aria-describedby", message.id);
+  dialog.setAttribute("closedby", "none");
+  dialog.addEventListener("cancel", event => event.preventDefault());
+  countdown.setAttribute("role", "timer");
+  /** @type {Alert | null} */
+  let shown = null;
+  let timer = 0;
+
+  /**
+   * The service has the same press, and acts on it. Releases pass, so that the page sees no key stuck.
+   * @param {Event} event
+   */
+  function swallow(event) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+
+  /** @param {number} deadline */
+  function count(deadline) {
+    const left = Math.max(0, deadline - performance.now());
+    const seconds = Math.ceil(left / 1000);
+    countdown.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    if (left > 0) timer = setTimeout(count, left % 1000 + 1, deadline);
+  }
+
+  /** @param {Alert} alert */
+  function build(alert) {
+    title.textContent = alert.title;
+    message.textContent = alert.message || "";
+    hint.textContent = "";
+    dialog.setAttribute("aria-label", alert.title);
+    field.style.display = alert.field ? "" : "none";
+    buttons.replaceChildren(...alert.buttons.map((label, index) => {
+      const keys = Object.entries(alert.keys || {}).filter(entry => entry[1] === index);
+      const button = element("button", label, ...keys.map(([key]) => element("kbd", key.toUpperCase())));
+      button.dir = "auto";
+      button.onclick = () => keybus.dismiss(alert.id, index).catch(() => {
+        if (shown && shown.id === alert.id) hint.textContent = "Answer this one with the keyboard.";
+      });
+      return button;
+    }));
+    // Two buttons stand side by side while both labels fit, and are stacked otherwise.
+    buttons.style.setProperty("--widest", `${Math.max(...alert.buttons.map(label => label.length)) * .65 + 3}em`);
+    if (dialog.open) return;
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+    (document.body || document.documentElement).append(dialog);
+    dialog.showModal();
+    addEventListener("keydown", swallow, true);
+  }
+
+  function drawField() {
+    if (!shown) return;
+    field.textContent = typed.get(shown.id) || "\u2022".repeat(shown.length || 0);
+    field.scrollTop = field.scrollHeight;
+  }
+
+  /** @param {Alert | null} alert */
+  function show(alert) {
+    clearTimeout(timer);
+    countdown.textContent = "";
+    if (alert && (!shown || shown.id !== alert.id)) build(alert);
+    shown = alert;
+    if (!alert) {
+      removeEventListener("keydown", swallow, true);
+      dialog.close();
+      dialog.remove();
+      document.adoptedStyleSheets = document.adoptedStyleSheets.filter(other => other !== sheet);
+      return;
+    }
+    buttons.querySelectorAll("button").forEach((button, index) => {
+      if (index !== alert.focus) return button.removeAttribute("aria-current");
+      button.setAttribute("aria-current", "true");
+      button.focus();
+    });
+    drawField();
+    if (alert.remaining !== undefined) count(performance.now() + alert.remaining * 1000);
+  }
+
+  return { show, drawField };
+}
