@@ -1,15 +1,15 @@
 import KeybusCore
 
-/// Half an hour at a till, in libinput's format: a scan, some typing and a pedal, every 9 seconds.
+/// Half an hour at a till, in libinput's format: a pedal, a scan and some typing, every 9 seconds.
 enum DemoRecording {
     static let scanner: String = "Demo scanner"
 
     static var text: String {
         let barcodes = ["4006381333931", "9780201379624", "5012345678900"].map { $0.map(String.init) + ["enter"] }
         return "# libinput record\nversion: 1\nndevices: 3\ndevices:\n"
-            + device(1, "Demo keyboard", from: 2000, pace: 250, rounds: [["h", "e", "l", "l", "o", "tab", "enter"]])
-            + device(2, scanner, from: 500, pace: 8, rounds: barcodes)
-            + device(3, "Demo pedal", from: 6500, pace: 800, rounds: [["f13"]])
+            + device(1, "Demo keyboard", from: 3500, pace: 250, rounds: [["h", "e", "l", "l", "o", "tab", "enter"]])
+            + device(2, scanner, from: 2000, pace: 8, rounds: barcodes)
+            + device(3, "Demo pedal", from: 0, pace: 800, rounds: [["f13"]])
     }
 
     /// Times are in milliseconds. `pace` is how long a key is down, and then how long none is.

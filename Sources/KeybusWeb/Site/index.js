@@ -15,8 +15,11 @@ function add(list, limit, text, detail = "") {
   const item = document.createElement("li");
   item.appendChild(document.createElement("span")).textContent = text;
   item.appendChild(document.createElement("small")).textContent = detail;
-  part(list).prepend(item);
-  for (const old of [...part(list).children].slice(limit)) old.remove();
+  // Keys read as they were typed. Of the rest, the latest is on top.
+  const isKey = list === "keys";
+  part(list)[isKey ? "append" : "prepend"](item);
+  const items = [...part(list).children];
+  for (const old of isKey ? items.slice(0, -limit) : items.slice(limit)) old.remove();
   return item;
 }
 

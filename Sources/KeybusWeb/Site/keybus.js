@@ -320,7 +320,7 @@ const STYLE = `
     --scheme-back: #fff; --scheme-text: #16181d; --scheme-accent: #0b5fd4; --scheme-on-accent: #fff;
     --back: var(--keybus-background, var(--scheme-back));
     --accent: var(--keybus-accent, var(--scheme-accent));
-    width: fit-content; min-width: min(17em, 100vw - 24px); max-width: min(28em, 100vw - 24px);
+    width: fit-content; min-width: min(17em, 100% - 24px); max-width: min(28em, 100% - 24px);
     max-height: calc(100vh - 24px); padding: 0; overflow: hidden; flex-direction: column;
     border: 1px solid #8884; border-radius: var(--keybus-radius, 1em); outline: 0; box-shadow: 0 1em 3em #0005;
     background: var(--back); color: var(--keybus-color, var(--scheme-text));
@@ -334,7 +334,7 @@ const STYLE = `
     }
   }
   dialog.keybus-alert[open] { display: flex }
-  dialog.keybus-alert::backdrop { background: var(--keybus-backdrop, #0008) }
+  dialog.keybus-alert::backdrop { background: var(--keybus-backdrop, #0006) }
   dialog.keybus-alert :is(p, footer):empty { display: none }
   dialog.keybus-alert header { margin: 1.3em 0 0; padding: 0 1.25em; min-height: 1.7em; overflow: auto; outline: 0 }
   dialog.keybus-alert h2 { margin: 0; font-size: 1.2em; line-height: 1.3; white-space: pre-wrap }
