@@ -25,12 +25,13 @@ FAST := --experimental-lto-mode full
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
-.PHONY: build demo test test-host test-kernel lint format fuzz soak bench install uninstall deb clean
+.PHONY: build demo demo-web test test-host test-kernel lint format fuzz soak bench install uninstall deb clean
 .NOTPARALLEL:
 
 build:
 	@scripts/need build
 	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(FAST)
+	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(FAST)
 	@touch $(BUILT)
 
 # Unlike `build`, this needs no Swift while the executable is up to date, as under sudo.
@@ -39,6 +40,9 @@ $(BUILT): Package.swift $(shell find Sources -type f)
 
 demo: build
 	@scripts/demo $(BINARY)
+
+demo-web: build
+	@$(BINARY)-web --demo
 
 test: test-host test-kernel
 
@@ -75,7 +79,7 @@ test-debian13: build
 
 .PHONY: .build/tests-ready
 .build/tests-ready: build .build/venv/bin/python
-	@scripts/need test deb
+	@scripts/need test deb browser
 	swift build --build-tests $(STRICT)
 
 # PyPI's varlink is the independent client in the tests.
@@ -88,6 +92,8 @@ lint:
 	@scripts/need lint
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
 	shellcheck $(SCRIPTS)
+	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config Tests/Browser/eslint.json --format unix Sources/KeybusWeb/Site
+	tsc --project Tests/Browser
 
 format:
 	swift format --in-place --recursive --parallel $(SWIFT_CODE)
@@ -113,6 +119,7 @@ uninstall:
 deb: build
 	@scripts/need deb
 	$(FOR_ARCH) scripts/deb $(BINARY)
+	$(FOR_ARCH) scripts/deb $(BINARY)-web keybus-web
 
 clean:
 	rm -rf .build dist
