@@ -1,0 +1,369 @@
+"""keybus-web, as a page in Chromium meets it. The page is on another origin than the bridge."""
+import contextlib
+import http.client
+import json
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import unittest
+
+from rig import KEYBUS_WEB, PATIENCE, ROOT, Bridge, Browser, Page, Service, Site, end, proc_status, until
+
+MARKUP = "<img src=x onerror=window.ran=1>"
+TITLE = "document.querySelector('dialog[role=alertdialog]:modal h2')?.textContent"
+FOCUS = "document.querySelector('dialog [aria-current]')?.textContent"
+NO_DIALOG = "!document.querySelector('dialog')"
+NOTE = "e => log.push(e.key ? (e.synthetic ? '~' : e.kind == 'up' ? '-' : '+') + e.key : e.kind)"
+
+
+def setUpModule():
+    global browser, site
+    browser, site = Browser(), Site()
+    unittest.addModuleCleanup(browser.close)
+
+
+class Case(unittest.TestCase):
+    device = "Test scanner"
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.service = Service(folder.name, self.device)
+        self.addCleanup(lambda: end(self.service.process))
+        self.bridge = self.start_bridge("--socket", self.service.socket, "--origin", site.origin)
+
+    def start_bridge(self, *words):
+        bridge = Bridge(*words)
+        self.addCleanup(lambda: (bridge.process.terminate(), bridge.process.wait()))
+        return bridge
+
+    def visit(self, url):
+        page = Page(browser, url)
+        self.addCleanup(page.close)
+        return page
+
+    def connect(self):
+        return self.visit(site.origin).connect(self.bridge)
+
+    def expect_log(self, page, expected):
+        page.wait(f"log.length >= {len(expected)}")
+        self.assertEqual(page.run("return log.splice(0)"), expected)
+
+    def alert_from_command(self, title):
+        command = self.service.command("alert", title, "--button", "Go", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.addCleanup(end, command)
+        until(lambda: self.service.status()["alerts"])
+        return command
+
+    def request(self, method, path, body=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.bridge.port, timeout=PATIENCE)
+        self.addCleanup(connection.close)
+        connection.request(method, path, body, {name.replace("_", "-"): value for name, value in headers.items()})
+        return connection.getresponse()
+
+    def open_stream(self):
+        stream = self.request("POST", "/page", Origin=site.origin)
+        self.addCleanup(stream.close)
+        return stream, json.loads(stream.readline()[6:])["page"]
+
+
+class Streams(Case):
+    def test_ten_watches_at_once(self):
+        page = self.connect()
+        page.run("""
+            window.seen = Array.from({length: 10}, () => []);
+            window.stops = await Promise.all(seen.map((list, n) =>
+                n < 4 ? keybus.lines({}, line => list.push(line.text + ' ' + line.info.name))
+                : n < 7 ? keybus.chords(['f13'], {}, fired => list.push(fired.chord))
+                : keybus.events({keys: ['a'], kinds: ['up']}, event => event.key && list.push(event.kind))))""")
+        self.service.type("f13 4 2 a enter")
+        page.wait("seen.every(list => list.length)")
+        self.assertEqual(page.run("return seen"), [["42a Test scanner"]] * 4 + [["f13"]] * 3 + [["up"]] * 3)
+        page.run("stops.slice(1).forEach(stop => stop())")
+        until(lambda: len(self.service.status()["listeners"]) == 1)
+
+    def test_devices_status_and_pause(self):
+        page = self.connect()
+        page.run(f"await keybus.events({{}}, {NOTE}); window.resume = await keybus.pause()")
+        self.assertEqual(page.run("return [(await keybus.devices())[0].name, (await keybus.status()).paused]"), [self.device, True])
+        page.run("resume()")
+        self.expect_log(page, ["attached", "ready", "paused", "resumed"])
+
+    def test_a_refusal_has_the_name_of_the_varlink_error(self):
+        names = self.connect().run("""
+            return Promise.all([
+                keybus.events({kyes: []}, () => {}), keybus.chords(['nokey'], {}, () => {}), keybus.dismiss(99),
+                keybus.alert('x'.repeat(300)), keybus.alert('x'.repeat(70000)),
+            ].map(promise => promise.catch(error => error instanceof Error && error.name.split('.').pop())))""")
+        self.assertEqual(names, ["InvalidParameter"] * 2 + ["NoSuchAlert"] + ["LimitExceeded"] * 2)
+
+    def check_restart(self, part):
+        page = self.connect()
+        page.run(f"""
+            window.other = [];
+            await keybus.events({{kinds: ['up']}}, {NOTE});
+            await keybus.chords(['f13', 'f13:up'], {{}}, fired => other.push(fired.chord));
+            await keybus.lines({{onDrop: drop => other.push(drop.reason)}}, line => other.push(line.text));
+            await keybus.showAlerts();
+            keybus.alert('Sure?').catch(error => other.push(error.name))""")
+        page.wait(TITLE)
+        self.service.type("+f13 f1")
+        self.expect_log(page, ["attached", "ready", "-KEY_F1"])
+        page.wait("other.length")
+        end(part.process)
+        self.expect_log(page, ["~KEY_F13", "lost", "detached"])
+        page.wait("other.length == 4 && " + NO_DIALOG)
+        self.assertCountEqual(page.run("return other.splice(0)"), ["f13", "f13:up", "events were lost", "io.keybus.Web.Unavailable"])
+        part.start()
+        self.expect_log(page, ["attached", "ready"])
+        until(lambda: len(self.service.status()["listeners"]) >= 3)
+        self.service.type("enter 7 enter")
+        page.wait("other.includes('7')")
+
+    def test_the_bridge_restarts(self):
+        self.check_restart(self.bridge)
+
+    def test_the_service_restarts(self):
+        self.check_restart(self.service)
+
+    def test_a_stalled_page_gets_lost_and_delays_nobody(self):
+        stalled = self.connect()
+        stalled.run("""
+            window.tally = {down: 0, up: 0, lost: 0};
+            await keybus.events({}, event => event.kind == 'lost' ? tally.lost += event.count : tally[event.kind]++)""")
+        other = self.connect()
+        other.run("await keybus.chords(['f13'], {}, fired => log.push(fired.chord))")
+        stalled.call("Debugger.enable")
+        stalled.call("Debugger.pause")
+        presses = 0
+        # More than a burst alone would lose, so every buffer on the way is full.
+        while sum(listener["lost"] for listener in self.service.status()["listeners"]) < 100_000:
+            self.service.type("a " * 5000)
+            presses += 5000
+            self.assertLess(presses, 500_000)
+        self.service.type("f13")
+        self.expect_log(other, ["f13"])
+        stalled.call("Debugger.disable")
+        stalled.wait(f"tally.lost > 0 && tally.down == tally.up && tally.down + tally.up + tally.lost == {2 * presses + 2}")
+
+    def test_memory_stays_flat(self):
+        page = self.connect()
+        page.run("window.count = 0; await keybus.events({}, event => event.key && count++)")
+        for round in range(1, 56):
+            self.service.type("a " * 1000)
+            page.wait(f"count == {round * 2000}")
+            if round == 5:
+                before = proc_status(self.bridge.process, "RssAnon")
+        # A leak of the smallest block for each of the 100,000 events would be 3,000 kB.
+        self.assertLess(proc_status(self.bridge.process, "RssAnon") - before, 1500)
+
+
+class Alerts(Case):
+    def setUp(self):
+        super().setUp()
+        self.page = self.connect()
+        self.page.run("await keybus.showAlerts()")
+
+    def ask(self, title="Print?", **options):
+        self.page.run(f"window.answer = keybus.alert({json.dumps(title)}, {json.dumps(options)})")
+        self.assertEqual(self.page.wait(TITLE), title)
+
+    def test_a_key_answers_and_the_browsers_own_keys_do_not(self):
+        self.ask(buttons=["No", "Print"], cancel=0, timeout=600)
+        self.assertRegex(self.page.run("return document.querySelector('[role=timer]').textContent"), r"^(10:00|9:\d\d)$")
+        for key, code, text in [("Escape", 27, "")] * 3 + [("Enter", 13, "\r"), (" ", 32, " ")]:
+            for kind in "keyDown", "keyUp":
+                self.page.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, text=text)
+        self.assertEqual(self.page.run(f"await keybus.status(); return [{TITLE}, {FOCUS}]"), ["Print?", "Print"])
+        self.service.type("tab")
+        self.page.wait(FOCUS + " == 'No'")
+        self.service.type("enter")
+        self.assertEqual(self.page.run("return answer"), {"index": 0, "button": "No", "reason": "enter"})
+        self.page.wait(NO_DIALOG)
+
+    def test_a_tap_answers(self):
+        self.ask(buttons=["No", "Print"], grab=True)
+        self.page.tap("dialog button")
+        self.assertEqual(self.page.run("return answer"), {"index": 0, "button": "No", "reason": "dismissed"})
+
+    def test_the_commands_alert_is_drawn(self):
+        command = self.alert_from_command("Reboot?")
+        self.assertEqual(self.page.wait(TITLE), "Reboot?")
+        self.page.tap("dialog button")
+        self.assertEqual(command.communicate(timeout=PATIENCE)[0], b"Go\n")
+
+    def test_only_the_page_that_asked_sees_a_prompts_text(self):
+        other = self.connect()
+        other.run("await keybus.showAlerts(); await keybus.watchAlerts(alert => log.push(alert?.text))")
+        for field, drawn in ("text", "ab"), ("secret", "••"):
+            self.ask(field, field=field, max=2)
+            self.service.type("a b a")
+            self.page.wait(f"document.querySelector('dialog output').textContent == '{drawn}'")
+            other.wait("document.querySelector('dialog output')?.textContent == '••'")
+            self.service.type("enter")
+            self.assertEqual(self.page.run("return (await answer).text"), "ab")
+            self.page.wait(NO_DIALOG)
+        self.assertFalse(other.run("return log.some(Boolean)"))
+
+    def test_a_page_that_goes_withdraws_its_alert(self):
+        self.ask()
+        self.page.call("Page.navigate", url=site.origin + "/elsewhere")
+        until(lambda: self.service.status()["alerts"] == 0)
+        self.page = self.connect()
+        self.page.run("await keybus.showAlerts()")
+        self.ask()
+        self.page.close()
+        until(lambda: self.service.status()["alerts"] == 0)
+
+    def test_long_text_fits_a_narrow_screen(self):
+        self.page.emulate(320, 480)
+        self.ask("W" * 200, message="領収書を印刷しますか" * 100, buttons=["x" * 60, "印刷" * 10])
+        self.assertEqual(self.page.run("""
+            return [...document.querySelectorAll('dialog, dialog :is(header, button)')].filter(part => {
+                const box = part.getBoundingClientRect();
+                return box.left < 0 || box.right > 320 || box.top < 0 || box.bottom > 480 || part.scrollWidth > part.clientWidth;
+            }).map(part => part.tagName)"""), [])
+
+
+class Markup(Case):
+    device = MARKUP
+
+    def test_it_stays_text(self):
+        page = self.visit(self.bridge.address + "/").connect(self.bridge)
+        page.wait("document.querySelectorAll('#devices li').length")
+        until(lambda: len(self.service.status()["listeners"]) >= 2)
+        self.service.type("+shift comma -shift b +shift dot -shift a enter")
+        self.assertEqual(page.wait("document.querySelector('#scans span')?.textContent"), "<b>a")
+        page.run(f"const text = '{MARKUP}'; keybus.alert(text, {{message: text, buttons: [text]}})")
+        page.wait(TITLE)
+        texts = "[...document.querySelectorAll('#devices span, #scans small, dialog :is(h2, p, button)')].map(part => part.textContent)"
+        self.assertEqual(page.run("return " + texts), [MARKUP] * 5)
+        self.assertEqual(page.run("return document.querySelectorAll('img, b').length"), 0)
+
+
+class Strangers(Case):
+    def setUp(self):
+        super().setUp()
+        self.alert_from_command("Mine")
+        # The strangers are even given a page's name, so that only the rule under test is in their way.
+        _, name = self.open_stream()
+        self.top = next(self.service.call("WatchAlerts"))["alert"]["id"]
+        self.calls = [
+            json.dumps({"page": name, "id": 1, "method": "DismissAlert", "parameters": {"id": self.top}}),
+            json.dumps({"page": name, "id": 2, "method": "PresentAlert", "parameters": {"title": "Theirs"}}),
+        ]
+
+    def expect_refused(self, advice):
+        self.assertIn(advice, self.bridge.errors())
+        self.assertEqual(next(self.service.call("WatchAlerts"))["alert"]["id"], self.top)
+        for call in self.calls:
+            self.assertEqual(self.request("POST", "/call", call, Origin=site.origin).status, 202)
+        until(lambda: next(self.service.call("WatchAlerts")).get("alert", {}).get("title") == "Theirs")
+        self.assertEqual(self.service.status()["alerts"], 1)
+
+    def attempt(self, address):
+        return f"""
+            for (const body of {json.dumps(self.calls)}) await fetch('{address}/call', {{method: 'POST', mode: 'no-cors', body}});
+            return import('{address}/keybus.js').then(() => 'let in', () => 'refused')"""
+
+    def test_another_origin(self):
+        page = self.visit(Site().origin)
+        self.assertEqual(page.run(self.attempt(self.bridge.address)), "refused")
+        self.expect_refused("add --origin " + page.run("return origin"))
+
+    def test_the_origin_null(self):
+        script = f"<script>(async () => {{{self.attempt(self.bridge.address)}}})().then(r => parent.postMessage(r, '*'))</script>"
+        self.assertEqual(self.visit(site.origin).run(f"""
+            document.body.append(Object.assign(document.createElement('iframe'), {{sandbox: 'allow-scripts', srcdoc: {json.dumps(script)}}}));
+            return new Promise(resolve => onmessage = event => resolve(event.data))"""), "refused")
+        self.expect_refused("origin 'null'")
+
+    def test_a_foreign_host(self):
+        self.assertEqual(self.visit(site.origin).run(self.attempt(f"http://rebound.test:{self.bridge.port}")), "refused")
+        self.expect_refused("host 'rebound.test")
+
+    def test_no_origin(self):
+        self.assertEqual([self.request("POST", "/call", call).status for call in self.calls], [403, 403])
+        self.assertEqual([self.request("GET", path).status for path in ("/", "/keybus.js", "/page")], [200, 200, 403])
+        self.expect_refused("no origin")
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can act as another user")
+    def test_another_user(self):
+        @contextlib.contextmanager
+        def as_nobody():
+            os.seteuid(65534)
+            try:
+                yield
+            finally:
+                os.seteuid(0)
+
+        # The codec is loaded at first use, from a folder that may be root's alone.
+        "".encode("idna")
+        with as_nobody():
+            statuses = [self.request("POST", "/call", call, Origin=site.origin).status for call in self.calls]
+        self.assertEqual(statuses, [403, 403])
+        self.expect_refused("add --user 65534")
+        self.bridge = self.start_bridge("--user", "65534")
+        with as_nobody():
+            self.assertEqual(self.request("GET", "/").status, 200)
+
+
+class Limits(Case):
+    def test_a_large_request_is_refused_before_it_is_sent(self):
+        self.assertEqual(self.request("POST", "/call", Origin=site.origin, Content_Length="65537").status, 413)
+        self.assertEqual(self.request("POST", "/call", Origin=site.origin, Transfer_Encoding="chunked").status, 411)
+        self.assertEqual(self.request("POST", "/call", " " * 65536, Origin=site.origin).status, 400)
+
+    def test_the_65th_connection_is_refused(self):
+        streams = [self.open_stream()[0] for _ in range(64)]
+        self.assertEqual(self.request("GET", "/").status, 503)
+        streams[0].close()
+        until(lambda: self.request("GET", "/").status == 200)
+
+    def test_the_page_cannot_be_framed(self):
+        self.assertIn("frame-ancestors 'none'", self.request("GET", "/").getheader("Content-Security-Policy"))
+
+    def test_a_bad_flag_is_named(self):
+        for words in ["--origin", "*"], ["--origin", "null"], ["--origin", "http://a/till"], ["--port", "65536"], ["--user"], [""]:
+            result = subprocess.run([KEYBUS_WEB, *words], capture_output=True, text=True, timeout=PATIENCE)
+            self.assertEqual((result.returncode, words[0] in result.stderr), (2, True), words)
+
+    def test_it_takes_the_socket_that_systemd_holds(self):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            script = f'LISTEN_PID=$$ LISTEN_FDS=1 exec "$0" 3<&{listener.fileno()}'
+            process = subprocess.Popen(["bash", "-c", script, KEYBUS_WEB], pass_fds=[listener.fileno()], stdout=subprocess.DEVNULL)
+            self.addCleanup(end, process)
+            self.bridge.port = listener.getsockname()[1]
+            self.assertEqual(self.request("GET", "/keybus.d.ts").status, 200)
+
+
+class Examples(Case):
+    def test_the_till(self):
+        with open(ROOT + "/examples/web-till/index.html") as file:
+            site.pages["/till"] = file.read().replace("http://127.0.0.1:7411", self.bridge.address)
+        page = self.visit(site.origin + "/till")
+        page.wait("note.textContent.startsWith('Scan')")
+        self.service.type(" ".join("4006381333931") + " enter " + " ".join("5012345678900") + " enter")
+        page.wait("total.value == '4.69'")
+        self.service.type("f13")
+        self.assertEqual(page.wait(TITLE), "Take 4.69?")
+        page.tap("dialog button:last-child")
+        page.wait("total.value == '0.00'")
+
+    def test_the_demo_plays_and_leaves_nothing(self):
+        demo = self.start_bridge("--demo")
+        page = self.visit(demo.address)
+        page.wait("document.querySelectorAll('#devices li').length == 3 && /\\d{13}Demo scanner/.test(scans.textContent)")
+        with open(f"/proc/{demo.process.pid}/task/{demo.process.pid}/children") as file:
+            service = file.read().strip()
+        with open(f"/proc/{service}/cmdline") as file:
+            folder = os.path.dirname(file.read().split("\0")[3])
+        demo.process.send_signal(signal.SIGINT)
+        self.assertEqual(demo.process.wait(PATIENCE), 0)
+        self.assertFalse(os.path.exists(folder) or os.path.exists("/proc/" + service))
+
+
+if __name__ == "__main__":
+    unittest.main(warnings="ignore")
