@@ -40,11 +40,22 @@ final class Loopback {
             withUnsafeMutableBytes(of: &answer) { recv(number, $0.baseAddress, $0.count, Int32(MSG_DONTWAIT)) }
         }
         _ = consume kernel
+        guard answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY else { return listedUser(of: far, connectedTo: near) }
         // A closed socket has no inode and reads as root's. For one that is gone, a listener on its port may answer.
-        guard answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY, answer.body.idiag_inode != 0,
-            answer.body.id.idiag_dport == near.sin_port
-        else { return nil }
-        return answer.body.idiag_uid
+        return answer.body.idiag_inode != 0 && answer.body.id.idiag_dport == near.sin_port ? answer.body.idiag_uid : nil
+    }
+
+    /// The slower way, for a kernel that lacks the module tcp_diag.
+    private static func listedUser(of far: sockaddr_in, connectedTo near: sockaddr_in) -> UInt32? {
+        let ends = [far, near].map {
+            "\($0.sin_addr.s_addr.hex(8)):\(UInt16(bigEndian: $0.sin_port).hex(4))".uppercased()
+        }
+        for line in Files.text(at: "/proc/self/net/tcp")?.utf8.split(separator: 0x0A) ?? [] {
+            let fields = line.split(separator: 0x20).map { String(decoding: $0, as: UTF8.self) }
+            // The ends, the user and the inode.
+            if fields.count > 9, fields[1...2].elementsEqual(ends), fields[9] != "0" { return UInt32(fields[7]) }
+        }
+        return nil
     }
 
     private static func listen(on port: UInt16) throws(KeybusError) -> Descriptor {
