@@ -48,18 +48,25 @@ final class RecordedDevices {
     func acceptFrame(in items: [RecordingBatch.Item], from start: Int, at time: Microseconds) -> (
         end: Int, endsFrame: Bool
     ) {
-        var (index, fileTime, decoder) = (start, Microseconds?.none, current)
+        // The device is looked up once for the frame, or for each event until one of them has attached it.
+        guard let decoder = current else {
+            return eachEvent(in: items, from: start, at: time) { input in
+                if let current { current.accept(input) } else if !isCurrentUnwanted { acceptFirst(input) }
+            }
+        }
+        return eachEvent(in: items, from: start, at: time) { decoder.accept($0) }
+    }
+
+    private func eachEvent(
+        in items: [RecordingBatch.Item], from start: Int, at time: Microseconds, accept: (InputEvent) -> Void
+    ) -> (end: Int, endsFrame: Bool) {
+        var (index, fileTime) = (start, Microseconds?.none)
         while index < items.count, case .input(var input) = items[index], input.time == fileTime ?? input.time {
             (fileTime, input.time, index) = (input.time, time, index + 1)
             if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
                 noteControl(KeyCode(type: input.type, code: input.code))
             }
-            if let decoder {
-                decoder.accept(input)
-            } else if !isCurrentUnwanted {
-                acceptFirst(input)
-                decoder = current
-            }
+            accept(input)
             if input.endsFrame { return (index, true) }
         }
         return (index, false)
