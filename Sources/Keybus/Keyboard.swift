@@ -92,7 +92,6 @@ public final class Keyboard: Sendable {
         (options.keepsStoredMeaning, options.warn) = (layout == nil, log.add)
         let keymap = try Keymap(layout ?? .us)
         let player = try OwnClockPlayer(options, keymap: keymap, speed: nil, loop: loop)
-        player.servesConsumersInTurn = true
         return Engine(source: player, keymap: keymap, loop: loop).backend()
     }
 }

@@ -8,6 +8,7 @@ final class StreamWriter: EventSink {
     typealias Format = (Event, DeviceInfo?) -> Void
 
     let backlog: Int = 0
+    let takesWholeBatches: Bool = true
     private(set) var hasWrittenKey: Bool = false
     private let session: Session
     private let output: Output

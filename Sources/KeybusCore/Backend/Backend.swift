@@ -4,6 +4,8 @@ package protocol Consumer: AnyObject {
     var backlog: Int { get }
     /// Whether its reader wants more now. A recording on its own clock plays only while someone does.
     var isWaiting: Bool { get }
+    /// Whether a recording may play all that it has read before it looks at `isWaiting` and `backlog` again.
+    var takesWholeBatches: Bool { get }
     /// The loop's turn is over, so what it holds should go out.
     func flush()
     /// The stream is over: at the end of a recording, or with an error.
@@ -12,6 +14,7 @@ package protocol Consumer: AnyObject {
 
 extension Consumer {
     package var isWaiting: Bool { true }
+    package var takesWholeBatches: Bool { false }
 }
 
 package protocol EventSink: Consumer {

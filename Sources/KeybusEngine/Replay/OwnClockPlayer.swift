@@ -8,10 +8,6 @@ package final class OwnClockPlayer: KeySource {
 
     package let router: Router
 
-    /// Asks before each frame whether anyone still waits, so that each consumer leaves the keys after its own to the next.
-    /// A command has only one, and is asked once a batch.
-    package var servesConsumersInTurn: Bool = false
-
     private let loop: EventLoop
     private let playback: Playback
     private let clock: Clock
@@ -54,7 +50,9 @@ package final class OwnClockPlayer: KeySource {
 
     private func advance() {
         guard isPlaying, isWanted() else { return }
-        let (isFree, timeline, clock) = (pace == nil && !servesConsumersInTurn, router.timeline, clock)
+        // Others are asked before each frame, so that none overflows, and each leaves the keys after its own to the next.
+        let isFree = pace == nil && router.subscribers.takeWholeBatches && !router.alerts.isListening
+        let (timeline, clock) = (router.timeline, clock)
         let isThrough = playback.play { time, isLoss in
             guard isFree, timeline.nextDeadline == nil else { return reach(time, isLoss: isLoss) }
             clock.now = max(clock.now, time)

@@ -14,17 +14,19 @@ final class Subscribers {
         }
     }
 
+    /// It is only ever replaced whole, so the compiler can prove that reading it for each key needs no check.
     private var subscriptions: [Subscription] = []
 
     var views: [StreamView] { subscriptions.map(\.view) }
     /// Whether one of them wants more keys now.
     var isWaiting: Bool { subscriptions.contains { $0.wantsKeys && $0.sink.isWaiting } }
+    var takeWholeBatches: Bool { subscriptions.allSatisfy { $0.sink.takesWholeBatches } }
     var largestBacklog: Int { subscriptions.reduce(0) { max($0, $1.sink.backlog) } }
 
     func add(_ view: StreamView, sink: any EventSink) -> Ticket {
         let subscription = Subscription(view: view, sink: sink)
-        subscriptions.append(subscription)
-        return Ticket { [self] in subscriptions.removeAll { $0 === subscription } }
+        subscriptions = subscriptions + [subscription]
+        return Ticket { [self] in subscriptions = subscriptions.filter { $0 !== subscription } }
     }
 
     func offer(_ event: Event, slot: Int) {
@@ -59,7 +61,7 @@ final class Subscribers {
     func refuse(unless check: (StreamView) throws(Refusal) -> Void) {
         for subscription in subscriptions {
             do { try check(subscription.view) } catch {
-                subscriptions.removeAll { $0 === subscription }
+                subscriptions = subscriptions.filter { $0 !== subscription }
                 subscription.sink.end(error.error)
             }
         }
@@ -68,6 +70,6 @@ final class Subscribers {
     func end(_ error: KeybusError?) {
         for subscription in subscriptions { subscription.sink.end(error) }
         // Those who only follow the devices stay, for a recording that is played again.
-        subscriptions.removeAll { $0.wantsKeys }
+        subscriptions = subscriptions.filter { !$0.wantsKeys }
     }
 }
