@@ -47,7 +47,7 @@ package struct InputEvent: Equatable, Sendable {
     package var lock: Modifiers? { type != 0x11 || code > 1 ? nil : code == 1 ? .capsLock : .numLock }
 
     /// False for motion and whatever else the decoder passes over.
-    package var isRelevant: Bool { type <= 2 || type == 5 || isScan || lock != nil }
+    package var isRelevant: Bool { type <= 2 || isScan || type == 5 || (type == 0x11 && code <= 1) }
 
     /// A quick way to know, of nearly every event, that it has no `flaw`.
     package var isUsual: Bool { type <= 5 && code <= 0x2FF && (type != 1 || (value >= 0 && value <= 2)) }

@@ -88,9 +88,11 @@ final class AlertDesk {
             let isLast = (try? result.get()).map { $0.answer != nil } ?? true
             (isLast ? owners.removeValue(forKey: id) : owners[id])?(result)
         }
-        (timer.deadline, isListening) = (stack.nextDeadline, !owners.isEmpty)
+        timer.deadline = stack.nextDeadline
+        isListening = !owners.isEmpty
         if published != (stack.grabs, Set(owners.keys)) {
-            (published, hasNewDemand) = ((stack.grabs, Set(owners.keys)), true)
+            published = (stack.grabs, Set(owners.keys))
+            hasNewDemand = true
         }
         for (id, watcher) in watchers {
             let alert = stack.alert(shownTo: watcher.client, at: now)

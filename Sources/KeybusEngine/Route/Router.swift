@@ -34,7 +34,9 @@ package final class Router {
     func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
 
     func advance(recordingTime time: Microseconds) {
-        if time < exchange(&recordingTime, with: time) ?? time { changePolicy { $0.forgetPast() } }
+        let stepsBack = time < recordingTime ?? time
+        recordingTime = time
+        if stepsBack { changePolicy { $0.forgetPast() } }
     }
 
     // MARK: From the decoders

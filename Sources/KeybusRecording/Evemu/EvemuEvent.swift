@@ -10,10 +10,9 @@ extension EventLine {
 
     /// Reads what follows the time. Inlining it saves a long replay 10 million instructions, one in seventeen.
     @inline(__always) fileprivate init(evemu line: inout Scanner, time: Microseconds?) {
-        guard let time, line.skipBlanks(), let type = line.number(radix: 16), line.skipBlanks(),
-            let code = line.number(radix: 16), line.skipBlanks(),
+        guard let time, let type = line.field(radix: 16), let code = line.field(radix: 16),
             // The value is decimal even where it is padded with zeros.
-            let value = line.signedNumber(radix: 10)
+            let value = line.field(radix: 10)
         else {
             self = line.isAtEnd ? .incomplete : Self.notEvemu
             return

@@ -20,6 +20,25 @@ extension Scanner {
         return number(radix: radix).map { isNegative ? -$0 : $0 }
     }
 
+    /// White space and then a number in base 10 or 16. A sign is allowed only in base 10.
+    @inline(__always) mutating func field(radix: UInt32) -> Int64? {
+        if count > 5, position[0] == 0x20, position[5] <= 0x20 {
+            var digits = self
+            digits.position += 1
+            if let value = digits.fourDigits(radix: radix) {
+                self = digits
+                return value
+            }
+        }
+        var rest = self
+        defer { self = rest }
+        return rest.fieldOfAnyWidth(radix: radix)
+    }
+
+    private mutating func fieldOfAnyWidth(radix: UInt32) -> Int64? {
+        !skipBlanks() ? nil : radix == 10 ? signedNumber(radix: 10) : number(radix: 16)
+    }
+
     /// `seconds.fraction`, as microseconds.
     @inline(__always) mutating func timestamp() -> Microseconds? {
         guard let seconds = number(radix: 10), skip("."), isAtDigit else { return nil }
