@@ -28,8 +28,11 @@ SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examp
 .PHONY: build demo demo-web test test-host test-kernel lint format fuzz soak bench install uninstall deb clean
 .NOTPARALLEL:
 
+# With link-time optimisation, Swift keeps a module's bitcode though a module that it imports has changed, and the
+# executable then calls the wrong methods. So any change compiles all of them again.
 build:
 	@scripts/need build
+	@[ -e $(BUILT) ] && [ -z "$$(find Package.swift Sources -newer $(BUILT))" ] || rm -f $(OUTPUT)/release/*.build/*.bc
 	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(FAST)
 	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(FAST)
 	@touch $(BUILT)
