@@ -17,8 +17,21 @@ enum Installed {
     static func ensure() throws {
         guard !Files.mayExist("/usr/bin/keybus") else { return }
         let runtime = try #require(environment("SWIFT_RUNTIME"))
-        try shell("mountpoint -q \(runtime) || mount -t tmpfs none \(runtime); dpkg -i \(package(1))")
+        try shell("mountpoint -q \(runtime) || mount -t tmpfs none \(runtime)")
+        try shortenPackageDatabase()
+        try shell("dpkg -i \(package(1))")
         try User.make()
+    }
+
+    /// Each run of dpkg would read the file lists of all the host's packages and index its manual pages, which is slow here.
+    private static func shortenPackageDatabase() throws {
+        try shell(
+            """
+            [ ! -d /run/dpkg ] || exit 0
+            mkdir -p /run/dpkg/info /run/dpkg/triggers /run/dpkg/updates; cd /var/lib/dpkg
+            cp status /run/dpkg; cp info/format info/dbus.* /run/dpkg/info; grep dbus triggers/File >/run/dpkg/triggers/File
+            mount -t tmpfs none /var/lib/dpkg; cp -a /run/dpkg/. /var/lib/dpkg
+            """)
     }
 
     static func status() throws -> ServiceStatus { try #require(ServiceStatus(json: Caller(socket).call("GetStatus"))) }
@@ -117,7 +130,8 @@ extension SystemdKernelTests {
             try monitor.events(through: "ready")
             try shell("qemu sendkey f5")
             try monitor.events(through: "+f5 -f5")
-            try shell("dpkg --purge keybus")
+            // The examples' bindings are the user's own files, which a purge rightly keeps.
+            try shell("rm -f /etc/keybus/*.bindings; dpkg --purge keybus")
             #expect((files.split(separator: "\n").map(String.init) + ["/run/keybus"]).filter(Files.mayExist) == [])
             #expect(
                 try shell(
