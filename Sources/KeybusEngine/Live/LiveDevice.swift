@@ -14,7 +14,9 @@ final class LiveDevice: FrameQueue {
     let evdev: EvdevDevice
     let decoder: Decoder
     var watch: EventLoop.Watch?
-    var grab: Grab = .released
+    var grab: Grab = .released { didSet { isGrabSettled = grab.isSettled } }
+    /// Kept beside the grab, since each key asks for it.
+    private var isGrabSettled: Bool = true
     var isQueued: Bool = false
     var hold: Decoder.Hold = .none
     private(set) var isGone: Bool = false
@@ -31,11 +33,11 @@ final class LiveDevice: FrameQueue {
 
     /// A loss goes first, since it began before its time says, and no deadline may pass in it.
     var nextTime: Microseconds? { unread.first.map { buffer[$0].isOverflow ? 0 : buffer[$0].time } }
-    var needsSettling: Bool { isGone || !grab.isSettled }
+    var needsSettling: Bool { isGone || !isGrabSettled }
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
 
-    var isGrabbedForGood: Bool { isGrabbed && decoder.device.isDedicated }
+    var isGrabbedForGood: Bool { decoder.device.isDedicated && isGrabbed }
 
     var nextFrameHasPress: Bool {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true

@@ -9,7 +9,6 @@ package final class Router {
     let alerts: AlertDesk
     let subscribers: Subscribers = Subscribers()
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
-    private var hasNewSubscribers: Bool = false
 
     /// The recording's time, while one is the source. Live events are on the timeline's own clock.
     private(set) var recordingTime: Microseconds?
@@ -116,7 +115,7 @@ package final class Router {
         view.follow(policy, devices: states, at: now, backlog: 0, emit: sink.receive)
         let ticket = subscribers.add(view, sink: sink)
         return view.controls.isEmpty
-            ? ticket : Ticket { [self] in withExtendedLifetime(ticket) { hasNewSubscribers = true } }
+            ? ticket : Ticket { [self] in withExtendedLifetime(ticket) { subscribers.hasNewDemand = true } }
     }
 
     package func changePolicy(_ change: (inout Policy) -> Void) {
@@ -135,7 +134,7 @@ package final class Router {
 
     // MARK: For the sources
 
-    var hasNewDemand: Bool { hasNewSubscribers || alerts.hasNewDemand }
+    var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
 
     /// - Parameter coming: The filter of a subscriber that is about to be added, and perhaps refused.
     func takeDemand(with coming: EventFilter? = nil) -> Demand {
@@ -143,13 +142,14 @@ package final class Router {
         alerts.addDemand(to: &demand)
         for view in subscribers.views { demand.add(view.controls, of: view.filter.devices) }
         if let coming { demand.add(coming.controls, of: coming.devices) }
-        hasNewSubscribers = coming != nil
+        subscribers.hasNewDemand = coming != nil
         alerts.hasNewDemand = false
         return demand
     }
 
     /// Sends what the sinks hold, and brings up to date those that have room again. The loop calls this at the end of its turn.
     package func flush() {
-        subscribers.flush { $0.recover(under: policy, devices: states, at: now, emit: $1) }
+        guard subscribers.flush() else { return }
+        subscribers.recover { $0.recover(under: policy, devices: states, at: now, emit: $1) }
     }
 }

@@ -17,6 +17,9 @@ final class Subscribers {
     /// It is only ever replaced whole, so the compiler can prove that reading it for each key needs no check.
     private var subscriptions: [Subscription] = []
 
+    /// Set when one that asked for controls has come or gone.
+    var hasNewDemand: Bool = false
+
     var views: [StreamView] { subscriptions.map(\.view) }
     /// Whether one of them wants more keys now.
     var isWaiting: Bool { subscriptions.contains { $0.wantsKeys && $0.sink.isWaiting } }
@@ -47,12 +50,21 @@ final class Subscribers {
         }
     }
 
-    func flush(recover: (inout StreamView, StreamView.Emit) -> Void) {
+    /// Says whether one of them is behind.
+    func flush() -> Bool {
+        var isAnyBehind = false
         for each in subscriptions {
             each.sink.flush()
-            guard each.isBehind, each.sink.backlog <= Limit.backlog.value / 2 else { continue }
+            if each.isBehind { isAnyBehind = true }
+        }
+        return isAnyBehind
+    }
+
+    /// The body gets each view that was behind and has room again.
+    func recover(_ body: (inout StreamView, StreamView.Emit) -> Void) {
+        for each in subscriptions where each.isBehind && each.sink.backlog <= Limit.backlog.value / 2 {
             each.isBehind = false
-            recover(&each.view) { each.sink.receive($0, device: $1) }
+            body(&each.view) { each.sink.receive($0, device: $1) }
             each.sink.flush()
         }
     }

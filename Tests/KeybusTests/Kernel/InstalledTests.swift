@@ -23,7 +23,7 @@ enum Installed {
         try User.make()
     }
 
-    /// Each run of dpkg would read the file lists of all the host's packages and index its manual pages, which is slow here.
+    /// Each run of dpkg would read the file lists of all the host's packages and run their triggers, which is slow here.
     private static func shortenPackageDatabase() throws {
         try shell(
             """
