@@ -35,7 +35,7 @@ package final class Engine {
     package var router: Router { source.router }
 
     package static func endTurn(of source: any KeySource, router: Router) {
-        while router.hasNewDemand { source.follow(router.takeDemand()) }
+        router.publishDemand { source.follow($0) }
         router.flush()
     }
 

@@ -26,18 +26,16 @@ struct Cursor {
     /// May write up to eight bytes past the number.
     mutating func put(number: UInt64) {
         guard number >= 10 else { return put(0x30 &+ UInt8(truncatingIfNeeded: number)) }
-        guard number < 100_000_000 else { return put(longNumber: number) }
-        let digits = Self.eightDigits(number)
-        let zeros = digits.trailingZeroBitCount / 8
-        position.storeBytes(of: ((digits | 0x3030_3030_3030_3030) &>> (zeros * 8)).littleEndian, as: UInt64.self)
-        position += 8 - zeros
+        position = Self.write(number, at: position)
     }
 
-    private mutating func put(longNumber number: UInt64) {
-        put(number: number / 100_000_000)
-        position.storeBytes(
-            of: (Self.eightDigits(number % 100_000_000) | 0x3030_3030_3030_3030).littleEndian, as: UInt64.self)
-        position += 8
+    /// Gives the end. The cursor itself is not passed, so that it can stay in a register.
+    private static func write(_ number: UInt64, at start: UnsafeMutableRawPointer) -> UnsafeMutableRawPointer {
+        let (high, low) = number.quotientAndRemainder(dividingBy: 100_000_000)
+        let (digits, position) = (eightDigits(low), high == 0 ? start : write(high, at: start))
+        let zeros = high == 0 ? digits.trailingZeroBitCount / 8 : 0
+        position.storeBytes(of: ((digits | 0x3030_3030_3030_3030) &>> (zeros * 8)).littleEndian, as: UInt64.self)
+        return position + 8 - zeros
     }
 
     /// One digit a byte, the first in the lowest. Each step halves every lane at once, dividing by multiplication.

@@ -29,6 +29,7 @@ package final class Decoder {
     private let router: Router
     private let slot: Int
     let modifiers: SharedModifiers
+    private let translator: KeyTranslator
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
     private var claim: Claim?
@@ -37,6 +38,7 @@ package final class Decoder {
     package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
         slot = try router.attach(device)
         (self.device, self.modifiers, self.router) = (device, modifiers, router)
+        translator = modifiers.translator
         strokes = .allocate(capacity: Self.frameCapacity)
     }
 
@@ -48,7 +50,7 @@ package final class Decoder {
 
     package func detach() {
         releaseAllKeys()
-        modifiers.translator.cancelSequence()
+        translator.cancelSequence()
         if claim == .held, !device.isDedicated { modifiers.noteGrab(isOn: false) }
         router.detach(slot: slot)
     }
@@ -97,7 +99,7 @@ package final class Decoder {
     /// Reports that events are missing, and takes the state that the device has now.
     package func lose(at time: Microseconds, stillHeld: KeySet) {
         endFrame()
-        modifiers.translator.cancelSequence()
+        translator.cancelSequence()
         router.lose(Event(.lost, time: time, device: device.id), slot: slot)
         release(held.subtracting(stillHeld), at: time)
         adopt(held: stillHeld)
@@ -143,8 +145,8 @@ package final class Decoder {
     }
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
-        if !device.isDedicated, modifiers.translator.keymap.lockLEDs.contains(lock) {
-            modifiers.translator.set(lock, isOn: isOn)
+        if !device.isDedicated, translator.keymap.lockLEDs.contains(lock) {
+            translator.set(lock, isOn: isOn)
         }
     }
 
@@ -161,14 +163,14 @@ package final class Decoder {
     }
 
     private func decode(_ stroke: Stroke, isSynthetic: Bool, meaning: Event?) {
-        let (key, translator) = (stroke.key, modifiers.translator)
+        let key = stroke.key
         var event = Event(stroke.kind, time: stroke.time, device: device.id, key: key)
         let (earlier, summary) = keys.move(key, stroke.kind)
         hold = summary
         switch (stroke.kind, earlier) {
         case (.switch, _), (.turn, _): (event.value, event.isInitial) = (stroke.value, meaning?.isInitial == true)
         case (.down, .up):
-            event.keyClass = classify(key, with: translator, meaning: meaning)
+            event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             modifiers.hold(key, isPress: true)
         // A second down shows that a release was missed.
@@ -180,7 +182,7 @@ package final class Decoder {
             event.isSynthetic = isSynthetic
         case (.up, .found): return modifiers.release(key)
         case (.repeat, .published):
-            (event.keyClass, event.text) = (classify(key, with: translator, meaning: meaning), translator.text(of: key))
+            (event.keyClass, event.text) = (classify(key, meaning: meaning), translator.text(of: key))
         default: return
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
@@ -193,7 +195,7 @@ package final class Decoder {
         router.route(event, slot: slot)
     }
 
-    private func classify(_ key: KeyCode, with translator: KeyTranslator, meaning: Event?) -> KeyClass {
+    private func classify(_ key: KeyCode, meaning: Event?) -> KeyClass {
         translator.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) {
             held
         }

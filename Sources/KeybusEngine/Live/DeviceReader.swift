@@ -37,9 +37,7 @@ final class DeviceReader {
         while true {
             switch order.next(now: monotonicNow) {
             case .decode(let device): time = decodeFrame(of: device)
-            case .retire(let device):
-                device.isQueued = false
-                if device.needsSettling { settle(device) }
+            case .retire(let device): settle(device)
             case .pollAgain: return .waiting
             case .done:
                 guard watchedCount > 0 else { return .none }

@@ -3,6 +3,8 @@ import KeybusCore
 package protocol FrameQueue {
     /// The time of its first frame, or nil if it is empty.
     var nextTime: Microseconds? { get }
+    /// It has been removed, since it is empty and so are all others. Says whether its owner must hear of that.
+    func leave() -> Bool
 }
 
 /// Chooses which device's frame is decoded next, so that Ctrl on one node comes before the C on another.
@@ -12,7 +14,7 @@ package protocol FrameQueue {
 package struct FrameOrder<Queue: FrameQueue> {
     package enum Step {
         case decode(Queue)
-        /// It is empty, and so are all others. It has been removed.
+        /// It has left, and wants that known.
         case retire(Queue)
         /// Frames are left, and must wait.
         case pollAgain
@@ -37,8 +39,9 @@ package struct FrameOrder<Queue: FrameQueue> {
         }
         // A device that has gone retires last: its modifiers were still held for the keys that others have queued.
         guard let earliest else {
-            hasTaken = hasTaken && !queues.isEmpty
-            return queues.popLast().map(Step.retire) ?? .done
+            while let queue = queues.popLast() { if queue.leave() { return .retire(queue) } }
+            hasTaken = false
+            return .done
         }
         guard !exchange(&hasTaken, with: true) || earliest.time <= horizon else {
             (horizon, hasTaken) = (max(earliest.time, now()), false)

@@ -33,7 +33,6 @@ final class LiveDevice: FrameQueue {
 
     /// A loss goes first, since it began before its time says, and no deadline may pass in it.
     var nextTime: Microseconds? { unread.first.map { buffer[$0].isOverflow ? 0 : buffer[$0].time } }
-    var needsSettling: Bool { isGone || !isGrabSettled }
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
 
@@ -41,6 +40,11 @@ final class LiveDevice: FrameQueue {
 
     var nextFrameHasPress: Bool {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
+    }
+
+    func leave() -> Bool {
+        isQueued = false
+        return isGone || !isGrabSettled
     }
 
     /// Reads these controls from now on, and no others.

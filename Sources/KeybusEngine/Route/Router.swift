@@ -134,7 +134,14 @@ package final class Router {
 
     // MARK: For the sources
 
-    var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
+    private var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
+
+    /// Gives the demand if it has changed, and again if following it changes it.
+    func publishDemand(to follow: (Demand) -> Void) {
+        // The compiler lifts the loop's checks out of it, and a key must not pay for those.
+        guard hasNewDemand else { return }
+        repeat { follow(takeDemand()) } while hasNewDemand
+    }
 
     /// - Parameter coming: The filter of a subscriber that is about to be added, and perhaps refused.
     func takeDemand(with coming: EventFilter? = nil) -> Demand {

@@ -12,6 +12,11 @@ final class Subscribers {
         init(view: StreamView, sink: any EventSink) {
             (self.view, self.sink, wantsKeys) = (view, sink, view.filter.wantsKeys)
         }
+
+        func offer(_ event: Event, slot: Int) {
+            let fits = view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
+            if !fits { isBehind = true }
+        }
     }
 
     /// It is only ever replaced whole, so the compiler can prove that reading it for each key needs no check.
@@ -34,11 +39,7 @@ final class Subscribers {
 
     func offer(_ event: Event, slot: Int) {
         for subscription in subscriptions {
-            let sink = subscription.sink
-            let fits = subscription.view.offer(event, slot: slot, backlog: sink.backlog) {
-                sink.receive($0, device: $1)
-            }
-            if !fits { subscription.isBehind = true }
+            subscription.offer(event, slot: slot)
         }
     }
 

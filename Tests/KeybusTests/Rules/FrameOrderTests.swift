@@ -6,15 +6,23 @@ import Testing
     private final class Node: FrameQueue {
         var times: [Microseconds] = []
         var nextTime: Microseconds? { times.first }
+        var isQueued = false
+
+        func leave() -> Bool {
+            isQueued = false
+            return false
+        }
     }
 
     /// Each poll gives the frames that it finds on each node, and the time at which it ends.
     private func decoded(_ polls: [(frames: [[Microseconds]], now: Microseconds)]) -> [[Microseconds]] {
         var order = FrameOrder<Node>()
         let nodes = [Node(), Node()]
-        for node in nodes { order.add(node) }
         return polls.map { poll in
-            for (node, times) in zip(nodes, poll.frames) { node.times += times }
+            for (node, times) in zip(nodes, poll.frames) where !times.isEmpty {
+                if !node.isQueued { order.add(node) }
+                (node.times, node.isQueued) = (node.times + times, true)
+            }
             var taken: [Microseconds] = []
             while case .decode(let node) = order.next(now: { poll.now }) { taken.append(node.times.removeFirst()) }
             return taken
