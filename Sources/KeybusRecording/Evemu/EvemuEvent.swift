@@ -40,11 +40,16 @@ struct CleanEvemuLines {
         guard case .event(let event, _) = EventLine(evemu: &line, time: stamp?.time) else { return nil }
         // Only a comment that is longer than evemu's, or that has lost its tab, is searched for an event that it hides.
         let isComment = line.next == 0x23 && ((line.count < 60 && line.position[-1] == 0x09) || !line.contains(":"))
-        return line.isAtEnd || (isComment && !line.endsInInterrupt) ? event : nil
+        return (line.isAtEnd ? !text.endsInPadding : isComment && !line.endsInInterrupt) ? event : nil
     }
 }
 
 extension Scanner {
+    /// Whether all that is left of the value is two or three of the zeros that pad it.
+    var endsInPadding: Bool {
+        count > 4 && end[-1] == 0x30 && end[-2] == 0x30 && (end[-3] == 0x20 || (end[-3] == 0x30 && end[-4] == 0x20))
+    }
+
     /// Whether the value of this event has four characters or a comment behind it, so that a cut in it would show.
     var hasPaddedValue: Bool {
         contains("#") || bytes.reversed().drop { $0 <= 0x20 }.prefix(4).allSatisfy { $0 > 0x20 }

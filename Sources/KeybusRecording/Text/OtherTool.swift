@@ -1,7 +1,7 @@
 /// A tool whose output people attach to bug reports too, but that keybus doesn't read.
 struct OtherTool {
     private static let marks: [(name: String, marks: [StaticString])] = [
-        ("libinput debug-events", [" KEYBOARD_KEY ", " DEVICE_ADDED ", " POINTER_BUTTON "]),
+        ("libinput debug-events", [" KEYBOARD_KEY ", " DEVICE_ADDED ", " POINTER_BUTTON ", " SWITCH_TOGGLE "]),
         ("getevent", ["EV_KEY       ", "EV_SYN       ", "add device 1: /dev/input/", "0000 0000 00000000"]),
         ("xev", ["KeyPress event, serial", "KeyRelease event, serial", " (keysym 0x"]),
         ("wev", ["wl_keyboard] key:"]),
@@ -18,6 +18,8 @@ struct OtherTool {
             name = "hid-recorder"
         } else if line.starts(with: "keycode "), line.contains(" press") || line.contains(" release") {
             name = "showkey"
+        } else if Self.isOfKeyd(line) {
+            name = "keyd monitor"
         } else if let known = Self.marks.first(where: { $0.marks.contains(where: line.contains) }) {
             name = known.name
         } else {
@@ -30,6 +32,13 @@ struct OtherTool {
             line: line,
             "this is the output of \(name), which keybus doesn't read. "
                 + "Record again with evemu-record, libinput record --show-keycodes or evtest")
+    }
+
+    /// A device's name, its ids, and a key that goes down or up, with tabs between them.
+    private static func isOfKeyd(_ line: Scanner) -> Bool {
+        guard let ids = line.after("\t"), ids.count > 9, ids.bytes[4] == 0x3A, let key = ids.after("\t")?.after(" ")
+        else { return false }
+        return key.equals("down") || key.equals("up")
     }
 
     /// Its reports have evemu's tag, but a length and that many bytes behind their time.

@@ -1,6 +1,6 @@
 import KeybusCore
 
-/// A line without what terminals, mailers and web pages put around it. This is the one cleaning stage.
+/// A line without what terminals, logs, mailers and web pages put around it. This is the one cleaning stage.
 struct PastedLine {
     let number: Int
     private(set) var text: Scanner
@@ -16,6 +16,7 @@ struct PastedLine {
         self.number = number
         text = raw.contains("\u{A0}") || raw.contains("\u{FEFF}") ? Self.withPlainBlanks(raw, in: storage) : raw
         text.trimEnd()
+        text = text.behindLogPrefix ?? text
         let endsInInterrupt = text.endsInInterrupt
         if endsInInterrupt { text = text.take(text.count - 2) }
         var interrupts = endsInInterrupt
@@ -31,7 +32,7 @@ struct PastedLine {
     }
 
     var isComment: Bool { text.next == 0x23 }
-    var isEllipsis: Bool { text.count < 8 && !isComment && (text.contains("...") || text.contains("…")) }
+    var isEllipsis: Bool { !isComment && text.isOmissionMark }
     var isFence: Bool { ["```", "~~~", "[code]", "[/code]"].contains(where: text.starts(with:)) }
 
     /// A rule, or what is left of `---------- +8ms` where a mailer wraps that comment.
@@ -49,5 +50,33 @@ struct PastedLine {
             if !rest.skip("\u{FEFF}") { storage.append(rest.skip("\u{A0}") ? 0x20 : rest.take(1).next) }
         }
         return Scanner(storage.bytes)
+    }
+}
+
+extension Scanner {
+    /// What follows the journal's `Mar 01 12:00:01 host tag: ` or a container's `name | `.
+    fileprivate var behindLogPrefix: Scanner? {
+        var rest = self
+        var first = rest.takeWord()
+        guard !first.isAtEnd, !first.isAt(oneOf: "#>|") else { return nil }
+        if rest.next != 0x7C {
+            if first.count == 3, rest.isAtDigit, rest.takeWord().count <= 2 { first = rest.takeWord() }
+            guard first.isAtDigit, first.hasClock, !rest.takeWord().contains(":") else { return nil }
+        }
+        let start = rest.position
+        let tag = rest.takeWord()
+        guard tag.equals("|") || (tag.ends(inOneOf: ":") && !tag.equals("E:") && !tag.equals("Event:")) else {
+            return nil
+        }
+        // What follows the one space is the line's own indentation.
+        rest.position = start + tag.count
+        rest.advance()
+        return rest
+    }
+
+    /// Splits off all up to the next space, and skips the blanks there.
+    private mutating func takeWord() -> Scanner {
+        defer { skipBlanks() }
+        return take(bytes.firstIndex(of: 0x20) ?? count)
     }
 }

@@ -12,6 +12,7 @@ struct Sieve {
         let depth: Int?
         let hasTime: Bool
         var followsOmission: Bool = false
+        var followsBreak: Bool = false
     }
 
     /// What has come since the last event. Most of it is harmless unless another event follows.
@@ -35,12 +36,14 @@ struct Sieve {
     var last: Entry?
     var gap: Gap = Gap()
     private var held: [Entry] = []
-    /// Held events that prose has closed. They are the recording if the file has no other.
+    /// Held events that prose has closed. They are the recording if the file has no other, and unless
+    /// they stand alone.
     private var quotations: [Entry] = []
     private var isInPaste: Bool = false
     /// Whether only blank lines part the held events from a paste. They belong to it unless prose follows.
     private var mayResume: Bool = false
     private var hasPassed: Bool = false
+    private var hasProse: Bool = false
 
     /// Whether no prose stands between here and the last event or header.
     var isInRun: Bool { isInPaste || !held.isEmpty }
@@ -58,6 +61,7 @@ struct Sieve {
     /// evtest shares its terminal, so any text may stand between its events.
     mutating func noteProse(line: Int) {
         if isInPaste || mayResume, !gap.hasBorder, last?.format != .evtest { gap.prose = gap.prose ?? line }
+        hasProse = true
         endRun()
     }
 
@@ -81,9 +85,9 @@ struct Sieve {
     mutating func admit(_ found: Entry) throws(Damage) {
         var entry = found
         if !entry.hasTime { entry.event.time = last?.event.time ?? 0 }
-        entry.followsOmission = gap.hasEllipsis && !gap.hasBreak
-        try checkCut()
         let isInFrame = entry.hasTime && last?.event.endsFrame == false && last?.event.time == entry.event.time
+        (entry.followsOmission, entry.followsBreak) = (gap.hasEllipsis && !gap.hasBorder, gap.hasBreak && !isInFrame)
+        try checkCut()
         if let line = gap.junk ?? (isInFrame || !gap.hasBreak ? gap.prose : nil) { throw Self.noEvent(line) }
         // A quotation may have nothing to set it off but its marks, or a blank line and its margin.
         if let last, last.depth != entry.depth, !gap.hasBorder {
@@ -93,8 +97,14 @@ struct Sieve {
             (isInPaste, mayResume) = (false, true)
         }
         held.append(entry)
+        let endsFrame = entry.event.endsFrame && entry.hasTime && entry.depth != nil
+        // Unless every line has a blank one behind it, a lone event ahead of one is no part of this frame.
+        if endsFrame, !gap.hasBreak, !mayResume, held.count > 2, held[1].followsBreak {
+            let lone = held.removeFirst()
+            skipped = skipped ?? lone
+        }
         // Nobody quotes more than a few frames.
-        if isInPaste || (entry.event.endsFrame && entry.hasTime) || held.count > 16 {
+        if isInPaste || endsFrame || held.count > 16 {
             (skipped, passed) = (skipped ?? quotations.first, passed + held)
             (held, quotations, isInPaste, hasPassed, mayResume) = ([], [], true, true, false)
         }
@@ -108,7 +118,7 @@ struct Sieve {
     }
 
     private mutating func endRun() {
-        if hasPassed { skipped = skipped ?? held.first } else { quotations += held }
+        if hasPassed || (hasProse && held.count == 1) { skipped = skipped ?? held.first } else { quotations += held }
         (held, isInPaste, mayResume, gap.junk) = ([], false, false, nil)
         // So many are the recording, and holding them would take memory without end.
         if quotations.count > 256 { passed += exchange(&quotations, with: []) }

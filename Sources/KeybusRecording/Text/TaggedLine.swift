@@ -50,7 +50,10 @@ struct TaggedLine {
         // libinput's events keep their indentation behind an echo.
         let isIndented = format == .libinput && lead.bytes.suffix(4).elementsEqual("    ".utf8)
         let digits = lead.bytes.count { $0 &- 0x30 < 10 }
-        return isApart && !isIndented && digits < (lead.isAtDigit && !lead.contains(". ") ? 1 : 5)
+        let isStamp =
+            digits >= (lead.isAtDigit && !lead.contains(". ") ? 1 : 5)
+            && (lead.plainWords == 0 || lead.hasClock || lead.starts(with: "["))
+        return isApart && !isIndented && !isStamp
     }
 
     private static func find(_ format: TextFormat, in text: Scanner) -> Int? {

@@ -94,7 +94,8 @@ final class TextReader: FormatReader {
             if tagged.format == .evemu, parsed.isEvent {
                 // `0001` cut to `000` would turn a press into a release.
                 let mayBeCut = index == tagged.pieces.count - 1 && (!line.isWhole || index > 0)
-                if mayBeCut, wasPadded, !piece.text.hasPaddedValue { parsed = .incomplete }
+                let isShort = mayBeCut ? !piece.text.hasPaddedValue : piece.text.endsInPadding
+                if wasPadded, isShort { parsed = .incomplete }
                 wasPadded = piece.text.hasPaddedValue
             }
             switch parsed {
@@ -126,7 +127,7 @@ final class TextReader: FormatReader {
     private func readOther(_ line: PastedLine) throws(Damage) {
         if line.text.isAtEnd { return sieve.noteBreak() }
         if !line.isWhole, line.text.isStartOfTag, sieve.isInRun { return try sieve.noteCut(line: line.number) }
-        if line.isFiller { return }
+        if line.isFiller || wrapped.endsComment(line.text) { return }
         if line.isEllipsis {
             return format == .libinput && sieve.isInRun ? libinput.noteOmission() : (sieve.gap.hasEllipsis = true)
         }

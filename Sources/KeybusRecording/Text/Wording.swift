@@ -22,9 +22,24 @@ extension Scanner {
     var isAtWords: Bool {
         if isAt(oneOf: ".,;:!?") { return !starts(with: "...") }
         var rest = self
+        if starts(with: "("), let behind = after(")") { rest = behind }
         while rest.isAt(oneOf: "\"'`*) ") { rest.advance() }
-        return rest.count >= 2 && rest.bytes.prefix(2).allSatisfy(Self.isLetter) && !rest.isStartOfTag
-            && !rest.starts(with: "←")
+        return Self.isLetter(rest.next) && (rest.count >= 2 && Self.isLetter(rest.bytes[1]) || rest.isSentence)
+            && !rest.isStartOfTag && !rest.starts(with: "←")
+    }
+
+    /// Whether it has a time of day, such as `12:00:01`.
+    var hasClock: Bool {
+        after(":").map { $0.count >= 5 && $0.isAtDigit && $0.bytes[2] == 0x3A && $0.bytes[3] &- 0x30 < 10 } ?? false
+    }
+
+    /// Whether this stands for lines that were left out, as `...` and `[snip]` do.
+    var isOmissionMark: Bool {
+        let hasDots = contains("...") || contains("…")
+        guard count >= 8 || !hasDots else { return true }
+        guard isAt(oneOf: "[<(.-*…"), ends(inOneOf: "]>).-*…") else { return false }
+        return ["snip", "omit", "skip", "trunc", "cut", "lines", "events"].contains { contains($0) }
+            || ["SNIP", "Snip"].contains { contains($0) } || (hasDots && plainWords == 0 && !contains(","))
     }
 
     /// Whether this is all that is left of a line of events, when it is cut or wrapped within its first word.
@@ -46,6 +61,7 @@ extension Scanner {
         if bytes.contains(0) { return true }
         guard !isSentence else { return false }
         if ["), value", "(EV_", "), code", "nt: time", "# EV_KEY"].contains(where: contains) { return true }
+        if starts(with: "value "), plainWords == 0 { return true }
         // /proc, udevadm and dumps of HID descriptors are full of numbers too.
         guard !contains("="), !contains("0x") else { return false }
         let numbers = words.filter { word in word.contains { $0 &- 0x30 < 10 } }

@@ -9,6 +9,8 @@ struct WrappedEvent {
     /// The line on which the unfinished event began.
     private(set) var firstLine: Int = 0
     private var unfinished: [UInt8] = []
+    /// Whether the last event's comment stopped ahead of the value that it repeats.
+    private var owesValue: Bool = false
     private let joined: ByteBuffer = ByteBuffer(capacity: 256)
 
     /// The line with the last one's unfinished event ahead of it, if it goes on with that.
@@ -27,11 +29,18 @@ struct WrappedEvent {
         return text
     }
 
+    /// Whether the line is only the rest of the last event's comment.
+    mutating func endsComment(_ line: Scanner) -> Bool {
+        var rest = line
+        return exchange(&owesValue, with: false) && rest.signedNumber(radix: 10) != nil && rest.isAtEnd
+    }
+
     mutating func keepEnd(of tagged: TaggedLine, line: Int, isJoined: Bool) {
         guard tagged.format != .evemu else { return }
         isInUse = isInUse || tagged.pieces.count > 1
         if !isJoined || tagged.pieces.count > 1 { firstLine = line }
         guard let last = tagged.pieces.last else { return }
+        owesValue = last.trail.starts(with: "# EV_") && last.trail.after(" / ")?.contains(" ") == false
         if case .incomplete = last.parsed, last.text.count < 256 {
             unfinished = Array(last.text.bytes)
         } else if last.trail.isStartOfTag {

@@ -20,6 +20,7 @@ import Testing
             "@ is the line that puzzles me.", "On 6.1 I get @", "It prints:@", "我不明白的是@", "> Is @ wrong?",
             "This one is odd:\n@\nWhy is that?", "This one is odd:\n\n    @\n\nWhy is that?", "```\n@\n```",
             "First @ and then @", "The odd line is this one:     @", "## Odd\n\n@\n\n## Log",
+            "Kernel 6.1.0-18: @", "6.1.0-18 gives @", "@ I think is missing", "@ (the power key) never shows up.",
         ])
     func aQuotedEventIsNeverPlayed(sample: String, prose: String) throws {
         let quoting = try prose.replacing("@", with: #require(Self.power[sample]))
@@ -38,10 +39,36 @@ import Testing
         #expect(child.errors.contains("quotation"))
     }
 
-    @Test(arguments: textSamples)
-    func aSentenceAloneIsNoRecording(sample: String) throws {
-        let child = try replay("All that I get is \(#require(Self.power[sample]))\n".utf8)
+    @Test(
+        arguments: textSamples,
+        [
+            "All that I get is @\n", "I don't understand what\n@\nis to mean.",
+            "Nothing is printed. I expected:\n\n`@`\n",
+        ])
+    func aQuotationAloneIsNoRecording(sample: String, prose: String) throws {
+        let child = try replay(prose.replacing("@", with: #require(Self.power[sample])).utf8)
         #expect(try (child.wait(), child.output) == (3, ""))
+    }
+
+    @Test(arguments: textSamples)
+    func aQuotationJustAboveAPasteIsNoPartOfIt(sample: String) throws {
+        let paste = lines(of: sample).drop { !isEvent($0) }.joined(separator: "\n")
+        let quoted = try #require(Self.power[sample]).replacing("100", with: "50")
+        let child = try replay("I never get this line:\n\n\(quoted)\n\n\(paste)".utf8)
+        #expect(try (child.wait(), child.events.keys) == (0, Self.typed))
+    }
+
+    @Test func aWholeFrameInQuotationMarksIsNotPlayed() throws {
+        let quoting = "`E: 200.000000 0001 0074 0001` / `E: 200.000000 0000 0000 0000`"
+        let child = try replay("```\n\(text(of: Project.sample("typing.evemu")))```\n\(quoting)\n".utf8)
+        #expect(try (child.wait(), child.events.keys) == (0, Self.typed))
+    }
+
+    @Test(
+        arguments: textSamples, ["Mar 01 12:00:01 till sh: ", "2026-03-01T12:00:01+0100 till sh[8]: ", "kiosk-1  | "])
+    func aRecordingInALogIsReadWithItsHeader(sample: String, prefix: String) throws {
+        let child = try replay(lines(of: sample).map { prefix + $0 + "\n" }.joined().utf8)
+        #expect(try child.output == keybus("replay", "--json", Project.sample(sample)).output)
     }
 
     @Test(arguments: textSamples)
@@ -61,6 +88,7 @@ import Testing
         arguments: [
             ("typing.evemu", "E; 101.500010 0001 002a 0000"), ("typing.evemu", "101.500010 0001 002a 0000"),
             ("typing.evemu", "A: 101.500010 0001 002a 0000"), ("typing.evemu", "E: l01.500010 0001 002a 0000"),
+            ("typing.evtest", "value 0"),
             ("typing.evemu", "0001 002a 0000"), ("typing.evemu", "E: 101.500010 0001 002a 0000x"),
             ("typing.evemu", "\0\0\0"), ("typing.evemu", "e: 101.500010 0001 002a 0000\t# EV_KEY / KEY_LEFTSHIFT 0"),
             ("typing.evtest", "Evnet: time 101.5, type 1 (EV_KEY), code 42 (KEY_LEFTSHIFT), value 0"),
@@ -89,6 +117,11 @@ import Testing
         #expect(try child.wait() == 3 && child.errors.contains("/file:\(index + 2): "))
     }
 
+    @Test func aPressThatIsCutToItsPaddingIsNoRelease() throws {
+        let child = try replay(Keystrokes("1 2").evemu.replacing("0003 0001", with: "0003 000").utf8)
+        #expect(try child.wait() == 3 && child.errors.contains("/file:8: "))
+    }
+
     @Test func aMaskedLibinputRecordingGetsOneWarning() throws {
         let masked = lines(of: "typing.yml").map { $0.contains("KEY_H") ? $0 + " 1 (obfuscated)" : $0 }
         let child = try replay(masked.joined(separator: "\n").utf8)
@@ -102,6 +135,7 @@ import Testing
         ("getevent", "/dev/input/event3: 0001 0074 00000001\n/dev/input/event3: 0000 0000 00000000"),
         ("getevent", "[   12.345678] EV_KEY       KEY_POWER            DOWN"),
         ("xev", "KeyPress event, serial 37, synthetic NO, window 0x1,\n    state 0x0, keycode 38 (keysym 0x61, a)"),
+        ("keyd monitor", "AT keyboard\t0001:0001:a38e6885\tenter down"),
         ("showkey", "keycode  30 press\nkeycode  30 release"), ("xinput", "key press   38\nkey release 38"),
     ])
     func anotherToolIsNamed(tool: String, output: String) throws {

@@ -152,11 +152,17 @@ import Testing
         #expect(try child.output == keybus("replay", "--json", Project.sample("two-devices.yml")).output)
     }
 
-    @Test(arguments: textSamples)
-    func dotsAmidEventsAreALoss(sample: String) throws {
+    @Test(arguments: textSamples, ["  ...", "\n...\n", "[... 200 lines omitted ...]", "[snip]", "--- cut ---"])
+    func whatWasLeftOutAmidEventsIsALoss(sample: String, mark: String) throws {
         var lines = lines(of: sample)
-        lines.insert("  ...", at: lines.indices.filter { isEvent(lines[$0]) }[5] + 1)
+        lines.insert(mark, at: lines.indices.filter { isEvent(lines[$0]) }[5] + 1)
         #expect(try replay(lines.joined(separator: "\n").utf8).events.keys == "+shift +h lost ~h ~shift +enter -enter")
+    }
+
+    @Test func theValueThatAMailerWrapsOutOfACommentIsNoDamage() throws {
+        let paste = "- [0, 0, 1, 2, 1] # EV_KEY / KEY_1\n1\n- [0, 0, 0, 0, 0]\n"
+        let child = try replay(paste.utf8)
+        #expect(try (child.wait(), child.events.keys) == (0, "+1 ~1"))
     }
 
     @Test func olderAndWrappedEvtestIsRead() throws {
