@@ -127,7 +127,10 @@ package final class RemoteBackend: Backend {
     }
 
     package func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError) {
-        let _: JSON = try call("Service.DismissAlert", choice.parameters(id: id)) { $0 }
+        do { let _: JSON = try call("Service.DismissAlert", choice.parameters(id: id)) { $0 } } catch {
+            if case .invalidParameter = error.refusal { throw choice.refusal.error }
+            throw error
+        }
     }
 
     package func topAlert() throws(KeybusError) -> AlertState? {

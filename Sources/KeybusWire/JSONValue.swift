@@ -25,7 +25,10 @@ extension JSON: JSONValue {
 
     /// Refuses other fields: a misspelt filter would otherwise pass everything.
     package func allow(only names: [String]) throws(Refusal) {
-        if let stranger = members?.first(where: { !names.contains($0.name) }) { throw .invalidParameter(stranger.name) }
+        if let stranger = members?.first(where: { !names.contains($0.name) }) {
+            let advice = names.isEmpty ? "This takes no parameters." : "Use only: \(names.joined(separator: ", "))."
+            throw .invalidParameter(stranger.name, advice: advice)
+        }
     }
 }
 

@@ -10,7 +10,9 @@ extension EventFilter {
         let keys: [String] = try parameters.optional("keys") ?? []
         try Limit.keys.check(keys.count)
         for key in keys {
-            do { try add(key: key, advises: false) } catch { throw .invalidParameter("keys") }
+            do { try add(key: key, advises: false) } catch {
+                throw .invalidParameter("keys", advice: error.description)
+            }
         }
         for name in try parameters.optional("kinds") ?? [String]() {
             guard let kind = EventKind(name: name) else { throw .invalidParameter("kinds") }
@@ -34,7 +36,7 @@ extension AlertRequest {
         ])
         let name: String? = try parameters.optional("field")
         let field = name.flatMap(Field.init)
-        guard (field == nil) == (name == nil) else { throw .invalidParameter("field") }
+        guard (field == nil) == (name == nil) else { throw .invalidParameter("field", advice: "Give text or secret.") }
         try self.init(
             title: parameters.required("title"), message: parameters.optional("message"),
             buttons: parameters.optional("buttons") ?? [], cancel: parameters.optional("cancel"),
@@ -65,7 +67,7 @@ extension ChordRequest {
         )
         guard !texts.isEmpty else { throw .invalidParameter("chords") }
         do { try self.init(texts, devices: devices ?? [], debounce: debounce, advises: false) } catch {
-            throw error.refusal ?? .invalidParameter("chords")
+            throw error.refusal ?? .invalidParameter("chords", advice: error.description)
         }
     }
 
@@ -109,7 +111,7 @@ extension JSON {
         var keys: [KeyCode: Int] = [:]
         for (text, index): (String, Int) in try pairs(name) {
             guard let key = KeyCode(name: text), keys.updateValue(index, forKey: key) ?? index == index else {
-                throw .invalidParameter(name)
+                throw .invalidParameter(name, advice: "'\(text.visible)' is no key's name, or is given twice.")
             }
         }
         return keys

@@ -37,7 +37,7 @@ package struct VarlinkError: Error, Equatable {
     package init(_ refusal: Refusal) {
         (name, parameters) =
             switch refusal {
-            case .invalidParameter(let name): ("org.varlink.service.InvalidParameter", JSON(["parameter": name]))
+            case .invalidParameter(let name, _): ("org.varlink.service.InvalidParameter", JSON(["parameter": name]))
             case .notPermitted(let group, _): ("io.keybus.Service.NotPermitted", JSON(["group": group]))
             case .noSuchAlert(let id): ("io.keybus.Service.NoSuchAlert", JSON(["id": id]))
             case .limitExceeded(let limit):

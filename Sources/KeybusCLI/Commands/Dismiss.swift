@@ -16,9 +16,6 @@ extension Command {
         let label = arguments.value(button)
         func dismiss(_ id: Int64) throws(KeybusError) -> ExitStatus {
             do { try backend.dismiss(id, with: label.map(AlertChoice.label) ?? .index(-1)) } catch {
-                if error.refusal == .invalidParameter("button") {
-                    throw usageError("The alert has no button '\(label ?? "")'. Give one of its labels.")
-                }
                 throw error.refusal == .noSuchAlert(id: id) ? KeybusError(.system, error.description) : error
             }
             return .done

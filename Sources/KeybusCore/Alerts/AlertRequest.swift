@@ -40,14 +40,21 @@ package struct AlertRequest: Sendable {
         )
         self.timeout = try Self.span(timeout ?? (self.grabs ? 60 : nil), named: "timeout")
         self.devices = devices
-        guard (-1..<self.buttons.count).contains(self.cancel) else { throw .invalidParameter("cancel") }
-        guard self.buttons.indices.contains(self.focus) else { throw .invalidParameter("focus") }
-        guard !self.grabs || timeout ?? 0 <= Double(Limit.grabSeconds.value) else { throw .invalidParameter("timeout") }
+        guard (-1..<self.buttons.count).contains(self.cancel) else {
+            throw .invalidParameter("cancel", advice: "Give a button's index, or -1.")
+        }
+        guard self.buttons.indices.contains(self.focus) else {
+            throw .invalidParameter("focus", advice: "Give a button's index.")
+        }
+        guard !self.grabs || timeout ?? 0 <= Double(Limit.grabSeconds.value) else {
+            throw .invalidParameter(
+                "timeout", advice: "An alert that grabs may last \(Limit.grabSeconds.value) s at most.")
+        }
         guard maxLength == nil || (field != nil && (1...Limit.prompt.value).contains(self.maxLength)) else {
-            throw .invalidParameter("max")
+            throw .invalidParameter("max", advice: "Give 1 to \(Limit.prompt.value), and a field.")
         }
         guard keys.keys.allSatisfy({ $0.eventType == 1 }), keys.values.allSatisfy(self.buttons.indices.contains) else {
-            throw .invalidParameter("keys")
+            throw .invalidParameter("keys", advice: "Give keys or buttons, each with a button's index.")
         }
     }
 

@@ -68,10 +68,10 @@ package struct AlertStack {
         let buttons = alerts[position].request.buttons
         switch choice {
         case .index(let index):
-            guard (-1..<buttons.count).contains(index) else { throw .invalidParameter("index") }
+            guard (-1..<buttons.count).contains(index) else { throw choice.refusal }
             end(position, index: index, reason: .dismissed, at: now)
         case .label(let label):
-            guard let index = buttons.firstIndex(of: label) else { throw .invalidParameter("button") }
+            guard let index = buttons.firstIndex(of: label) else { throw choice.refusal }
             end(position, index: index, reason: .dismissed, at: now)
         }
     }

@@ -60,4 +60,14 @@ package enum AlertChoice: Equatable, Sendable {
     /// -1 for none.
     case index(Int)
     case label(String)
+
+    /// For an alert that has no such button.
+    package var refusal: Refusal {
+        switch self {
+        case .index(let index):
+            .invalidParameter("index", advice: "The alert has no button \(index). Give a button's index, or -1.")
+        case .label(let label):
+            .invalidParameter("button", advice: "The alert has no button '\(label.visible)'. Give one of its labels.")
+        }
+    }
 }

@@ -39,7 +39,7 @@ public struct KeybusError: Error, Equatable, Sendable, CustomStringConvertible {
     /// The same error, which a bus gives as that parameter's.
     package func blaming(_ parameter: String) -> KeybusError {
         var error = self
-        error.refusal = refusal ?? .invalidParameter(parameter)
+        error.refusal = refusal ?? .invalidParameter(parameter, advice: description)
         return error
     }
 }

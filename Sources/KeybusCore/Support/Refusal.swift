@@ -1,6 +1,7 @@
 /// Why a client's request is turned down. Each front end has an error of its own for each case.
 package enum Refusal: Error, Equatable, Sendable {
-    case invalidParameter(String)
+    /// Varlink's error has no room for the advice.
+    case invalidParameter(String, advice: String? = nil)
     /// `grants` would do in place of the group.
     case notPermitted(group: String, grants: [String] = [])
     case noSuchAlert(id: Int64)
@@ -26,7 +27,8 @@ package enum Refusal: Error, Equatable, Sendable {
 
     private var explanation: KeybusError {
         switch self {
-        case .invalidParameter(let name):
+        case .invalidParameter(let name, let advice?): KeybusError(.invalidArgument, "'\(name)' is wrong. \(advice)")
+        case .invalidParameter(let name, nil):
             KeybusError(
                 .invalidArgument, "'\(name)' is missing, of the wrong type or out of range. Correct it and try again.")
         case .notPermitted(let group, let grants): KeybusError(.notPermitted, Self.advice(group: group, grants: grants))

@@ -76,7 +76,7 @@ import Testing
         let rig = try Rig()
         let question = try rig.ask(AlertRequest(title: "?"))
         #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.typist).dismiss(1, with: .index(0)) }
-        #expect(throws: Refusal.invalidParameter("index").error) {
+        #expect(throws: AlertChoice.index(2).refusal.error) {
             try rig.backend(.member).dismiss(1, with: .index(2))
         }
         try rig.backend(Client(pid: 1, uid: 0, groups: [], command: "", seesAllTyping: true)).dismiss(
