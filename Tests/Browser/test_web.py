@@ -188,6 +188,31 @@ class Alerts(Case):
         self.page.tap("dialog button")
         self.assertEqual(self.page.run("return answer"), {"index": 0, "button": "No", "reason": "dismissed"})
 
+    def test_a_tap_waits_until_the_alert_is_armed(self):
+        self.ask(arm=600)
+        self.page.tap("dialog button")
+        self.assertEqual(self.page.run("return (await keybus.status()).alerts"), 1)
+
+    def test_the_dialog_outlasts_a_page_that_draws_itself_anew(self):
+        self.ask()
+        for change in "document.body.innerHTML = '<p>New'", "document.querySelector('dialog').close()":
+            self.page.run(change)
+            self.assertEqual([self.page.wait(TITLE), self.page.wait(FOCUS)], ["Print?", "OK"])
+        self.service.type("enter")
+        self.page.wait(NO_DIALOG)
+
+    def test_page_down_scrolls_a_text_that_is_too_long(self):
+        self.ask(message="line\n" * 200)
+        self.page.call("Input.dispatchKeyEvent", type="keyDown", key="PageDown", windowsVirtualKeyCode=34)
+        self.page.wait("document.querySelector('dialog header').scrollTop > 0")
+
+    def test_a_wrong_option_is_explained(self):
+        messages = self.page.run('''return Promise.all([
+            keybus.alert('?', {grab: true, timeout: 700}), keybus.alert('?', {button: ['No']}), keybus.chords(['nokey'], {}, () => {}),
+        ].map(call => call.catch(error => error.message)))''')
+        for message, cause in zip(messages, ["600 s at most", "buttons", "Unknown key 'nokey'"]):
+            self.assertIn(cause, message)
+
     def test_the_commands_alert_is_drawn(self):
         command = self.alert_from_command("Reboot?")
         self.assertEqual(self.page.wait(TITLE), "Reboot?")
@@ -311,6 +336,13 @@ class Strangers(Case):
 
 
 class Limits(Case):
+    def test_a_sixth_page_is_refused_and_the_others_carry_on(self):
+        pages = [self.connect() for _ in range(5)]
+        self.assertEqual(self.visit(site.origin).run(f'''
+            const {{connect}} = await import('http://127.0.0.1:{self.bridge.port}/keybus.js');
+            return connect().catch(error => error.name)'''), "io.keybus.Service.LimitExceeded")
+        self.assertEqual(pages[0].run("return (await keybus.status()).alerts"), 0)
+
     def test_a_large_request_is_refused_before_it_is_sent(self):
         self.assertEqual(self.request("POST", "/call", Origin=site.origin, Content_Length="65537").status, 413)
         self.assertEqual(self.request("POST", "/call", Origin=site.origin, Transfer_Encoding="chunked").status, 411)

@@ -17,6 +17,7 @@ const UNAVAILABLE = "io.keybus.Web.Unavailable";
 const LIMIT_EXCEEDED = "io.keybus.Service.LimitExceeded";
 const REQUEST_LIMIT = 65536;
 const RETRY_DELAY = 500;
+const PAGE_LIMIT = 5;
 
 // The link: one stream for every reply, and one request at a time, so a page takes two of the browser's connections.
 
@@ -27,6 +28,8 @@ const calls = new Map();
 let link = null;
 /** @type {Promise<void> | null} */
 let opening = null;
+/** @type {Promise<void> | null} */
+let place = null;
 let posts = Promise.resolve();
 let lastID = 0;
 
@@ -87,6 +90,23 @@ function deliver({ id, continues, parameters, error, message }) {
   if (!continues) calls.delete(id);
   if (error) call.onError(failure(error, message, parameters));
   else call.onReply(parameters);
+}
+
+/**
+ * A sixth page's stream would take the browser's last connection, and every page's calls would then wait for ever.
+ * Only a secure site, such as one on loopback, can count its pages.
+ */
+async function takePlace() {
+  if (!navigator.locks) return;
+  for (let index = 0; index < PAGE_LIMIT; index++) {
+    const isFree = await new Promise(resolve => navigator.locks.request(`${bridge} ${index}`, { ifAvailable: true }, lock => {
+      resolve(Boolean(lock));
+      return lock && new Promise(() => {});
+    }).catch(() => resolve(true)));
+    if (isFree) return;
+  }
+  place = null;
+  throw failure(LIMIT_EXCEEDED, `${PAGE_LIMIT} pages of this site use keybus already. Close one.`, { what: "pages", limit: PAGE_LIMIT });
 }
 
 /** Opens the link, and from then on keeps it open. */
@@ -224,10 +244,10 @@ function ledger() {
 }
 
 /**
- * What this page's own prompts hold, by their ids.
- * @type {Map<number, string | undefined>}
+ * What only the owner knows of this page's own alerts, by their ids.
+ * @type {Map<number, { text?: string, arm?: number }>}
  */
-const typed = new Map();
+const own = new Map();
 /** @type {Set<() => void>} */
 const redraws = new Set();
 
@@ -290,11 +310,11 @@ const keybus = {
       onReply({ alert, answer }) {
         if (answer) return resolve(answer);
         id = alert.id;
-        typed.set(id, alert.text);
+        own.set(id, { text: alert.text, arm: options.arm });
         redraws.forEach(redraw => redraw());
         tell(onChange, alert);
       },
-    })).finally(() => typed.delete(id));
+    })).finally(() => own.delete(id));
   },
 
   async dismiss(id, button) {
@@ -308,6 +328,7 @@ const keybus = {
 
 /** @type {typeof import("./keybus").connect} */
 export async function connect() {
+  await (place = place || takePlace());
   await open();
   return keybus;
 }
@@ -379,7 +400,8 @@ function alertView() {
   sheet.replaceSync(STYLE);
   const [title, message, field] = [element("h2"), element("p"), element("output")];
   const [buttons, countdown, hint] = [element("div"), element("footer"), element("footer")];
-  const dialog = element("dialog", element("header", title, message), field, buttons, countdown, hint);
+  const header = element("header", title, message);
+  const dialog = element("dialog", header, field, buttons, countdown, hint);
   dialog.className = "keybus-alert";
   message.id = `keybus-message-${++lastID}`;
   title.dir = message.dir = field.dir = "auto";
@@ -390,13 +412,18 @@ function alertView() {
   countdown.setAttribute("role", "timer");
   /** @type {Alert | null} */
   let shown = null;
-  let timer = 0;
+  let [timer, heardAt] = [0, 0];
+  // A page that draws itself anew, or closes every dialog, has not ended the alert.
+  const keeper = new MutationObserver(() => isUp() || show(shown));
+  const isUp = () => dialog.isConnected && dialog.matches(":modal");
 
   /**
    * The service has the same press, and acts on it. Releases pass, so that the page sees no key stuck.
-   * @param {Event} event
+   * @param {KeyboardEvent} event
    */
   function swallow(event) {
+    const pages = { PageUp: -1, PageDown: 1 }[event.key];
+    if (pages) header.scrollBy(0, pages * header.clientHeight * .8);
     event.preventDefault();
     event.stopImmediatePropagation();
   }
@@ -411,6 +438,7 @@ function alertView() {
 
   /** @param {Alert} alert */
   function build(alert) {
+    const drawnAt = performance.now();
     title.textContent = alert.title;
     message.textContent = alert.message || "";
     hint.textContent = "";
@@ -420,23 +448,30 @@ function alertView() {
       const keys = Object.entries(alert.keys || {}).filter(entry => entry[1] === index);
       const button = element("button", label, ...keys.map(([key]) => element("kbd", key.toUpperCase())));
       button.dir = "auto";
-      button.onclick = () => keybus.dismiss(alert.id, index).catch(() => {
-        if (shown && shown.id === alert.id) hint.textContent = "Answer this one with the keyboard.";
-      });
+      button.onclick = () => {
+        if (performance.now() - drawnAt < (own.get(alert.id)?.arm || 0) * 1000) return;
+        keybus.dismiss(alert.id, index).catch(() => {
+          if (shown && shown.id === alert.id) hint.textContent = "Answer this one with the keyboard.";
+        });
+      };
       return button;
     }));
     // Two buttons stand side by side while both labels fit, and are stacked otherwise.
     buttons.style.setProperty("--widest", `${Math.max(...alert.buttons.map(label => label.length)) * .65 + 3}em`);
-    if (dialog.open) return;
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  }
+
+  function raise() {
+    dialog.close();
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets.filter(other => other !== sheet), sheet];
     (document.body || document.documentElement).append(dialog);
     dialog.showModal();
     addEventListener("keydown", swallow, true);
+    keeper.observe(document, { subtree: true, childList: true, attributeFilter: ["open"] });
   }
 
   function drawField() {
     if (!shown) return;
-    field.textContent = typed.get(shown.id) || "\u2022".repeat(shown.length || 0);
+    field.textContent = own.get(shown.id)?.text || "\u2022".repeat(shown.length || 0);
     field.scrollTop = field.scrollHeight;
   }
 
@@ -445,21 +480,24 @@ function alertView() {
     clearTimeout(timer);
     countdown.textContent = "";
     if (alert && (!shown || shown.id !== alert.id)) build(alert);
+    if (alert !== shown) heardAt = performance.now();
     shown = alert;
     if (!alert) {
+      keeper.disconnect();
       removeEventListener("keydown", swallow, true);
       dialog.close();
       dialog.remove();
       document.adoptedStyleSheets = document.adoptedStyleSheets.filter(other => other !== sheet);
       return;
     }
+    if (!isUp()) raise();
     buttons.querySelectorAll("button").forEach((button, index) => {
       if (index !== alert.focus) return button.removeAttribute("aria-current");
       button.setAttribute("aria-current", "true");
       button.focus();
     });
     drawField();
-    if (alert.remaining !== undefined) count(performance.now() + alert.remaining * 1000);
+    if (alert.remaining !== undefined) count(heardAt + alert.remaining * 1000);
   }
 
   return { show, drawField };
