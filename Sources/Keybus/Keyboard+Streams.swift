@@ -37,7 +37,7 @@ extension Keyboard {
     /// A chord fires at its key's down, and a long press once the key has been held that long. Where both are given
     /// for one key, the plain chord fires on a real release that comes sooner.
     public func chords(_ chords: [Chord], devices: [String] = []) -> KeyboardSequence<Chord> {
-        watch(chords, devices: devices, debounce: usualDebounce, giving: \.chord)
+        watch(chords, devices: devices, debounce: nil, giving: \.chord)
     }
 
     /// Subscribes to chords and gestures, and gives each with its time and device.
@@ -51,7 +51,7 @@ extension Keyboard {
     public func firedChords(_ chords: [Chord], devices: [String] = [], debounce: Duration? = nil) -> KeyboardSequence<
         FiredChord
     > {
-        watch(chords, devices: devices, debounce: debounce ?? usualDebounce) { $0 }
+        watch(chords, devices: devices, debounce: debounce) { $0 }
     }
 
     /// Subscribes to what scanners and card readers type, a line at a time. Devices never mix.
@@ -71,12 +71,13 @@ extension Keyboard {
     public func lines(_ options: Line.Options, devices: [String] = [], onDrop: (@Sendable (Line.Drop) -> Void)? = nil)
         -> KeyboardSequence<Line>
     {
-        KeyboardSequence(worker: worker) { [log] backend, channel throws(KeybusError) in
-            let request = try LineRequest(
+        KeyboardSequence(worker: worker) { [log, isScript] backend, channel throws(KeybusError) in
+            var request = try LineRequest(
                 devices: devices, gap: options.gap.map { max(1, Microseconds(clamping: $0)) },
                 end: options.end.map { $0.isEmpty ? ["none"] : $0.map(\.description) } ?? [],
                 map: options.map.map { ($0.shortName, $1) },
                 prefix: options.prefix)
+            request.beginsAtOnce = isScript
             return try backend.watchLines(request, for: channel) { news in
                 if case .dropped(let drop) = news { channel.send(.notice { onDrop?(Line.Drop(drop)) }) }
                 guard let news, case .line(let line) = news else { return }
@@ -95,7 +96,8 @@ extension Keyboard {
     )
         -> KeyboardSequence<Element>
     {
-        KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
+        let debounce = debounce ?? (isScript ? .zero : nil)
+        return KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             let request = try ChordRequest(
                 chords.map(\.description), devices: devices, debounce: debounce.map(Microseconds.init(clamping:)))
             let byText = Dictionary(zip(request.texts, chords)) { first, _ in first }

@@ -37,14 +37,14 @@ public final class Keyboard: Sendable {
 
         /// Chords that are pressed and released in turn, for tests: `"shift+h i tab enter power:2s"`.
         ///
-        /// They play as a recording does.
+        /// They play as a recording does. A switch or a dial is written as in a chord: `sw_lid:on`, `rel_dial:plus`.
         public static func script(_ chords: String) -> Source { Source(kind: .script(chords)) }
     }
 
     let worker: Worker
     let log: WarningLog = WarningLog()
-    /// A script's keys come faster than any finger's, and never bounce.
-    let usualDebounce: Duration?
+    /// A script's keys come faster than any finger's, but never bounce, and a line may begin at any of them.
+    let isScript: Bool
 
     /// Opens the source.
     ///
@@ -54,7 +54,7 @@ public final class Keyboard: Sendable {
     ///     recording has `us`. The service has its own, and takes none.
     /// - Throws: An error that says what to do, if the source can't be opened.
     public init(_ source: Source = .service, layout: String? = nil) throws(KeybusError) {
-        usualDebounce = if case .script = source.kind { .zero } else { nil }
+        isScript = if case .script = source.kind { true } else { false }
         let loop = try EventLoop()
         worker = try Worker(
             loop: loop, backend: Self.open(source, layout: layout.map { Layout($0) }, on: loop, log: log))

@@ -3,7 +3,7 @@ import KeybusCore
 /// What one device typed, up to the end of a line.
 public struct Line: Hashable, Sendable, CustomStringConvertible {
     /// How what a scanner types is gathered into lines.
-    public struct Options: Hashable, Sendable {
+    public struct Options: Hashable, Sendable, CustomStringConvertible {
         /// A silence that also ends a line.
         public var gap: Duration?
         /// What ends a line in place of Enter. An empty list leaves that to `gap`.
@@ -16,6 +16,15 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         /// Creates options. Each parameter sets the property of its name.
         public init(gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "") {
             (self.gap, self.end, self.map, self.prefix) = (gap, end, map, prefix)
+        }
+
+        /// The options that are set, such as `end: tab, prefix: ]E0`.
+        public var description: String {
+            let ends = end.map { $0.isEmpty ? ["none"] : $0.map(\.description) } ?? ["enter"]
+            let parts =
+                ends.map { "end: \($0)" } + [gap].compactMap { $0.map { "gap: \($0)" } }
+                + map.map { "map: \($0.shortName)=\($1)" }.sorted() + (prefix.isEmpty ? [] : ["prefix: \(prefix)"])
+            return parts.joined(separator: ", ").visible
         }
     }
 
@@ -54,7 +63,7 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 
         /// Why it was dropped.
         public let reason: Reason
-        /// What would mend it.
+        /// What would mend it. A flag that it names, such as `--gap`, is the property of ``Line/Options`` of that name.
         public let advice: String
         /// The device that typed it, where that is known.
         public let deviceID: Device.ID?

@@ -1,7 +1,7 @@
 /// The modifier flags of an event: the state after it.
 ///
 /// The general flags follow the layout, as a desktop's do. The sided flags name physical keys.
-public struct Modifiers: OptionSet, Hashable, Sendable {
+public struct Modifiers: OptionSet, Hashable, Sendable, CustomStringConvertible {
     /// The flags, as in word 12 of the record.
     public let rawValue: UInt32
 
@@ -43,6 +43,9 @@ public struct Modifiers: OptionSet, Hashable, Sendable {
     @inlinable public static var rightAlt: Modifiers { Modifiers(rawValue: 0x40) }
     /// The right Ctrl key is held.
     @inlinable public static var rightControl: Modifiers { Modifiers(rawValue: 0x2000) }
+
+    /// The general flags by their names in the stream, such as `[shift, ctrl]`.
+    public var description: String { "[" + names.joined(separator: ", ") + "]" }
 
     /// The flags that turn a key into a shortcut.
     package static var shortcut: Modifiers { Modifiers.control.union(.alt).union(.meta) }

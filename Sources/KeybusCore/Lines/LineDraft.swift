@@ -82,7 +82,7 @@ struct LineDraft {
             let silence = hasKey && hasEnded != true ? request.gap ?? Self.midLineSilence : 0
             start = .uncertain(since: missed.time, silence: max(silence, Self.openingSilence), .justOpened)
         case .joining:
-            if hasEnded != true {
+            if hasEnded != true, !request.beginsAtOnce {
                 start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier)
             }
         case .overflow, .backlog:

@@ -8,6 +8,8 @@ package struct LineRequest: Sendable {
     /// What keys stand for.
     package let map: [(chord: Chord, text: String)]
     package let prefix: String
+    /// The first key begins a line, whatever came just before it. That is so in a script.
+    package var beginsAtOnce: Bool = false
 
     /// - Parameter end: Chords, or `none`.
     package init(

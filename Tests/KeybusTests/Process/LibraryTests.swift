@@ -64,6 +64,23 @@ import Testing
         #expect(await #expect(throws: KeybusError.self) { try await keyboard.present(alert) }?.code == .recordingEnded)
     }
 
+    @Test func aScriptsLineMayFollowAnyKey() async throws {
+        let keyboard = try Keyboard(.script("esc 3 4 enter"))
+        #expect(try await keyboard.present(Alert("?")).reason == .escape)
+        #expect(try await all(keyboard.lines()).map(\.text) == ["34"])
+    }
+
+    @Test func aScriptHasSwitchesAndDials() async throws {
+        let texts = ["sw_lid:on", "rel_dial:plus", "rel_dial:minus", "sw_lid:off"]
+        let keyboard = try Keyboard(.script(texts.joined(separator: " ")))
+        #expect(try await all(keyboard.chords(texts.map { try Chord($0) })).map(\.description) == texts)
+    }
+
+    @Test func flagsAndOptionsDescribeThemselves() {
+        #expect(Modifiers([.shift, .control]).description == "[shift, ctrl]")
+        #expect(Line.Options(end: [Chord(.tab)], prefix: "]E0").description == "end: tab, prefix: ]E0")
+    }
+
     @Test func aScriptGoesOnWhereItsLastConsumerStopped() async throws {
         let keyboard = try Keyboard(.script("1 2 enter esc 4 2 enter y f13"))
         for try await line in keyboard.lines() {
