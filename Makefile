@@ -80,10 +80,11 @@ test-debian13: build
 	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --root "$$root" --timeout 600 -- \
 		python3 -u Tests/Testbed/debian13.py .build/debian13/keybus_1_amd64.deb
 
+# With incremental imports, a file isn't compiled again when a type that it holds only indirectly changes its size.
 .PHONY: .build/tests-ready
 .build/tests-ready: build .build/venv/bin/python
 	@scripts/need test deb browser
-	swift build --build-tests $(STRICT)
+	swift build --build-tests $(STRICT) -Xswiftc -disable-incremental-imports
 
 # PyPI's varlink is the independent client in the tests.
 .build/venv/bin/python:
