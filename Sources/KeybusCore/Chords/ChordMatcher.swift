@@ -80,9 +80,7 @@ package struct ChordMatcher: Recognizer {
     }
 
     private mutating func press(_ down: Event, fired: inout [Fired]) {
-        for index in presses.indices where presses[index].key.key.mayBeModifier && !down.key.mayBeModifier {
-            presses[index].mayBeTap = false
-        }
+        for index in presses.indices { presses[index].note(other: down) }
         for family in families(matching: down) {
             if let index = presses.firstIndex(where: { $0.family.base == family.base && !$0.isHeld && $0.mayBeTap }) {
                 presses[index].pressAgain(down, fired: &fired)

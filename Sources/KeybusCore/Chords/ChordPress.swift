@@ -17,8 +17,8 @@ struct ChordPress {
     let family: ChordFamily
     private(set) var key: DeviceKey
     private(set) var state: State = .decided
-    /// Ctrl+C and then Ctrl+V is no double tap of Ctrl.
-    var mayBeTap: Bool = true
+    /// Ctrl+C and then Ctrl+V is no double tap of Ctrl, and no long press of it.
+    private(set) var mayBeTap: Bool = true
     /// Something has fired, which its `:up` must stop.
     private var hasStarted: Bool = false
 
@@ -32,11 +32,20 @@ struct ChordPress {
 
     var deadline: Microseconds? {
         switch state {
+        case .undecided where isInShortcut, .long where isInShortcut: nil
         case .undecided(let since): family.holds.first.map { since + $0.span }
         case .long(let since, let fired): family.holds.dropFirst(fired).first.map { since + $0.span }
         case .tapped(let until): until
         case .decided, .over: nil
         }
+    }
+
+    private var isInShortcut: Bool { family.base.isModifiersOnly && !mayBeTap }
+
+    mutating func note(other down: Event) {
+        let base = family.base
+        let addsModifier = base.isModifiersOnly && !down.flags.intersection(.chord).isSubset(of: base.modifiers)
+        if key.key.mayBeModifier, !down.key.mayBeModifier || addsModifier { mayBeTap = false }
     }
 
     mutating func reachDeadline(fired: inout [Fired]) {

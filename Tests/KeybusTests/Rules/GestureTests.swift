@@ -32,6 +32,9 @@ import Testing
         ("f13:double", "f13 @1.2 f13 @1.4 f13 @2 f13", "f13:double"),
         ("f13 f13:double", "f13 @1.4 f13 @1.6 f13", "f13 f13:double"),
         ("f13 f13:double f13:up", "f13", "f13 f13:up"), ("f13 f13:double", "f13 !", ""),
+        ("ctrl:double", "+ctrl shift -ctrl @1.2 +ctrl alt -ctrl", ""),
+        ("ctrl:1s", "+ctrl c @3 -ctrl @4 +ctrl", "ctrl:1s"),
+        ("ctrl+meta:1s", "+ctrl +meta +shift", ""), ("ctrl+meta:1s", "+ctrl +meta +rightctrl", "ctrl+meta:1s"),
         ("ctrl:double", "+ctrl c -ctrl @1.2 +ctrl v -ctrl @2 ctrl @2.2 ctrl", "ctrl:double"),
         (
             "volumeup:repeat", "+volumeup *volumeup *volumeup -volumeup",
