@@ -24,6 +24,8 @@ final class Session: Consumer {
     var isOver: Bool { outcome != nil }
     var isWaiting: Bool { !isOver }
 
+    func noteBreak() { warn("The service went away. Presses and switches are missed until it is back.") }
+
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
     /// - Parameter controls: Whether a device with controls and no key will do.
     func open(_ source: Source, _ arguments: Arguments, controls: Bool = false) throws(KeybusError) -> any Backend {

@@ -77,6 +77,7 @@ package final class RemoteBackend: Backend {
         }
         stream.onBreak = {
             for fired in ledger.close() { handler(fired) }
+            consumer.noteBreak()
             consumer.flush()
         }
         return keep(stream, feeding: consumer)

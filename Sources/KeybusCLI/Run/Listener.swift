@@ -67,6 +67,7 @@ final class Listener: Consumer {
             devices[event.device] = device
         }
         if event.kind == .ready { noteReady(stream) }
+        if event.kind == .lost, isActive { warn("Events were lost, so a press or a switch may have run no command.") }
         if [.ready, .foreground, .background].contains(event.kind) { isInBackground = event.kind == .background }
         if event.kind == .background { settleDebts(ofDedicated: false) }
     }
@@ -108,7 +109,10 @@ final class Listener: Consumer {
             try backend.watchLines(LineRequest(devices: section.devices), for: self) { [self] news in
                 switch news {
                 case nil: noteReady(stream)
-                case .dropped(let drop): if isActive { warn(drop.sentence) }
+                case .dropped(let drop):
+                    let namesFlag = drop.advice.split(separator: " ").contains { $0 == "--map" || $0 == "--end" }
+                    let note = " That is a flag of 'keybus lines', which you can pipe into your command."
+                    if isActive { warn(drop.sentence + (namesFlag ? note : "")) }
                 case .line(let line):
                     guard isActive else { return }
                     line.warning.map(warn)

@@ -8,6 +8,8 @@ package protocol Consumer: AnyObject {
     var takesWholeBatches: Bool { get }
     /// The loop's turn is over, so what it holds should go out.
     func flush()
+    /// The service went away, and a stream that has no `lost` of its own will miss what happens until it is back.
+    func noteBreak()
     /// The stream is over: at the end of a recording, or with an error.
     func end(_ error: KeybusError?)
 }
@@ -15,6 +17,7 @@ package protocol Consumer: AnyObject {
 extension Consumer {
     package var isWaiting: Bool { true }
     package var takesWholeBatches: Bool { false }
+    package func noteBreak() {}
 }
 
 package protocol EventSink: Consumer {

@@ -21,7 +21,7 @@ package enum Refusal: Error, Equatable, Sendable {
         let narrow =
             grants.isEmpty
             ? "You may not see that typing. For one scanner, 'sudo keybus dedicate --install --group NAME' gives it a group of its own."
-            : "You lack the grant '\(list)'. Add the line '$USER \(list)' to \(Grants.defaultPath), and run 'sudo systemctl reload keybus'."
+            : "You lack the grant '\(list)'. Run 'echo $USER \(list) | sudo tee -a \(Grants.defaultPath) && sudo systemctl reload keybus'."
         return narrow + " Group '\(group)' gives all typing, passwords included. For that: " + join
     }
 

@@ -108,6 +108,12 @@ extension SystemdKernelTests {
                     log += commands.map { "-q \($0)\n" }.joined()
                     try expectLog(log)
                 }
+                let (file, reload) = ("/etc/keybus/jukebox.bindings", "systemctl reload keybus-run@jukebox")
+                try shell("echo f99 true >>\(file); if \(reload) 2>/dev/null; then exit 1; fi")
+                try shell("sed -i '$d; s/toggle/stop/' \(file); \(reload)")
+                try waitUntil("the reload") { try shell("journalctl -u keybus-run@jukebox").contains("read again") }
+                try buttons.type("btn_trigger")
+                try expectLog(log + "-q stop\n")
             }
         }
 

@@ -40,6 +40,11 @@ import Testing
         #expect(child.errors.contains(":1: the command ended with status 7") && child.output.count == 300)
     }
 
+    @Test func aLossAndADropAreWarnedOf() throws {
+        let errors = try run("f1 true\nline true", on: "1 f8 2 enter f1 !").errors
+        #expect(errors.contains("may have run no command") && errors.contains("flag of 'keybus lines'"))
+    }
+
     @Test func aCheckRunsNothingAndGivesTheLine() throws {
         let good = try keybus("run", "--check", scratch.write("\u{FEFF}f1\techo a\r\n".utf8))
         #expect(try good.wait() == 0 && good.output + good.errors == "")

@@ -30,7 +30,7 @@ import Testing
         try service.awaitListeners(2)
         try service.process.stop(with: SIGKILL)
         try wait.waitFor(#""chord":"f13:up","time":1000000,"device":1,"synthetic":true"#)
-        try waitUntil("the warning") { lines.errors.contains("went away") }
+        try waitUntil("the warning") { [lines, wait].allSatisfy { $0.errors.contains("went away") } }
     }
 
     @Test func aReleasedReaderOfLinesHearsOfAScanThatAGrabHasCut() throws {
