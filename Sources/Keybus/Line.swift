@@ -49,6 +49,10 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             public static let noPrefix: Reason = Reason(.noPrefix)
             /// It has a key with no text, which `map` doesn't name.
             public static let unmappedKey: Reason = Reason(.strayKey(""))
+            /// Another device held a modifier, which may have changed its text.
+            public static let borrowedModifier: Reason = Reason(.borrowedModifier)
+            /// A dead key was followed by nothing that it combines with.
+            public static let loneDeadKey: Reason = Reason(.loneDeadKey)
             /// A pause hid some of it.
             public static let paused: Reason = Reason(.covered(.pause))
             /// Another user's session was in front.

@@ -81,7 +81,7 @@ package final class KeyTranslator {
         sequenceStart = nil
         down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }
         switch xkb_compose_state_get_status(compose) {
-        case XKB_COMPOSE_COMPOSING: (down.text, sequenceStart) = (KeyText(), start ?? down.time)
+        case XKB_COMPOSE_COMPOSING: (down.text, down.isDead, sequenceStart) = (KeyText(), true, start ?? down.time)
         case XKB_COMPOSE_COMPOSED: down.text = Self.text { xkb_compose_state_get_utf8(compose, $0, $1) }
         // A key that fits no sequence keeps its own text. Swallowing it would be a silent loss.
         default: break

@@ -11,9 +11,23 @@ struct LayoutSearch {
     func layout(spelling text: String) throws(KeybusError) -> String {
         let system = (try? Keymap.system().forDedicatedDevices().layout).map { [$0.description] } ?? []
         let installed = Layout.installed
-        func spells(_ name: String) -> Bool { [text, text + "\t"].contains(spelling(in: name)) }
+        // Our own messages show a control character as an escape.
+        func spells(_ name: String) -> Bool {
+            guard case .line(let line) = firstLine(in: name) else { return false }
+            let texts = [line.text] + (line.text.last == "\t" ? [String(line.text.dropLast())] : [])
+            return texts.contains { $0 == text || $0.visible == text }
+        }
         if let name = (["us"] + system + Self.common + installed.map(\.name)).first(where: spells) { return name }
-        let plain = spelling(in: "us")
+        var plain = ""
+        switch firstLine(in: "us") {
+        case .line(let line): plain = line.text
+        case .dropped(let drop):
+            throw KeybusError(
+                .unknownLayout,
+                "The scan can't be read, because \(drop.reason). Scan a code that has only letters, digits and punctuation."
+            )
+        case nil: break
+        }
         // A character takes at most a dead key and a letter, so no variant can make up for more.
         if plain.count <= 2 * text.count + 1, text.count <= keys.count / 2 {
             warn("No plain layout fits. Trying the variants, which takes a while.")
@@ -27,10 +41,10 @@ struct LayoutSearch {
     }
 
     /// The first line, as a dedicated device would give it.
-    private func spelling(in layout: String) -> String {
+    private func firstLine(in layout: String) -> LineNews? {
         guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(gap: .latest),
             let first = keys.first
-        else { return "" }
+        else { return nil }
         var lines = LineAssembler(request)
         var news = lines.receive(
             Event(.attached, time: first.time, device: first.device),
@@ -43,7 +57,6 @@ struct LayoutSearch {
             event.flags.formUnion(translator.flags)
             news += lines.receive(event, device: nil)
         }
-        for case .line(let line) in news + lines.advance(to: .max) { return line.text }
-        return ""
+        return (news + lines.advance(to: .max)).first
     }
 }

@@ -31,7 +31,8 @@ struct OpenAlert {
         if let index = request.keys[key] {
             return isDown ? Choice(key: DeviceKey(of: event), index: index, reason: .key) : nil
         }
-        if key == .backspace { text?.removeLast() }
+        // Behind a dead key, Backspace takes back only that.
+        if key == .backspace, event.sequence == nil { text?.removeLast() }
         guard isDown else { return nil }
         if key.confirms { return Choice(key: DeviceKey(of: event), index: nil, reason: .enter) }
         if key.cancels { return escape(by: event) }

@@ -53,10 +53,14 @@ package struct Event: Equatable, Sendable {
     /// True for a `switch` that gives the state and no change.
     package var isInitial: Bool = false
     package var text: KeyText = KeyText()
-    /// With a down. This and `sequence` are for the policy, and no client gets them.
+    /// With a down. No client gets this or the fields below.
     package var keyClass: KeyClass = .command
     /// With a down whose text depends on a dead key or on Compose.
     package var sequence: Sequence?
+    /// With a down that has no text yet, since it is a dead key or a part of a Compose sequence.
+    package var isDead: Bool = false
+    /// With a down, while another device holds a modifier that this one doesn't.
+    package var borrowsModifier: Bool = false
 
     /// With `unseen`, whose key, flags and text are those of the last press that was missed, as far as they are known.
     package var unseen: Unseen?
@@ -66,7 +70,8 @@ package struct Event: Equatable, Sendable {
         /// The device has just been opened.
         case opening
         /// The reader has just subscribed.
-        case joining
+        /// - Parameter isPastEnter: Only keys with no text have come since the last Enter.
+        case joining(isPastEnter: Bool)
         /// Behind an overflow only the key is known.
         case overflow
         case backlog
@@ -109,6 +114,9 @@ package struct Event: Equatable, Sendable {
         (event.value, event.isInitial) = (isOn ? 1 : 0, true)
         return event
     }
+
+    /// Whether this down fits the dead key or the Compose sequence ahead of it. One that doesn't keeps its own text.
+    var continuesSequence: Bool { sequence.map { isDead || text.firstScalar != $0.plainScalar } ?? false }
 
     /// Whether this is a loss that may have taken events of that device.
     package func isLoss(on device: UInt32) -> Bool { kind == .lost && (self.device == 0 || self.device == device) }

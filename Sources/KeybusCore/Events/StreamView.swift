@@ -96,7 +96,7 @@ package struct StreamView {
             devices.append(nil)
         }
         (tracks[slot], devices[slot]) = (Track(isFollowed: true, clearance: clearance), device)
-        if filter.isForLines { tracks[slot].missed = MissedTyping(joiningAfter: state.lastPress) }
+        if filter.isForLines { tracks[slot].missed = MissedTyping(joining: state) }
         guard claimRoom(backlog: backlog) else { return }
         announce(slot, at: time, emit: emit)
         if tellsSwitches { tellSwitches(of: state, at: time, emit: emit) }

@@ -29,7 +29,7 @@ struct LineDraft {
     private var lastActive: Microseconds = 0
     private var heldKey: KeyCode?
     private var intervals: [Microseconds] = []
-    private var capsLock: (hasChangedText: Bool, isOwn: Bool) = (false, false)
+    private var influence: OutsideInfluence = OutsideInfluence()
     private var news: [LineNews] = []
 
     init(_ device: DeviceInfo, request: LineRequest) { (self.device, self.request) = (device, request) }
@@ -81,8 +81,9 @@ struct LineDraft {
         case .opening:
             let silence = hasKey && hasEnded != true ? request.gap ?? Self.midLineSilence : 0
             start = .uncertain(since: missed.time, silence: max(silence, Self.openingSilence), .justOpened)
-        case .joining:
-            if hasEnded != true, !request.beginsAtOnce {
+        case .joining(let isPastEnter):
+            let isSuffix = if case .stray = meaning { isPastEnter && request.isEnd(.enter) == true } else { false }
+            if hasEnded != true, !isSuffix, !request.beginsAtOnce {
                 start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .begunEarlier)
             }
         case .overflow, .backlog:
@@ -105,21 +106,23 @@ struct LineDraft {
         }
     }
 
-    private mutating func press(_ event: Event) {
-        if event.key == .capsLock { capsLock.isOwn = true }
+    private mutating func press(_ shared: Event) {
+        let event = text.own(shared)
+        if event.key == .capsLock { influence.hasOwnCapsLock = true }
         let meaning = request.meaning(of: event)
-        guard meaning != .nothing else { return }
+        guard meaning != .nothing else { return noteActivity(at: event.time) }
         if case .stray = meaning, text.isEmpty { return }
         judgeStart(at: event.time, isEnd: meaning == .end)
         (lastKeyTime, lastActive, heldKey) = (event.time, event.time, event.key)
         if let cover, meaning != .end { drop(.covered(cover)) }
         if wasInterrupted { drop(.lostEvents) }
+        let hadDeadKey = exchange(&text.hasDeadKey, with: false)
+        if hadDeadKey, meaning == .backspace { return }
+        if hadDeadKey ? !event.continuesSequence : event.isDead && event.sequence != nil { drop(.loneDeadKey) }
+        if meaning != .end { influence.note(event, meaning: meaning) }
         if case .altDigit(let digit) = meaning {
             text.altCode = text.altCode ?? AltCode()
             return text.altCode?.press(event.key, digit: digit) ?? ()
-        }
-        if event.flags.contains(.capsLock), case .text(let typed) = meaning, typed.uppercased() != typed.lowercased() {
-            capsLock.hasChangedText = true
         }
         commitAltCode()
         apply(meaning)
@@ -127,14 +130,14 @@ struct LineDraft {
 
     private mutating func release(_ event: Event) {
         if event.isSynthetic, !text.isEmpty { wasInterrupted = true }
-        if event.key == heldKey {
-            heldKey = nil
-            // A release that comes late has held the rest of the scan up.
-            if let gap = request.gap, event.time >= lastActive + gap { lastActive = event.time }
-        }
+        if event.key == heldKey { heldKey = nil }
+        noteActivity(at: event.time)
         if !event.flags.contains(.alt) { commitAltCode() }
         text.altCode?.release(event.key)
     }
+
+    /// A gap is a silence, and a release or a modifier breaks that too.
+    private mutating func noteActivity(at time: Microseconds) { lastActive = max(lastActive, time) }
 
     private mutating func judgeStart(at time: Microseconds, isEnd: Bool) {
         // After a pause in the typing this may be another scan, which deserves a report of its own.
@@ -167,6 +170,7 @@ struct LineDraft {
         case .backspace: text.erase()
         case .stray(let name): text.noteStray(name)
         case .text(let typed): if let doubt = text.append(typed) { drop(doubt) }
+        case .dead: text.hasDeadKey = true
         case .altDigit, .nothing: break
         }
     }
@@ -179,6 +183,7 @@ struct LineDraft {
 
     private mutating func finish() {
         defer { reset() }
+        if text.hasDeadKey { drop(.loneDeadKey) }
         guard !text.scalars.isEmpty else { return }
         if case .plausible(let silence, let doubt) = start, !intervals.isEmpty,
             silence <= 2 * intervals.sorted()[(intervals.count - 1) / 2]
@@ -186,17 +191,16 @@ struct LineDraft {
             return drop(doubt)
         }
         guard !wasInterrupted else { return drop(.lostEvents) }
+        guard !influence.spoilsScan else { return drop(.borrowedModifier) }
         guard text.scalars.starts(with: request.prefix.unicodeScalars) else { return drop(.noPrefix) }
         let line = String(String.UnicodeScalarView(text.scalars.dropFirst(request.prefix.unicodeScalars.count)))
-        let isChanged = capsLock.hasChangedText && !capsLock.isOwn && !device.isDedicated
-        let warning =
-            "Caps Lock is on, which swaps the case of what device \(device.id) types. 'keybus dedicate' gives a scanner locks of its own."
+        guard !line.isEmpty else { return }
         news.append(
-            .line(ScannedLine(text: line, device: device, time: lastKeyTime, warning: isChanged ? warning : nil)))
+            .line(ScannedLine(text: line, device: device, time: lastKeyTime, warning: influence.warning(for: device))))
     }
 
     private mutating func reset() {
-        (start, text, intervals, capsLock) = (.certain, LineText(), [], (false, false))
+        (start, text, intervals, influence) = (.certain, LineText(), [], OutsideInfluence())
         (isReported, wasInterrupted) = (false, false)
     }
 }

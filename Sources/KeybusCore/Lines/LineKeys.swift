@@ -4,6 +4,8 @@ enum LineKey: Equatable {
     case end
     case backspace
     case altDigit(UInt8)
+    /// A dead key, whose character comes with the next key.
+    case dead
     /// A key with no text that a scanner would send only in place of a character. It has the name that would map it.
     case stray(String)
     case nothing
@@ -23,6 +25,7 @@ extension LineRequest {
         if let mapped { return .text(mapped.text) }
         if key.isEnter { return ends == nil ? .end : .text("\n") }
         if key.standsInForCharacter { return .stray(key.shortName) }
+        if press.isDead { return .dead }
         var scalars =
             key.keypadCharacter(typing: press.text).map { [$0] } ?? Array(press.text.description.unicodeScalars)
         if key == .tab { scalars = ["\t"] }
@@ -59,7 +62,7 @@ extension LineRequest {
 
 extension KeyCode {
     /// The F keys, the arrows, Esc, Insert, Delete, Home, End and the Page keys.
-    fileprivate var standsInForCharacter: Bool {
+    var standsInForCharacter: Bool {
         switch rawValue {
         case 1, 59...68, 87, 88, 102...111, 183...194: true
         default: false

@@ -6,8 +6,11 @@ struct MissedTyping {
 
     init() {}
 
-    init(joiningAfter press: Event?) {
-        last = press.map { $0.kind == .unseen ? $0 : Event(.joining, after: $0, device: $0.device, at: $0.time) }
+    init(joining state: DeviceState) {
+        let joining = Event.Unseen.joining(isPastEnter: state.isPastEnter)
+        last = state.lastPress.map {
+            $0.kind == .unseen ? $0 : Event(joining, after: $0, device: $0.device, at: $0.time)
+        }
     }
 
     /// Takes a down that is withheld or dropped, or an `unseen` of the source's.

@@ -172,6 +172,7 @@ package final class Decoder {
         case (.down, .up):
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
+            event.borrowsModifier = modifiers.isAnyHeld(besides: held)
             modifiers.hold(key, isPress: true)
         // A second down shows that a release was missed.
         case (.down, _):
@@ -188,7 +189,7 @@ package final class Decoder {
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
         event.scan = stroke.scan
         if let meaning {
-            (event.text, event.sequence) = (meaning.text, nil)
+            (event.text, event.sequence, event.isDead) = (meaning.text, nil, false)
             // The layout that it was stored with may type on a key that ours doesn't.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }

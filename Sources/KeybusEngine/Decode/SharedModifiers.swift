@@ -20,6 +20,11 @@ package final class SharedModifiers {
 
     var flags: Modifiers { translator.flags.union(heldFlags) }
 
+    /// Whether a modifier is held that is none of these keys.
+    func isAnyHeld(besides own: @autoclosure () -> KeySet) -> Bool {
+        !heldFlags.isEmpty && !flags(ofHeld: translator.keymap.modifierKeys.subtracting(own())).isEmpty
+    }
+
     /// - Parameter isPress: False for a key that was found held. That acts as a modifier, but toggles no lock.
     func hold(_ key: KeyCode, isPress: Bool) {
         holders[Int(key.rawValue)] += 1
@@ -53,12 +58,14 @@ package final class SharedModifiers {
         updateHeldFlags()
     }
 
-    private func updateHeldFlags() {
+    private func updateHeldFlags() { heldFlags = flags(ofHeld: translator.keymap.modifierKeys) }
+
+    private func flags(ofHeld keys: KeySet) -> Modifiers {
         let keymap = translator.keymap
         var flags: Modifiers = []
-        for key in keymap.modifierKeys where holders[Int(key.rawValue)] > 0 {
+        for key in keys where holders[Int(key.rawValue)] > 0 {
             flags.formUnion(keymap.flags(ofHeld: key))
         }
-        heldFlags = flags
+        return flags
     }
 }

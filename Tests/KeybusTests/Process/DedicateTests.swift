@@ -9,7 +9,7 @@ import Testing
 
     @Test(arguments: [
         ("y 1 enter", "y1", "us"), ("y 1 enter", "z1", "de"), ("q +shift 1 -shift tab", "a1", "fr"),
-        ("equal e y enter 5 enter", "éz", "de"),
+        ("equal e y enter 5 enter", "éz", "de"), ("1 +ctrl rightbrace -ctrl y enter", "1\\x1dz", "de"),
     ]) func theLayoutIsOneThatSpellsTheText(script: String, text: String, layout: String) throws {
         let output = try dedicate(script, ["--expect", text, "--group", "till"]).output
         #expect(output.hasSuffix("ENV{KEYBUS_GROUP}=\"till\", ENV{KEYBUS_LAYOUT}=\"\(layout)\"\n"))
@@ -26,6 +26,10 @@ import Testing
     {
         let child = try dedicate("1 enter", flags)
         #expect(try child.wait() == status && child.output == "" && child.errors.contains(cause), "\(child.errors)")
+    }
+
+    @Test func aScanThatIsDroppedGivesItsCause() throws {
+        #expect(try dedicate("1 f8 y enter", ["--expect", "1z"]).errors.contains("a key with no text"))
     }
 
     @Test func withNoPressThereIsNoRule() throws {

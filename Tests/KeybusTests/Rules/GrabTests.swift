@@ -108,6 +108,13 @@ import Testing
                 && seen["root"]?.contains { $0?.length != nil } == true)
     }
 
+    @Test func backspaceBehindADeadKeyTakesBackOnlyThat() throws {
+        let rig = try Rig(layout: "de")
+        let prompt = try rig.ask(AlertRequest(title: "?", field: .text), as: .typist)
+        try rig.play("a b grave backspace e enter")
+        #expect(prompt.updates.last?.answer?.text?.string == "abe")
+    }
+
     /// The same run twice, once with the typing keys left out: a plain member must not be able to tell the two apart.
     @Test func eachAlertEndsOnceNoGrabOutlivesItAndNothingLeaks() throws {
         let keymap = try Keymap(.us)

@@ -5,6 +5,8 @@ import Testing
     static let lost = "!events were lost"
     static let paused = "!it overlapped a pause"
     static let stray = "!it has a key with no text"
+    static let borrowed = "!another device held a modifier"
+    static let dead = "!a dead key made no character"
     static let held = "!an Alt code may lack a repeated digit"
 
     private func lines(_ script: String, _ request: LineRequest? = nil, layout: String = "us", before: String = "")
@@ -33,6 +35,10 @@ import Testing
         ("1 +ctrl rightbrace -ctrl 2 +ctrl j -ctrl 3 +ctrl m -ctrl", ["1\u{1D}2", "3"]),
         ("a down b enter c enter", [stray, "c"]), ("f8 a esc enter", ["a"]), ("a +ctrl 2 -ctrl b enter", [stray]),
         ("a 2:x b 2:y 2:enter enter", ["xy", "ab"]), ("+shift 3:a 3:enter", ["a"]),
+        ("2:+shift 4 0 0 6 enter 2:-shift 4 enter", [borrowed, "4"]), ("1 2 2:+ctrl a 2:-ctrl 3 enter", [borrowed]),
+        ("4 0 0 6 2:+shift enter", ["4006"]), ("2:+shift a @1.2 b @1.4 c @1.6 d enter", ["ABCD"]),
+        ("2:+shift +shift a b c d -shift 2:-shift enter", ["ABCD"]),
+        ("+alt kp1 -alt +alt +kp0 +kp6 +kp5 -kp0 -kp6 -kp5 -alt enter", [held]),
         ("a !", [lost]), ("a ! b enter c enter", [lost, "c"]), ("a ! @3 b c enter", [lost, "bc"]),
         ("a ! @2 b @3 c @4 enter", [lost, lost]), ("! b enter 2:c 2:enter", [lost, "c"]),
         ("a b | unplug", ["!it was never finished"]), ("+a ~a b enter", [lost]),
@@ -47,6 +53,7 @@ import Testing
 
     @Test(arguments: [
         ("1 2", "3 enter 4 enter", ["!it began before anyone listened", "4"]), ("1 enter", "2 enter", ["2"]),
+        ("1 enter down", "2 enter", ["2"]), ("1 enter 2 f8", "3 enter", ["!it began before anyone listened"]),
         ("1 2", "@9 3 enter", ["3"]), ("1 2", "@5 3 @9 4 @13 enter", ["!it began before anyone listened"]),
     ])
     func aLateReaderNeverGetsATail(before: String, script: String, expected: [String]) throws {
@@ -77,6 +84,7 @@ import Testing
         #expect(try lines("a b @2 c @3 d enter", gap) == ["ab", "c", "d"])
         #expect(try lines("a ! b @2 c", gap) == [Self.lost, "c"])
         #expect(try lines("a +b @2 -b c", gap) == ["abc"])
+        #expect(try lines("+a @1.08 -a @1.16 +shift @1.24 b", gap) == ["aB"])
         #expect(try lines("pause | a tab @2 tab | resume", gap).allSatisfy { $0 == Self.paused })
     }
 
@@ -85,11 +93,21 @@ import Testing
         #expect(try lines("a +alt kp0 kp0 kp3 -alt b +ctrl c -ctrl", LineRequest(end: ["ctrl+c"])) == ["a", "b"])
         #expect(try lines("a enter b", LineRequest(gap: .second, end: ["none"])) == ["a\nb"])
         #expect(try lines("a f8 b home c enter", LineRequest(map: [("f8", "\u{1D}"), ("home", "")])) == ["a\u{1D}bc"])
-        #expect(try lines("x a enter b enter", LineRequest(prefix: "x")) == ["a", "!it lacks the prefix"])
+        #expect(try lines("x a enter x enter b enter", LineRequest(prefix: "x")) == ["a", "!it lacks the prefix"])
     }
 
     @Test(arguments: ["de", "fr", "ru", "es"]) func theSeparatorIsTheSameInEveryLayout(layout: String) throws {
         #expect(try lines("kp1 +ctrl rightbrace -ctrl kp2 enter", layout: layout) == ["1\u{1D}2"])
+    }
+
+    @Test(arguments: [
+        ("a grave e grave space enter", ["aê^"]), ("+shift equal -shift +shift e -shift enter", ["È"]),
+        ("a grave x 7 enter 1 enter", [dead, "1"]), ("a grave enter e enter", [dead, "e"]),
+        ("a grave @2 e 1", [dead, "e1"]), ("a grave backspace e enter", ["ae"]),
+        ("2:grave 2 0 enter", ["20", dead]), ("2:grave grave e enter", [dead, dead]),
+    ])
+    func aDeadKeyStaysInItsOwnLine(script: String, expected: [String]) throws {
+        #expect(try lines(script, LineRequest(gap: 500 * .millisecond), layout: "de") == expected)
     }
 
     @Test func theHostsCapsLockIsWarnedOfOnce() throws {
