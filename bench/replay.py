@@ -6,7 +6,7 @@ import tempfile
 import time
 
 KEYBUS = ".build/release/keybus"
-ROUNDS = 7
+ROUNDS = 15
 
 
 def seconds(*command):

@@ -35,7 +35,7 @@ package final class Engine {
     package var router: Router { source.router }
 
     package static func endTurn(of source: any KeySource, router: Router) {
-        router.publishDemand { source.follow($0) }
+        if router.hasNewDemand { router.publishDemand(to: source.follow) }
         router.flush()
     }
 

@@ -16,22 +16,25 @@ struct HeldKeys {
 
     private(set) var held: KeySet = KeySet()
     private var published: KeySet = KeySet()
+    private var foundCount: Int = 0
+    private var publishedCount: Int = 0
 
-    private var summary: Summary { !published.isEmpty ? .owingUp : held.isEmpty ? .none : .silent }
+    private var summary: Summary { publishedCount > 0 ? .owingUp : foundCount > 0 ? .silent : .none }
 
     /// A down of a key that is down already changes nothing.
     mutating func move(_ key: KeyCode, _ kind: EventKind) -> (earlier: State, summary: Summary) {
         let earlier: State = published[key] ? .published : held[key] ? .found : .up
         switch (kind, earlier) {
-        case (.down, .up): (held[key], published[key]) = (true, true)
-        case (.up, _): (held[key], published[key]) = (false, false)
+        case (.down, .up): (held[key], published[key], publishedCount) = (true, true, publishedCount + 1)
+        case (.up, .published): (held[key], published[key], publishedCount) = (false, false, publishedCount - 1)
+        case (.up, .found): (held[key], foundCount) = (false, foundCount - 1)
         default: break
         }
         return (earlier, summary)
     }
 
     mutating func adopt(_ key: KeyCode) -> Summary {
-        held[key] = true
+        if !exchange(&held[key], with: true) { foundCount += 1 }
         return summary
     }
 }

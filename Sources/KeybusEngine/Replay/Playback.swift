@@ -49,7 +49,7 @@ final class Playback {
             guard isAtFrameStart || time != eventTime else { return true }
             let next = min(clock + max(0, time - eventTime), 2 * .latest)
             // A batch is played in one turn of the loop, and a grab may begin or end within it.
-            router.publishDemand { devices.follow($0) }
+            if router.hasNewDemand { router.publishDemand(to: devices.follow) }
             guard mayReach(next, isLoss) else { return false }
             (eventTime, clock) = (time, next)
             router.advance(recordingTime: time)

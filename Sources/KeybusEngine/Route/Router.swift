@@ -134,12 +134,10 @@ package final class Router {
 
     // MARK: For the sources
 
-    private var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
+    var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
 
-    /// Gives the demand if it has changed, and again if following it changes it.
+    /// Gives the demand, and again as long as following it changes it. A key asks `hasNewDemand` first, which is cheaper.
     func publishDemand(to follow: (Demand) -> Void) {
-        // The compiler lifts the loop's checks out of it, and a key must not pay for those.
-        guard hasNewDemand else { return }
         repeat { follow(takeDemand()) } while hasNewDemand
     }
 

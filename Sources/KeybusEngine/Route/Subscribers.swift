@@ -19,8 +19,28 @@ final class Subscribers {
         }
     }
 
-    /// It is only ever replaced whole, so the compiler can prove that reading it for each key needs no check.
-    private var subscriptions: [Subscription] = []
+    /// The subscriptions as constants, which a key walks without counting a reference for each.
+    private final class Link {
+        let subscription: Subscription
+        let next: Link?
+
+        init(_ subscription: Subscription, next: Link?) { (self.subscription, self.next) = (subscription, next) }
+
+        func offer(_ event: Event, slot: Int) {
+            subscription.offer(event, slot: slot)
+            next?.offer(event, slot: slot)
+        }
+
+        func flush() -> Bool {
+            subscription.sink.flush()
+            return next?.flush() == true || subscription.isBehind
+        }
+    }
+
+    private var chain: Link?
+    private var subscriptions: [Subscription] = [] {
+        didSet { chain = subscriptions.reversed().reduce(nil) { Link($1, next: $0) } }
+    }
 
     /// Set when one that asked for controls has come or gone.
     var hasNewDemand: Bool = false
@@ -37,11 +57,7 @@ final class Subscribers {
         return Ticket { [self] in subscriptions = subscriptions.filter { $0 !== subscription } }
     }
 
-    func offer(_ event: Event, slot: Int) {
-        for subscription in subscriptions {
-            subscription.offer(event, slot: slot)
-        }
-    }
+    func offer(_ event: Event, slot: Int) { chain?.offer(event, slot: slot) }
 
     /// The body gets each view, with its sink's backlog and the way to that sink.
     func update(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
@@ -52,14 +68,7 @@ final class Subscribers {
     }
 
     /// Says whether one of them is behind.
-    func flush() -> Bool {
-        var isAnyBehind = false
-        for each in subscriptions {
-            each.sink.flush()
-            if each.isBehind { isAnyBehind = true }
-        }
-        return isAnyBehind
-    }
+    func flush() -> Bool { chain?.flush() ?? false }
 
     /// The body gets each view that was behind and has room again.
     func recover(_ body: (inout StreamView, StreamView.Emit) -> Void) {

@@ -8,6 +8,7 @@ struct LineSplitter {
     /// The number of the last line that was split off.
     private(set) var number: Int = 0
     private var terminator: Int32?
+    private let longest: Int = Limit.line.value
 
     mutating func start(on bytes: UnsafeRawBufferPointer) {
         rest = Scanner(bytes)
@@ -17,7 +18,7 @@ struct LineSplitter {
 
     /// Nil when no terminator lies within the longest line that is allowed.
     mutating func next() -> Scanner? {
-        guard let found = memchr(rest.position, terminator ?? 0x0A, min(rest.count, Limit.line.value + 1)) else {
+        guard let found = memchr(rest.position, terminator ?? 0x0A, min(rest.count, longest + 1)) else {
             return nil
         }
         var line = rest.take(UnsafeRawPointer(found) - UnsafeRawPointer(rest.position))
