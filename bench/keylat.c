@@ -182,8 +182,8 @@ int main(int argc, char **argv) {
         qsort(e->delays, presses, sizeof(double), ascending);
         double median = e->delays[presses / 2];
         printf("%-14s %9.2f %9.2f %7.3f %12.1f %8.0f %8.0f %7.0f %10.0f %6d\n", e->name, median, e->delays[presses * 99 / 100],
-               median / all->delays[presses / 2], e->cpu / presses, figure(e->pid, "status", "VmRSS: %lf"),
-               figure(e->pid, "status", "RssAnon: %lf"), e->wakeups, e->motion_wakeups + wakeups(e->pid), e->missed);
+               median / all->delays[presses / 2], e->cpu / presses, figure(e->pid, "smaps_rollup", "Rss: %lf"),
+               figure(e->pid, "smaps_rollup", "Anonymous: %lf"), e->wakeups, e->motion_wakeups + wakeups(e->pid), e->missed);
         missed += e->missed;
         kill(e->pid, SIGTERM);
     }

@@ -84,6 +84,7 @@ def read_until(connection, marker, count=1):
 
 
 def memory(process):
-    with open(f"/proc/{process.pid}/status") as status:
-        fields = dict(line.split(":") for line in status)
-    return f"{fields['VmRSS'].strip()} resident, {fields['RssAnon'].strip()} private, {len(os.listdir(f'/proc/{process.pid}/fd'))} descriptors"
+    # The counters in `status` lag, by as much as 2 MB on the guest's kernel.
+    with open(f"/proc/{process.pid}/smaps_rollup") as rollup:
+        fields = dict(line.split(":") for line in list(rollup)[1:])
+    return f"{fields['Rss'].strip()} resident, {fields['Anonymous'].strip()} private, {len(os.listdir(f'/proc/{process.pid}/fd'))} descriptors"
