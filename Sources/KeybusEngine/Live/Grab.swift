@@ -29,12 +29,13 @@ enum Grab: Equatable {
     var isSettled: Bool { self == .released || self == .held }
 
     /// Takes or releases the grab, if the time has come.
-    mutating func advance(isWanted: Bool, of evdev: EvdevDevice, lingers: Bool, at now: Microseconds) {
+    /// - Parameter isBehind: Subscribers have yet to get keys or a release. A probe doesn't see those in the queue.
+    mutating func advance(isWanted: Bool, of evdev: EvdevDevice, isBehind: Bool, lingers: Bool, at now: Microseconds) {
         switch (self, isWanted) {
         case (.held, true), (.lingering, true): self = .held
-        case (.released, true): take(evdev, waitingUntil: now + Self.patience, at: now)
-        case (.waiting(let deadline), true): take(evdev, waitingUntil: deadline, at: now)
-        case (.refused, true): take(evdev, waitingUntil: now + Self.patience, at: now)
+        case (.released, true): take(evdev, isBehind: isBehind, waitingUntil: now + Self.patience, at: now)
+        case (.waiting(let deadline), true): take(evdev, isBehind: isBehind, waitingUntil: deadline, at: now)
+        case (.refused, true): take(evdev, isBehind: isBehind, waitingUntil: now + Self.patience, at: now)
         case (.held, false) where lingers: self = .lingering(until: now + Self.patience)
         case (.lingering(let deadline), false) where lingers && now < deadline: break
         case (_, false):
@@ -43,8 +44,10 @@ enum Grab: Equatable {
         }
     }
 
-    private mutating func take(_ evdev: EvdevDevice, waitingUntil deadline: Microseconds, at now: Microseconds) {
-        func mustWait() -> Bool { now < deadline && evdev.probeKeys()?.isEmpty == false }
+    private mutating func take(
+        _ evdev: EvdevDevice, isBehind: Bool, waitingUntil deadline: Microseconds, at now: Microseconds
+    ) {
+        func mustWait() -> Bool { now < deadline && (isBehind || evdev.probeKeys()?.isEmpty == false) }
         do {
             if case .refused = self, mustWait() { return }
             self = .waiting(until: deadline)

@@ -21,8 +21,10 @@ final class Grabs {
             // Letting go takes the kernel a while, in which keys already reach everyone.
             let (start, isClaimed) = (monotonicNow(), wantedByAlert.contains(info.id))
             let lingers = device.grab.isInPlace && device.decoder.held.contains { $0.confirms || $0.cancels }
+            let isBehind = device.nextTime != nil || device.decoder.hold == .owingUp
             device.grab.advance(
-                isWanted: info.isDedicated || isClaimed, of: device.evdev, lingers: lingers, at: start)
+                isWanted: info.isDedicated || isClaimed, of: device.evdev, isBehind: isBehind,
+                lingers: lingers, at: start)
             var claim: Claim?
             switch device.grab {
             case .held where info.isDedicated && earlier != .held:

@@ -36,6 +36,23 @@ extension BareKernelTests {
             #expect(!latecomer.isGrabbed)
         }
 
+        @Test func keysThatAreStillQueuedAreReadAheadOfTheGrab() throws {
+            let subscriber = try service.subscribe()
+            try keyboard.type("+shift")
+            try subscriber.read(through: "+shift")
+            let alert = try Caller(service.socket)
+            _ = try alert.call("GetStatus")
+            try service.process.whileStopped {
+                try keyboard.type("-shift a b")
+                try alert.send("io.keybus.Service.PresentAlert", #"{"title":"?","grab":true}"#, more: true)
+            }
+            try alert.awaitGrab()
+            try keyboard.type("enter")
+            #expect(try alert.answer() == "enter 1")
+            try keyboard.type("c")
+            #expect(try subscriber.read(through: "-c").keys == "-shift +a -a +b -b +c -c")
+        }
+
         @Test func aPromptsTextReachesNobodyElse() throws {
             let (subscriber, lines) = (try service.subscribe(), try service.client("lines"))
             try service.awaitListeners(2)
