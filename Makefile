@@ -27,6 +27,8 @@ FAST := --experimental-lto-mode full
 # Exporting no symbols and linking only the parts of libstdc++ that the runtime uses save 1.3 MB of resident memory.
 ARCHIVES := $(OUTPUT)/archives
 SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES)
+# Two builds can't run in one folder at once.
+TESTS := --scratch-path .build/tests
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
@@ -56,7 +58,7 @@ demo-web: build
 test: test-host test-kernel
 
 test-host: .build/tests-ready
-	swift test --skip-build --no-parallel --skip KernelTests
+	swift test $(TESTS) --skip-build --no-parallel --skip KernelTests
 
 test-kernel: .build/tests-ready
 	scripts/kernel-tests
@@ -64,7 +66,7 @@ test-kernel: .build/tests-ready
 # Not in CI, which takes a sample: every layout and variant, with every common option.
 .PHONY: test-layouts
 test-layouts: .build/tests-ready
-	KEYBUS_ALL_LAYOUTS=1 swift test --skip-build --filter noKeymapLeaksTyping
+	KEYBUS_ALL_LAYOUTS=1 swift test $(TESTS) --skip-build --filter noKeymapLeaksTyping
 
 # Not in CI, since it builds the last release too.
 .PHONY: test-upgrade
@@ -86,11 +88,18 @@ test-debian13: build
 	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --root "$$root" --timeout 600 -- \
 		python3 -u Tests/Testbed/debian13.py .build/debian13/keybus_1_amd64.deb
 
+# The release build keeps only one core busy, so the tests are built beside it.
+.PHONY: .build/tests-ready .build/tests-built
+.build/tests-ready:
+	@scripts/need build
+	@$(MAKE) --no-print-directory build & release=$$!; \
+		$(MAKE) --no-print-directory .build/tests-built; status=$$?; wait $$release && exit $$status
+
 # With incremental imports, a file isn't compiled again when a type that it holds only indirectly changes its size.
-.PHONY: .build/tests-ready
-.build/tests-ready: build .build/venv/bin/python
+.build/tests-built: .build/venv/bin/python
 	@scripts/need test deb browser
-	swift build --build-tests $(STRICT) -Xswiftc -disable-incremental-imports
+	swift build $(TESTS) --build-tests $(STRICT) -Xswiftc -disable-incremental-imports
+	@ln -sfn tests/debug .build/debug
 
 # PyPI's varlink is the independent client in the tests.
 .build/venv/bin/python:
