@@ -42,9 +42,9 @@ package enum SystemLayout {
     /// Console keymaps have names of their own.
     private static func layout(ofConsoleKeymap keymap: String, origin: String) throws(KeybusError) -> Layout {
         let table = (Files.text(at: "/usr/share/systemd/kbd-model-map") ?? "").split(separator: "\n")
-        if let row = table.map({ $0.split(whereSeparator: \.isWhitespace).map { $0 == "-" ? "" : String($0) } })
-            .first(where: { $0.count >= 5 && $0[0] == keymap })
-        {
+        for line in table {
+            let row: [String] = line.split(whereSeparator: \.isWhitespace).map { $0 == "-" ? "" : String($0) }
+            guard row.count >= 5, row[0] == keymap else { continue }
             var layout = Layout(row[1], origin: origin)
             (layout.variant, layout.options) = (row[3], row[4])
             return layout

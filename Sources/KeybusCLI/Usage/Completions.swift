@@ -54,16 +54,17 @@ enum Completions {
             }
         }
         func escaped(_ text: String) -> String { text.map { "[]:".contains($0) ? "\\\($0)" : String($0) }.joined() }
+        func specs(of option: Option) -> [String] {
+            let value = option.value.map { ":\($0):\(action(option.completion))" } ?? ""
+            var names = [option.flag]
+            if let letter = option.letter { names.append("-\(letter)") }
+            return names.map { "\(option.repeats ? "*" : "")\($0)[\(escaped(option.help))]\(value)" }
+        }
         let cases = Command.all.map { command in
-            var specs = (command.options + [.help]).flatMap { option in
-                ([option.flag] + (option.letter.map { ["-\($0)"] } ?? [])).map {
-                    (option.repeats ? "*" : "") + "\($0)[\(escaped(option.help))]"
-                        + (option.value.map { ":\($0):\(action(option.completion))" } ?? "")
-                }
-            }
-            if let operands = command.operands { specs.append("*:argument:\(action(operands.completion))") }
-            return "  \(command.name)) _arguments \\\n" + specs.map { "    " + quoted($0) }.joined(separator: " \\\n")
-                + " ;;\n"
+            var all = (command.options + [.help]).flatMap(specs)
+            if let operands = command.operands { all.append("*:argument:\(action(operands.completion))") }
+            let lines = all.map { "    \(quoted($0))" }.joined(separator: " \\\n")
+            return "  \(command.name)) _arguments \\\n\(lines) ;;\n"
         }
         return """
             #compdef keybus

@@ -16,8 +16,11 @@ enum ManualPage {
         }
         lines += [".SH EXAMPLES"] + examples.flatMap { item($0.key, $0.value) }
         lines += [".SH UDEV PROPERTIES"] + properties.flatMap { item($0.key, $0.value) }
-        lines +=
-            [".SH FILES"] + files.flatMap { item($0.path, $0.text) + [".IP", ".nf"] + $0.sample.map(roff) + [".fi"] }
+        lines.append(".SH FILES")
+        for file in files {
+            lines += item(file.path, file.text)
+            lines += [".IP", ".nf"] + file.sample.map(roff) + [".fi"]
+        }
         lines += [".SH EXIT STATUS"] + ExitStatus.allCases.flatMap { item("\($0.rawValue)", $0.meaning) }
         lines +=
             [".SH ENVIRONMENT"] + item("KEYBUS_SOCKET", "The service's socket.") + item("NO_COLOR", "Turns colour off.")

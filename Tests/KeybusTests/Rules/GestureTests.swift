@@ -75,7 +75,7 @@ import Testing
         for seed in UInt64(0)..<80 {
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
-            let texts = bases.flatMap { [$0, $0 + ":up"] + random.pick([[], [$0 + ":double"], [$0 + ":0.1s"]]) }
+            let texts = bases.flatMap { ["\($0)", "\($0):up"] + random.pick([[], ["\($0):double"], ["\($0):0.1s"]]) }
             let results = try rig.chords(texts.joined(separator: " "))
             var ledger = ChordLedger(try ChordRequest(texts))
             for _ in 0..<150 {
