@@ -2,7 +2,7 @@
 
 subscribe  subscribes, and prints
 eavesdrop  only adds a match rule; at SIGTERM it says how many signals it heard
-stall      subscribes, and reads nothing until SIGUSR1
+stall      subscribes, and reads nothing until SIGUSR1; of the keys it prints only the count, in the lost event
 await      subscribes to a device that is not there yet
 twice      subscribes again at the first down
 impostor   tells the service that every other client has left the bus
@@ -49,6 +49,7 @@ if reply.header.message_type == MessageType.error:
     sys.exit(f"{reply.header.fields[HeaderFields.error_name]}: {reply.body[0]}")
 if mode == "stall":
     signal.sigwait({signal.SIGUSR1})
+received = 0
 while True:
     message = bus.receive()
     member = message.header.fields.get(HeaderFields.member)
@@ -60,6 +61,11 @@ while True:
         kind, keycode, flags, fields = message.body
         event = plain(fields)
         assert (kind, keycode, flags) == (event["kind"], event.get("usage", 0), event.get("flags", 0))
+        if mode == "stall":
+            if "key" in event:
+                received += 1
+                continue
+            event["received"] = received
         print(json.dumps(event), flush=True)
         if (mode, kind) == ("twice", "down"):
             bus.send(new_method_call(keybus, "Subscribe", "a{sv}", (wanted,)))

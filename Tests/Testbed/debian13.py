@@ -179,7 +179,7 @@ def dbus_stalled_subscriber():
                 delays.append(time.monotonic() - start)
             stalled.process.send_signal(signal.SIGUSR1)
             events = stalled.through("lost")
-        expect(sum("key" in event for event in events) + events[-1]["count"], 2 * bursts * presses)
+        expect(events[-1]["received"] + events[-1]["count"], 2 * bursts * presses)
         expect(name_owner(), owner)
     early, late = (sorted(part)[25] for part in (delays[:50], delays[-50:]))
     print(f"a burst takes {early:.2f} s at first and {late:.2f} s at last, and the stalled one lost {events[-1]['count']} events")

@@ -88,8 +88,8 @@ extension SystemdKernelTests {
             try witness.read(through: "ready")
             try keyboard.flood(witness: witness)
             kill(stalled.pid, SIGUSR1)
-            try stalled.waitFor("lost")
-            #expect(try stalled.events(through: "lost").reduce(0) { $0 + ($1.kind.isKey ? 1 : Int($1.count)) } == 8000)
+            let lost = try #require(try stalled.events(through: "lost").last)
+            #expect(stalled.output.hasSuffix("\"received\": \(8000 - Int(lost.count))}\n"))
 
             try shell("systemctl restart dbus.service")
             try keyboard.type("f2")

@@ -143,7 +143,8 @@ final class Child {
     /// Waits until the transcript of its events ends like this.
     @discardableResult func events(through ending: String) throws -> [Event] {
         try eventually("'\(ending)' in '\(events.transcript)'. Errors: \(errors)") {
-            events.transcript.hasSuffix(ending) ? events : nil
+            let events = events
+            return events.transcript.hasSuffix(ending) ? events : nil
         }
     }
 

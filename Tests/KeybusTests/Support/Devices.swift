@@ -40,7 +40,7 @@ final class TestKeyboard {
         let burst = try Keystrokes(String(repeating: "f1 ", count: 10)).events
         for _ in 0..<400 {
             try send(burst)
-            for _ in 0..<20 { try #require(try witness.nextEvent().kind.isKey) }
+            for _ in 0..<20 { try witness.skipReply(containing: "KEY_F1") }
         }
     }
 }

@@ -104,11 +104,19 @@ final class Caller {
     func stopWriting() { shutdown(socket.number, Int32(SHUT_WR)) }
 
     /// The next whole reply, or nil once the service has closed the connection.
-    func reply() throws -> JSON? {
+    func reply() throws -> JSON? { try nextMessage { JSON(parsing: $0) ?? .string("not JSON") } }
+
+    /// Thousands of replies are too slow to parse on an emulated processor.
+    func skipReply(containing text: String) throws {
+        let isFound = try nextMessage { String(decoding: $0, as: UTF8.self).withCString { strstr($0, text) != nil } }
+        try #require(isFound == true, "a reply lacks \(text)")
+    }
+
+    private func nextMessage<Value>(_ read: (UnsafeRawBufferPointer) -> Value) throws -> Value? {
         while true {
             if let message = input.firstMessage() {
                 defer { input.removeFirst(message.count + 1) }
-                return JSON(parsing: message) ?? .string("not JSON")
+                return read(message)
             }
             guard isReady(socket.number, for: POLLIN, within: 30 * .second) else {
                 throw TimedOut(description: "No reply after '\(Array(events.suffix(30)).transcript)'")
