@@ -27,8 +27,12 @@ FAST := --experimental-lto-mode full
 # Exporting no symbols and linking only the parts of libstdc++ that the runtime uses save 1.3 MB of resident memory.
 ARCHIVES := $(OUTPUT)/archives
 SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES)
+# Debug information is slow to make, and the package strips it.
+LEAN := -debug-info-format none
 # Two builds can't run in one folder at once.
 TESTS := --scratch-path .build/tests
+SWIFT_TEST := swift test $(TESTS) --skip-build --no-parallel
+HOST_TESTS := $(SWIFT_TEST) --skip 'KernelTests|DependentTests'
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
@@ -41,8 +45,8 @@ build:
 	@scripts/need build
 	@[ -e $(BUILT) ] && [ -z "$$(find Package.swift Sources -newer $(BUILT))" ] || rm -f $(OUTPUT)/release/*.build/*.bc
 	@mkdir -p $(ARCHIVES) && ln -sf "$$($(LIBSTDCXX))" $(ARCHIVES)/
-	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(FAST) $(SMALL)
-	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(FAST) $(SMALL)
+	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL)
+	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL)
 	@touch $(BUILT)
 
 # Unlike `build`, this needs no Swift while the executable is up to date, as under sudo.
@@ -55,10 +59,14 @@ demo: build
 demo-web: build
 	@$(BINARY)-web --demo
 
-test: test-host test-kernel
+# The first guest leaves a core to the host's tests, whose output is shown afterwards.
+test: .build/tests-ready
+	$(HOST_TESTS) >.build/host-tests.log 2>&1 & host=$$!; GUEST_CPUS=1 scripts/kernel-tests plain; guest=$$?; \
+		wait $$host; host=$$?; cat .build/host-tests.log; [ $$host = 0 ] && [ $$guest = 0 ]
+	scripts/kernel-tests systemd
 
 test-host: .build/tests-ready
-	swift test $(TESTS) --skip-build --no-parallel --skip KernelTests
+	$(HOST_TESTS)
 
 test-kernel: .build/tests-ready
 	scripts/kernel-tests
@@ -66,7 +74,15 @@ test-kernel: .build/tests-ready
 # Not in CI, which takes a sample: every layout and variant, with every common option.
 .PHONY: test-layouts
 test-layouts: .build/tests-ready
-	KEYBUS_ALL_LAYOUTS=1 swift test $(TESTS) --skip-build --filter noKeymapLeaksTyping
+	KEYBUS_ALL_LAYOUTS=1 $(SWIFT_TEST) --filter noKeymapLeaksTyping
+
+# Not in CI, since these build the library once more, and dpkg is slow in the guest.
+.PHONY: test-packaging
+test-packaging: .build/tests-ready
+	$(SWIFT_TEST) --filter DependentTests
+	DEB_VERSION=2 DEB_FOLDER=.build/guest scripts/deb $(BINARY)
+	DEB_VERSION=1 DEB_FOLDER=.build/guest scripts/deb $(BINARY)-web keybus-web
+	scripts/kernel-tests systemd PackagingKernelTests
 
 # Not in CI, since it builds the last release too.
 .PHONY: test-upgrade
@@ -98,7 +114,9 @@ test-debian13: build
 # With incremental imports, a file isn't compiled again when a type that it holds only indirectly changes its size.
 .build/tests-built: .build/venv/bin/python
 	@scripts/need test deb browser
-	swift build $(TESTS) --build-tests $(STRICT) -Xswiftc -disable-incremental-imports
+	for product in keybusPackageTests ReleasedApplication; do \
+		swift build $(TESTS) --product $$product --jobs 1 $(STRICT) $(LEAN) -Xswiftc -disable-incremental-imports || exit; \
+	done
 	@ln -sfn tests/debug .build/debug
 
 # PyPI's varlink is the independent client in the tests.

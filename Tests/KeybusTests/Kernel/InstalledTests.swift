@@ -120,34 +120,5 @@ extension SystemdKernelTests {
             #expect(try (lines.output, monitor.events(through: "-esc").text) == ("z1\n", "z1\r\u{1B}"))
             #expect(try alert.wait() == 1)
         }
-
-        @Test func anUpgradeKeepsClientsAndAPurgeLeavesNothing() throws {
-            let monitor = try User.member.start("keybus", "monitor", "--json")
-            try monitor.events(through: "ready")
-            let files = try shell("dpkg -L keybus | grep -i keybus")
-            try shell("dpkg -i \(Installed.package(2))")
-            try monitor.waitFor("lost")
-            try monitor.events(through: "ready")
-            try shell("qemu sendkey f5")
-            try monitor.events(through: "+f5 -f5")
-            // The examples' bindings are the user's own files, which a purge rightly keeps.
-            try shell("rm -f /etc/keybus/*.bindings; dpkg --purge keybus")
-            #expect((files.split(separator: "\n").map(String.init) + ["/run/keybus"]).filter(Files.mayExist) == [])
-            #expect(
-                try shell(
-                    "find /etc/systemd -name 'keybus*'; systemctl list-units --no-legend 'keybus*'; pgrep -u keybus || :"
-                ) == "")
-
-            let make = "make -s -C \(Project.root) -o .build/release/keybus"
-            let listing =
-                "shopt -s nullglob; find /usr/local/bin /usr/local/lib/{sys,udev}* /etc/{systemd,dbus-1} -name '*keybus*' | sort"
-            let before = try shell(listing)
-            #expect(
-                try shell(
-                    "\(make) install; busctl call io.keybus.Service1 /io/keybus/Service1 io.keybus.Service1 ListDevices"
-                ).contains("AT Translated"))
-            #expect(try shell(listing) != before)
-            #expect(try shell("\(make) uninstall 2>/dev/null; \(listing); pgrep -u keybus || :") == before)
-        }
     }
 }
