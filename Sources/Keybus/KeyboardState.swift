@@ -45,6 +45,7 @@ public final class KeyboardState: Observable, Sendable {
             do throws(KeybusError) {
                 let devices = try backend.subscribe(filter, sink: sink)
                 let alerts = try backend.watchAlerts { alert in
+                    guard alert != nil || sink.state?.topAlert != nil else { return }
                     sink.state?.change(\.topAlert) { $0.topAlert = alert.map(Alert.Snapshot.init) }
                 }
                 return Ticket { withExtendedLifetime((devices, alerts)) {} }

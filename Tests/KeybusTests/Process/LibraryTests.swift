@@ -184,15 +184,20 @@ import Testing
         try await until { resources()[1] == 0 }
         let before = resources()
         do {
-            let state = try Keyboard(.socket(service.socket)).observe()
-            try await until { state.devices.map(\.name) == ["Test keyboard"] }
-            withObservationTracking {
-                _ = state.topAlert
-            } onChange: {
-                log.add("changed")
+            // The service's first word, that there is no alert, comes after the tracking begins and is no change.
+            let state = try service.process.whileStopped {
+                let state = try Keyboard(.socket(service.socket)).observe()
+                withObservationTracking {
+                    _ = state.topAlert
+                } onChange: { [weak state] in
+                    log.add(state?.topAlert?.title ?? "none")
+                }
+                return state
             }
+            try await until { state.devices.map(\.name) == ["Test keyboard"] }
             let alert = try service.ask()
-            try await until { log.text == "changed" }
+            try await until { !log.text.isEmpty }
+            #expect(log.text == "Sure?")
             withExtendedLifetime(alert) {
                 #expect((state.topAlert?.title, state.topAlert?.focus, resources()[1]) == ("Sure?", 1, 1))
             }

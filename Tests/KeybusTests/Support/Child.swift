@@ -8,6 +8,8 @@ enum Project {
     static let root = URL(fileURLWithPath: #filePath).pathComponents.dropFirst().dropLast(4).map { "/" + $0 }.joined()
     /// `plain` or `systemd` inside the guest.
     static let guest = environment("KEYBUS_GUEST")
+    /// Another architecture's executable runs under an emulator, many times slower.
+    static let patience: Microseconds = (environment("KEYBUS_UNDER_TEST") == nil ? 40 : 240) * .second
     static let python = root + "/.build/venv/bin/python"
 
     /// In the guest it runs from memory, which is quicker and which every user may read.
@@ -40,7 +42,7 @@ struct TimedOut: Error, CustomStringConvertible {
 @discardableResult func eventually<Value>(_ what: @autoclosure () -> String, _ probe: () throws -> Value?) throws
     -> Value
 {
-    let deadline = monotonicNow() + 40 * .second
+    let deadline = monotonicNow() + Project.patience
     while monotonicNow() < deadline {
         if let value = try probe() { return value }
         usleep(Project.guest == nil ? 5_000 : 25_000)
@@ -149,11 +151,11 @@ final class Child {
     }
 
     /// Runs the body while the process is stopped.
-    func whileStopped(_ body: () throws -> Void) throws {
+    func whileStopped<Value>(_ body: () throws -> Value) throws -> Value {
         kill(pid, SIGSTOP)
         defer { kill(pid, SIGCONT) }
         try waitUntil("the stop") { field("State").hasPrefix("T") }
-        try body()
+        return try body()
     }
 
     func field(_ name: String) -> String {
