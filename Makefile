@@ -97,11 +97,12 @@ test-arm64: .build/tests-ready
 	scripts/arm64 test .build/arm64/release/keybus
 
 # Not in CI, since it downloads and boots a second system.
+# With two emulated processors, that kernel can panic at boot as it patches its own code.
 .PHONY: test-debian13
 test-debian13: build
 	@scripts/need deb guest debian13
 	DEB_VERSION=1 DEB_FOLDER=.build/debian13 scripts/deb $(BINARY)
-	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --root "$$root" --timeout 600 -- \
+	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --quick --cpus 1 --root "$$root" --timeout 600 -- \
 		python3 -u Tests/Testbed/debian13.py .build/debian13/keybus_1_amd64.deb
 
 # The release build keeps only one core busy, so the tests are built beside it.
