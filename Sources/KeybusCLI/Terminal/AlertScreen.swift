@@ -3,7 +3,7 @@ import Glibc
 import KeybusCore
 import KeybusSystem
 
-/// Shows an alert on a terminal and puts the terminal back afterwards. Anywhere else, it prints the box once.
+/// Shows an alert on a terminal and puts the terminal back afterwards. Anywhere else, it only prints the box.
 final class AlertScreen {
     private let output: Output
     private let ownDescriptor: Descriptor?
@@ -12,6 +12,7 @@ final class AlertScreen {
     private var wasShared: Bool = false
     private var isEntered: Bool = false
     private var shown: String?
+    private var hasPrintedGrab: Bool = false
 
     init(path: String?) throws(KeybusError) {
         guard let path else {
@@ -52,9 +53,10 @@ final class AlertScreen {
             picture.columns = Int(size.ws_col)
         }
         guard isLive else {
-            // The one print should show a field that is live, unless the grab is slow to come.
+            // One print is enough, unless the grab is slow to come: a second one then shows that the keys count.
             if isFresh, alert.isTop, alert.isGrabbed == false { return }
-            if shown == nil {
+            if shown == nil || (alert.isGrabbed == true && !hasPrintedGrab) {
+                hasPrintedGrab = alert.isGrabbed == true
                 output.write(picture.draw(alert, secondsLeft: secondsLeft).lines.map { $0 + "\n" }.joined())
             }
             return shown = ""

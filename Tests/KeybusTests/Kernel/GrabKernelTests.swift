@@ -69,6 +69,15 @@ extension BareKernelTests {
             #expect(!prompt.errors.contains("123") && service.process.errors == "")
         }
 
+        @Test func aPrintedFieldIsShownAsLiveWhenALateGrabComes() throws {
+            try keyboard.type("+shift")
+            let prompt = try service.client("prompt", "PIN")
+            try waitUntil("the box") { prompt.errors.contains("PIN") }
+            try keyboard.type("-shift")
+            try waitUntil("the field") { prompt.errors.contains("█") }
+            #expect(prompt.errors.ranges(of: "PIN").count == 2)
+        }
+
         @Test(arguments: ["kill the owner", "stop the owner", "kill the service"]) func nobodyIsLockedOut(
             by fault: String
         ) throws {
