@@ -36,8 +36,7 @@ struct PackagingKernelTests {
         try monitor.events(through: "ready")
         try shell("qemu sendkey f5")
         try monitor.events(through: "+f5 -f5")
-        // The examples' bindings are the user's own files, which a purge rightly keeps.
-        try shell("rm -f /etc/keybus/*.bindings; dpkg --purge keybus")
+        try shell("dpkg --purge keybus")
         for file in files.split(separator: "\n") { #expect(!Files.mayExist(String(file))) }
         #expect(!Files.mayExist("/run/keybus"))
         #expect(

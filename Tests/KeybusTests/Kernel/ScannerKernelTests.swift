@@ -33,13 +33,13 @@ extension BareKernelTests {
 
         @Test func aScanThatBeginsBeforeItsNodeIsOpenIsDropped() throws {
             let (lines, subscriber) = (try reader(), try service.subscribe())
-            var scanner: TestKeyboard?
-            try service.process.whileStopped {
-                scanner = try TestKeyboard("test scanner")
-                try scanner?.type("4 0 0 6 3 8 1 3 3 +3")
+            let scanner = try service.process.whileStopped {
+                let scanner = try TestKeyboard("test scanner")
+                try scanner.type("4 0 0 6 3 8 1 3 3 +3")
+                return scanner
             }
             try subscriber.read(through: "attached")
-            try scanner?.type("-3 9 3 1 enter 5 enter")
+            try scanner.type("-3 9 3 1 enter 5 enter")
             #expect(try [next(lines), next(lines)] == ["!it began before its device was open", "5"])
         }
 
