@@ -34,9 +34,12 @@ TESTS := --scratch-path .build/tests
 SWIFT_TEST := swift test $(TESTS) --skip-build --no-parallel
 HOST_TESTS := $(SWIFT_TEST) --skip 'KernelTests|DependentTests'
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
+VENV := .build/venv/installed
+# The examples under examples/python are older than the check.
+TYPED_EXAMPLES := $(filter-out examples/python/%,$(wildcard examples/*/*.py))
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
-.PHONY: build demo demo-web test test-host test-kernel lint format fuzz soak bench install uninstall deb clean
+.PHONY: build demo demo-web test test-rules test-host test-kernel lint format fuzz soak bench install uninstall deb clean
 .NOTPARALLEL:
 
 # With link-time optimisation, Swift keeps a module's bitcode though a module that it imports has changed, and the
@@ -50,7 +53,8 @@ build:
 	@touch $(BUILT)
 
 # Unlike `build`, this needs no Swift while the executable is up to date, as under sudo.
-$(BUILT): Package.swift $(shell find Sources -type f)
+# A plain `swift build -c release` replaces the executable, which then counts as out of date.
+$(BUILT): Package.swift $(shell find Sources -type f) $(wildcard $(BINARY))
 	@$(MAKE) --no-print-directory build
 
 demo: build
@@ -64,6 +68,11 @@ test: .build/tests-ready
 	$(HOST_TESTS) >.build/host-tests.log 2>&1 & host=$$!; GUEST_CPUS=1 scripts/kernel-tests plain; guest=$$?; \
 		wait $$host; host=$$?; cat .build/host-tests.log; [ $$host = 0 ] && [ $$guest = 0 ]
 	scripts/kernel-tests systemd
+
+# The rules alone, from a debug build: the quick loop.
+test-rules:
+	@scripts/need build
+	KEYBUS_RULES_ONLY=1 swift test --scratch-path .build/rules --disable-xctest $(STRICT) $(LEAN) $(if $(ONLY),--filter '$(ONLY)')
 
 test-host: .build/tests-ready
 	$(HOST_TESTS)
@@ -112,26 +121,26 @@ test-debian13: build
 	@$(MAKE) --no-print-directory build & release=$$!; \
 		$(MAKE) --no-print-directory .build/tests-built; status=$$?; wait $$release && exit $$status
 
-# With incremental imports, a file isn't compiled again when a type that it holds only indirectly changes its size.
-.build/tests-built: .build/venv/bin/python
+.build/tests-built: $(VENV)
 	@scripts/need test deb browser
-	for product in keybusPackageTests ReleasedApplication; do \
-		swift build $(TESTS) --product $$product --jobs 1 $(STRICT) $(LEAN) -Xswiftc -disable-incremental-imports || exit; \
+	for product in keybusPackageTests ReleasedApplication ReleasedApplication2; do \
+		swift build $(TESTS) --product $$product --jobs 1 $(STRICT) $(LEAN) || exit; \
 	done
-	@ln -sfn tests/debug .build/debug
 
-# PyPI's varlink is the independent client in the tests.
-.build/venv/bin/python:
-	@scripts/need test
+$(VENV): Tests/requirements.txt
+	@scripts/need python
 	/usr/bin/python3 -m venv --system-site-packages .build/venv
-	.build/venv/bin/pip install --quiet varlink==31.0.0 || { rm -rf .build/venv; false; }
+	.build/venv/bin/pip install --quiet --requirement $<
+	@touch $@
 
-lint:
+lint: $(VENV)
 	@scripts/need lint
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
 	shellcheck $(SCRIPTS)
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config Tests/Browser/eslint.json --format unix Sources/KeybusWeb/Site
 	tsc --project Tests/Browser
+	.build/venv/bin/ruff check --no-cache --quiet
+	$(if $(TYPED_EXAMPLES),.build/venv/bin/mypy --strict --cache-dir .build/mypy $(TYPED_EXAMPLES))
 
 format:
 	swift format --in-place --recursive --parallel $(SWIFT_CODE)

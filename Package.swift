@@ -2,45 +2,78 @@
 import PackageDescription
 
 // Warnings are errors through the Makefile, and not here, so that it never reaches a package that depends on this one.
-let package = Package(
-    name: "keybus",
-    products: [
+
+/// Each module, with the modules that it imports.
+let imports: [String: [String]] = [
+    "KeybusCore": ["CEvdev"],
+    "KeybusRecording": ["KeybusCore", "CYaml"],
+    "KeybusWire": ["KeybusCore"],
+    "KeybusSystem": ["KeybusCore", "CLinux"],
+    "KeybusInput": ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"],
+    "KeybusEngine": ["KeybusRecording", "KeybusInput"],
+    "KeybusClient": ["KeybusSystem", "KeybusWire"],
+    "KeybusService": ["KeybusEngine", "KeybusWire", "CSystemd"],
+    "Keybus": ["KeybusClient", "KeybusEngine"],
+    "KeybusFoundation": ["Keybus"],
+    "KeybusFuzzing": ["KeybusInput", "KeybusRecording", "KeybusWire"],
+]
+
+/// These modules and all that they import in turn.
+///
+/// SwiftPM compiles a module again only when one of its listed dependencies changes. With a shorter list, a module
+/// would keep the old size of a type that it holds through another module, and crash.
+func closure(of modules: [String]) -> [Target.Dependency] {
+    func reach(_ name: String) -> [String] { [name] + (imports[name] ?? []).flatMap(reach) }
+    return Set(modules.flatMap(reach)).sorted().map { .target(name: $0) }
+}
+
+func module(_ name: String, path: String? = nil) -> Target {
+    .target(name: name, dependencies: closure(of: imports[name] ?? []), path: path)
+}
+
+let rules: [Target] = [
+    .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
+    .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
+    .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
+    .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
+    .systemLibrary(name: "CLinux"),
+    module("KeybusCore"), module("KeybusRecording"), module("KeybusWire"), module("KeybusSystem"),
+    module("KeybusInput"), module("KeybusEngine"), module("KeybusFuzzing", path: "Tests/Fuzzing"),
+]
+
+let frontEnds: [Target] = [
+    // No pkgConfig: these need no flags, and applications that lack their -dev packages would get a warning.
+    .systemLibrary(name: "CSystemd"),
+    .systemLibrary(name: "CMicroHTTP"),
+    module("KeybusClient"), module("KeybusService"), module("Keybus"), module("KeybusFoundation"),
+    .executableTarget(name: "KeybusCLI", dependencies: closure(of: ["KeybusClient", "KeybusService"])),
+    .executableTarget(
+        name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CMicroHTTP"]),
+        resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
+    .executableTarget(
+        name: "ReleasedApplication", dependencies: closure(of: ["KeybusFoundation"]),
+        path: "Tests/Released/Application", packageAccess: false),
+    .executableTarget(
+        name: "ReleasedApplication2", dependencies: closure(of: ["Keybus"]), path: "Tests/Released/Application2",
+        packageAccess: false),
+]
+
+let package = Package(name: "keybus", targets: rules)
+
+// `make test-rules` sets this, so that an edit to a rule compiles no front end.
+if Context.environment["KEYBUS_RULES_ONLY"] != nil {
+    package.targets.append(
+        .testTarget(
+            name: "KeybusTests", dependencies: closure(of: ["KeybusEngine", "KeybusFuzzing"]),
+            exclude: ["Kernel", "Process", "Released"]))
+} else {
+    package.products = [
         .executable(name: "keybus", targets: ["KeybusCLI"]),
         .executable(name: "keybus-web", targets: ["KeybusWeb"]),
         .library(name: "Keybus", targets: ["Keybus"]),
         .library(name: "KeybusFoundation", targets: ["KeybusFoundation"]),
-    ],
-    targets: [
-        .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
-        .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
-        .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
-        .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
-        // No pkgConfig: these need no flags, and applications that lack their -dev packages would get a warning.
-        .systemLibrary(name: "CSystemd"),
-        .systemLibrary(name: "CMicroHTTP"),
-        .systemLibrary(name: "CLinux"),
-
-        .target(name: "KeybusCore", dependencies: ["CEvdev"]),
-        .target(name: "KeybusRecording", dependencies: ["KeybusCore", "CYaml"]),
-        .target(name: "KeybusWire", dependencies: ["KeybusCore"]),
-        .target(name: "KeybusSystem", dependencies: ["KeybusCore", "CLinux"]),
-        .target(name: "KeybusInput", dependencies: ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"]),
-        .target(name: "KeybusEngine", dependencies: ["KeybusCore", "KeybusRecording", "KeybusInput"]),
-        .target(name: "KeybusClient", dependencies: ["KeybusSystem", "KeybusWire"]),
-        .target(name: "KeybusService", dependencies: ["KeybusEngine", "KeybusWire", "CSystemd"]),
-        .executableTarget(name: "KeybusCLI", dependencies: ["KeybusClient", "KeybusService"]),
-        .executableTarget(
-            name: "KeybusWeb", dependencies: ["KeybusClient", "CMicroHTTP"],
-            resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
-        .target(name: "Keybus", dependencies: ["KeybusClient", "KeybusEngine"]),
-        .target(name: "KeybusFoundation", dependencies: ["Keybus"]),
-
-        .target(
-            name: "KeybusFuzzing", dependencies: ["KeybusInput", "KeybusRecording", "KeybusWire"], path: "Tests/Fuzzing"
-        ),
-        .executableTarget(
-            name: "ReleasedApplication", dependencies: ["KeybusFoundation"], path: "Tests/Released/Application",
-            packageAccess: false),
-        .testTarget(name: "KeybusTests", dependencies: ["KeybusFoundation", "KeybusFuzzing"]),
     ]
-)
+    package.targets += frontEnds
+    package.targets.append(
+        .testTarget(name: "KeybusTests", dependencies: closure(of: ["KeybusFoundation", "KeybusFuzzing"])))
+}

@@ -1,10 +1,12 @@
 """Captures what a released keybus does, and holds a later build to it.
 
-usage: transcript.py capture|compare KEYBUS FILE
+usage: transcript.py capture KEYBUS FILE
+       transcript.py compare KEYBUS FILE...
 
-FILE is commands.json, varlink.json, dbus.json or swift.json in a release's folder under Tests/Samples. For the last,
-$APPLICATION is the executable of Application/. A later build may add fields, kinds of event, methods and flags, and may
-word standard error as it likes. Nothing else may differ.
+FILE is commands.json, varlink.json, dbus.json, swift.json or browser.json in a release's folder under Tests/Samples.
+To compare, give the same file of each release. $APPLICATIONS is the folder with the executables of Application*/, and
+$KEYBUS_WEB is the bridge. A later build may add fields, kinds of event, methods and flags, and may word standard error
+as it likes. Nothing else may differ.
 """
 import contextlib
 import functools
@@ -26,7 +28,8 @@ from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_met
 from jeepney.io.blocking import open_dbus_connection
 
 PROJECT = pathlib.Path(__file__).resolve().parents[2]
-APPLICATION = os.path.abspath(os.environ.get("APPLICATION", PROJECT / ".build/debug/ReleasedApplication"))
+APPLICATIONS = pathlib.Path(os.environ.get("APPLICATIONS", PROJECT / ".build/tests/debug")).absolute()
+KEYBUS_WEB = os.path.abspath(os.environ.get("KEYBUS_WEB", PROJECT / ".build/release/keybus-web"))
 # Only for a case that has failed.
 PATIENCE = 30
 NOBODY = 65534
@@ -37,9 +40,13 @@ FAILED = "the case failed"
 CODES = dict(
     esc=1, one=2, two=3, three=4, equal=13, backspace=14, tab=15, q=16, e=18, t=20, y=21, i=23, enter=28, ctrl=29, a=30,
     h=35, j=36, shift=42, c=46, rightshift=54, alt=56, space=57, caps=58, f1=59, num=69, kp5=76, kp6=77, kpenter=96,
-    rightctrl=97, altgr=100, left=105, right=106, volumeup=115, power=116, meta=125, f13=183, fn=464, nameless=0x2FE)
+    rightctrl=97, altgr=100, left=105, right=106, volumeup=115, power=116, meta=125, f13=183, fn=464, nameless=0x2FE,
+    f8=66, rightbrace=27, side=0x113)
+# The type and the code of each control that has a value.
+CONTROLS = dict(lid=(5, 0), dial=(2, 7))
 
 # +key is a down, -key an up, =key a repeat, a bare key a whole press, @N a wait of N seconds and ! an overflow.
+# lid:1 moves a switch, and dial:-2 turns a dial.
 SCRIPTS = {
     "mixed": "+shift h -shift i +a =a =a -a +ctrl c +alt t -alt -ctrl f13 volumeup enter",
     "flags": "caps a caps num kp5 num +rightshift +rightctrl +meta a -meta -rightctrl -rightshift +fn f1 -fn nameless",
@@ -56,6 +63,10 @@ SCRIPTS = {
     "late": "esc @5 enter",
     "ctrlenter": "+ctrl enter -ctrl",
     "idle": "-f1 @99999 f1",
+    "controls": "f1 side lid:1 dial:2 dial:-1 lid:0",
+    "gestures": "f13 @1 f13 f13 @1 +ctrl +meta -meta -ctrl +volumeup =volumeup -volumeup +rightctrl f1 -rightctrl @1 +f13",
+    "suffixes": "a one tab two f8 three enter +ctrl rightbrace -ctrl one tab",
+    "pin": "one two backspace three enter",
 }
 
 
@@ -73,6 +84,8 @@ def evemu(script):
             now += int(word[1:]) * 1_000_000
         elif word == "!":
             frame(0, 3, 0)
+        elif ":" in word:
+            frame(*CONTROLS[word.split(":")[0]], int(word.split(":")[1]))
         else:
             for value in {"+": [1], "-": [0], "=": [2]}.get(word[0], [1, 0]):
                 frame(1, CODES[word.lstrip("+-=")], value)
@@ -129,6 +142,7 @@ def another_user():
 # Commands
 
 SAMPLES = "typing.evemu typing.evtest typing.yml typing.raw16 typing.raw24 two-devices.yml records-v1.bin recorded-0.1.0.evemu"
+CONTROL_SAMPLES = "controls-v1.bin controls-0.2.0.evemu"
 COMMANDS = [
     *(f"replay {file} {form}" for file in [*SAMPLES.split(), "hello.evemu", "mixed", "flags", "lossy"]
       for form in ["", "--json", "--raw"]),
@@ -167,13 +181,41 @@ COMMANDS = [
     "alert Sure? --replay enter --default Missing", "alert Sure? --replay enter --timeout soon",
     "alert Sure? --socket missing", "wait --replay enter", "wait hyper+a --replay enter", "wait a:never --replay enter",
     "lines --replay scans --gap x", "pause --socket missing -- true", "serve --replay missing",
+    # Since 0.2.0.
+    *(f"replay {file} {flags} {form}" for form in ["", "--json", "--raw"] for file in ["controls", "controls-v1.bin"]
+      for flags in ["", "--controls", "--key sw_lid"]),
+    "replay controls-0.2.0.evemu --controls --json", "record --replay controls --controls",
+    "list --replay controls-0.2.0.evemu --controls --json",
+    *(f"wait --follow --replay {flags} {form}" for form in ["", "--json"] for flags in [
+        "gestures f13 f13:up", "gestures f13 f13:double", "gestures f13:up", "gestures f13 f13:double f13:up",
+        "gestures ctrl+meta ctrl+meta:up volumeup:repeat rightctrl+f1", "gestures f13 --debounce 0.05",
+        "controls btn_side sw_lid:on sw_lid:off rel_dial:plus rel_dial:minus", "lossy a a:up"]),
+    *(f"lines --replay suffixes {flags}" for flags in [
+        "", "--end tab", "--map 'f8=\\x1d' --json", "--end none --gap 1 --map f8=- --null", "--end tab --prefix a",
+        "--end tab --count 1", "--end tab --count 9", "--end tab --timeout 0.01", "--end none", "--map f8"]),
+    *(f"{words} {form}" for form in ["", "--json"] for words in [
+        "prompt PIN --replay pin", "prompt PIN --replay pin --secret --max 1", "prompt PIN --replay esc",
+        "alert Sure? --replay enter --grab", "alert Sure? --replay controls --button A --button B --key btn_side=A"]),
+    "prompt PIN --replay pin --max 2000", "alert Sure? --replay enter --grab --timeout 601",
+    "run chords.bindings --replay gestures", "run chords.bindings --replay controls", "run lines.bindings --replay scans",
+    "run triggers.bindings --replay mixed", "run --check chords.bindings", "run --check bad.bindings", "run missing",
+    *(f"dedicate --replay typing.evemu --device '*' {flags} | grep -v '^#'" for flags in ["", "--group till --layout de"]),
+    "dedicate --replay typing.evemu --group 'a b'", "dismiss --socket missing",
 ]
+BINDINGS = {
+    "chords": "f13 echo on\nf13:up echo off $KEYBUS_VALUE\nctrl+meta echo $KEYBUS_CHORD\nrel_dial:minus echo $KEYBUS_VALUE",
+    "lines": "device Other\nline echo no\ndevice Script*\nline echo $KEYBUS_TEXT $KEYBUS_DEVICE",
+    "triggers": "KEY_C+KEY_LEFTCTRL 1 echo $KEYBUS_CHORD $KEYBUS_VALUE # copy",
+    "bad": "f99 true",
+}
 # Each gets a service of its own, which plays the first word.
 CLIENT_COMMANDS = [
     "mixed monitor --json --count 4", "mixed monitor --key f13 --json --count 2", "tab alert Sure?",
     "enter alert Sure? --json --button A --button B", "idle alert Sure? --timeout 0.05", "holds wait ctrl+t",
     "idle wait a --timeout 0.05", "two-devices.yml list", "two-devices.yml list --json --all", "idle status --json",
     "idle pause -- sh -c 'echo ran; exit 7'", "idle pause -- keybus status --json", "idle monitor --layout de",
+    "gestures wait f13:up", "scans lines --count 2 --json", "pin prompt PIN", "idle dismiss", "idle dismiss 7",
+    "controls monitor --controls --json --count 6", "idle lines --count 1 --timeout 0.05",
 ]
 
 
@@ -263,6 +305,13 @@ def stacking():
     return log + [Varlink().send("DismissAlert", {"id": 1, "index": -1}).reply(), lower.reply(), watcher.reply()]
 
 
+def prompting():
+    owner = Varlink().send("PresentAlert", {"title": "Name", "field": "text", "keys": {"f1": 0}}, more=True)
+    log = [owner.reply(), owner.reply(), Varlink().send("WatchAlerts", more=True).reply()]
+    log += [Varlink().send("DismissAlert", {"id": 1, "button": "Missing"}).reply()]
+    return log + [Varlink().send("DismissAlert", {"id": 1, "button": "OK"}).reply(), owner.reply()]
+
+
 def withdrawing():
     owner = Varlink().send("PresentAlert", {"title": "Gone"}, more=True)
     log = [owner.reply()]
@@ -313,6 +362,18 @@ STREAMS = [
     ("lossy", "Subscribe", {}), ("hello.evemu", "Subscribe", {}), ("two-devices.yml", "Subscribe", {"devices": ["Mod*"]}),
     ("scans", "Tools.SubscribeToTyping", {}), ("enter", "Tools.SubscribeToTyping", {"devices": ["1209:*"]}),
     ("moves", "PresentAlert", {"title": "Pick", "message": "One", "buttons": ["A", "B", "Ç"], "cancel": 1, "focus": 0}),
+    ("controls", "Subscribe", {"controls": True}), ("controls", "Subscribe", {"keys": ["sw_lid"]}),
+    ("mixed", "Tools.SubscribeToMask", {}),
+]
+# These streams say nothing at a recording's end, so each has the number of replies to read.
+COUNTED_STREAMS = [
+    (4, "controls", "WatchChords", {"chords": ["btn_side", "btn_side:up", "sw_lid:on"]}),
+    (3, "mixed", "WatchChords", {"chords": ["Ctrl+C", "f13"], "devices": ["Script*"], "debounce": 0}),
+    (3, "lossy", "WatchChords", {"chords": ["shift+a", "enter"]}),
+    (4, "scans", "WatchLines", {}), (2, "lossy", "WatchLines", {}), (2, "suffixes", "WatchLines", {"devices": ["1209:*"]}),
+    (3, "suffixes", "WatchLines", {"end": ["tab"], "map": {"f8": "-"}, "prefix": "a"}),
+    *((1, "idle", "WatchChords", bad) for bad in [{}, {"chords": []}, {"chords": ["a:never"]}, {"chords": ["a"], "debounce": -1}]),
+    *((1, "idle", "WatchLines", bad) for bad in [{"gap": 0}, {"end": ["none"]}, {"end": ["nokey"]}, {"map": {"a": 1}}, {"ends": []}]),
 ]
 CALLS = [
     *((script, "PresentAlert", {"title": "Sure?"}) for script in ["enter", "esc", "tab"]),
@@ -331,10 +392,17 @@ CALLS = [
     ("idle", "Tools.FindDevices", {"devices": ["x"] * 257}), ("idle", "ListDevices", {"colour": 1}),
     ("idle", "DismissAlert", {"id": 7, "index": 0}), ("idle", "DismissAlert", {"index": 0}),
     ("idle", "org.varlink.service.GetInterfaceDescription", {"interface": "org.example"}),
+    ("pin", "PresentAlert", {"title": "PIN", "field": "secret", "max": 6}),
+    ("controls", "PresentAlert", {"title": "Sure?", "grab": True, "keys": {"btn_side": 0}}),
+    *(("idle", "PresentAlert", {"title": "", **bad}) for bad in [
+        {"field": "colour"}, {"max": 3}, {"grab": True, "timeout": 601}, {"keys": {"nokey": 0}}, {"keys": {"f1": 5}}]),
+    ("controls", "ListDevices", {"controls": True}), ("idle", "DismissAlert", {"id": 1, "index": 0, "button": "OK"}),
+    ("idle", "WatchChords", {"chords": ["a"]}), ("idle", "WatchLines", None),
 ]
 PLAIN_MEMBER_STREAMS = [
     ("mixed", "Subscribe", {}), ("mixed", "Subscribe", {"keys": ["a"]}), ("mixed", "Subscribe", {"keys": ["ctrl+c"]}),
-    ("mixed", "Tools.SubscribeToTyping", {})]
+    ("mixed", "Tools.SubscribeToTyping", {}), ("mixed", "WatchLines", {}), ("mixed", "WatchChords", {"chords": ["a"]}),
+    ("mixed", "PresentAlert", {"title": "", "grab": True}), ("mixed", "PresentAlert", {"title": "", "field": "text"})]
 
 
 def varlink_cases():
@@ -346,6 +414,11 @@ def varlink_cases():
         with service(recording):
             return tell()
 
+    def first_replies(count, recording, method, parameters):
+        with service(recording):
+            caller = Varlink().send(method, parameters, more=True)
+            return [caller.reply() for _ in range(count)]
+
     def title(recording, method, parameters):
         return f"{recording}: {method} {json.dumps(parameters)[:100]}"
 
@@ -355,7 +428,9 @@ def varlink_cases():
         yield title(*case) + " with more", lambda: call(*case, more=True)
     for case in PLAIN_MEMBER_STREAMS:
         yield title(*case) + " as a plain member", lambda: call(*case, user=another_user, more=True)
-    for tell in [describing, stacking, withdrawing, pausing, queueing, garbling, dismissing_anothers]:
+    for count, *case in COUNTED_STREAMS:
+        yield title(*case) + " with more", lambda: first_replies(count, *case)
+    for tell in [describing, prompting, stacking, withdrawing, pausing, queueing, garbling, dismissing_anothers]:
         yield tell.__name__, lambda: story("idle", tell)
     yield "typing while paused", lambda: story("mixed", typing_while_paused)
 
@@ -418,6 +493,19 @@ def unsubscribing(caller):
     return log + [pause.reply()] + caller.call("ListDevices")
 
 
+def watching(caller, count, *call):
+    log = caller.call(*call)
+    return log + [caller.receive() for _ in range(count)]
+
+
+def pausing_and_dismissing(caller):
+    log = caller.call("Pause") + caller.call("GetStatus") + caller.call("Resume") + caller.call("GetStatus")
+    log += watching(caller, 1, "WatchAlerts")
+    owner = Varlink().send("PresentAlert", {"title": "Sure?"}, more=True)
+    log += [owner.reply(), caller.receive()]
+    return log + watching(caller, 1, "DismissAlert", "xi", 1, 1) + [owner.reply()]
+
+
 def calling_as_an_outsider(_):
     with another_user():
         return DBus().call("ListDevices")
@@ -429,6 +517,15 @@ BUS_CALLS = [
     ("esc", "PresentAlert", "ssasid", "Sure?", "Why", ["A"], -1, 0), ("enter", "PresentAlert", "ssasid", "", "", [], -1, 0),
     ("idle", "PresentAlert", "ssasid", "Sure?", "", ["A"], -1, 0.05), ("idle", "PresentAlert", "ssasid", "", "", ["A"], 5, 0),
     ("idle", "PresentAlert", "ssasid", "", "", ["A"] * 17, -1, 0), ("idle", "PresentAlert", "s", "Sure?"),
+    ("pin", "Present", "sa{sv}", "PIN", {"field": ("s", "text"), "max": ("x", 4)}), ("idle", "GetStatus"),
+    ("controls", "Present", "sa{sv}", "Sure?", {"keys": ("a{sv}", {"btn_side": ("i", 0)}), "timeout": ("d", 9)}),
+    ("two-devices.yml", "FindDevices", "a{sv}", {"devices": ("as", ["Mod*"])}), ("idle", "DismissAlert", "xi", 7, 0),
+    ("idle", "WatchChords", "asa{sv}", ["a:never"], {}), ("idle", "WatchLines", "a{sv}", {"gap": ("d", 0)}),
+]
+BUS_WATCHES = [
+    ("controls", 3, "WatchChords", "asa{sv}", ["btn_side", "btn_side:up", "sw_lid:on"], {"debounce": ("d", 0)}),
+    ("scans", 2, "WatchLines", "a{sv}", {}), ("suffixes", 2, "WatchLines", "a{sv}", {"end": ("as", ["tab"])}),
+    ("controls", 9, "Subscribe", "a{sv}", {"controls": ("b", True)}),
 ]
 
 
@@ -446,7 +543,9 @@ def dbus_cases():
         yield f"{recording}: {call}", lambda: story(recording, lambda caller: caller.call(*call))
     for recording, wanted in [("lossy", {}), ("hello.evemu", {})] + [("mixed", each) for each in FILTERS + BAD_FILTERS]:
         yield f"{recording}: Subscribe {wanted}", lambda: story(recording, lambda caller: caller.subscribe(wanted))
-    for tell in [introspecting, resubscribing, unsubscribing, calling_as_an_outsider]:
+    for recording, *watch in BUS_WATCHES:
+        yield f"{recording}: {watch}", lambda: story(recording, lambda caller: watching(caller, *watch))
+    for tell in [introspecting, pausing_and_dismissing, resubscribing, unsubscribing, calling_as_an_outsider]:
         yield tell.__name__, lambda: story("idle", tell)
 
 
@@ -454,13 +553,27 @@ def dbus_cases():
 
 
 def swift_cases():
-    def run():
+    def run(name):
         with service("idle"):
-            words = [APPLICATION, os.environ["KEYBUS_SOCKET"], PROJECT / "Tests/Samples"]
+            words = [APPLICATIONS / name, os.environ["KEYBUS_SOCKET"], PROJECT / "Tests/Samples"]
             result = subprocess.run(words, stdout=subprocess.PIPE, encoding="utf-8", timeout=PATIENCE)
             return [*result.stdout.splitlines(), f"status {result.returncode}"]
 
-    yield "the application", run
+    yield "the application", lambda: run("ReleasedApplication")
+    yield "the application of 0.2.0", lambda: run("ReleasedApplication2")
+
+
+# The browser
+
+
+def browser_cases():
+    def run():
+        os.environ.update(KEYBUS="keybus", KEYBUS_WEB=KEYBUS_WEB)
+        sys.path.insert(0, str(PROJECT / "Tests/Browser"))
+        import released_page
+        return steady(released_page.tour())
+
+    yield "the page", run
 
 
 # The comparison
@@ -472,7 +585,7 @@ def steady(value, is_live=True):
         return [steady(item, is_live) for item in value]
     if not isinstance(value, dict):
         return value
-    unsteady = {"version", "pid", "uid", "command", "advice"} | ({"time"} if is_live else set())
+    unsteady = {"version", "pid", "uid", "command", "advice", "remaining", "warning"} | ({"time"} if is_live else set())
 
     def blank(item):
         return [item[0], blank(item[1])] if isinstance(item, tuple) else f"any {type(item).__name__}"
@@ -527,7 +640,9 @@ def prepare(keybus):
     os.chmod("bin/keybus", 0o755)
     for name, script in SCRIPTS.items():
         pathlib.Path(name).write_text(evemu(script))
-    for name in SAMPLES.split():
+    for name, text in BINDINGS.items():
+        pathlib.Path(name + ".bindings").write_text(text)
+    for name in SAMPLES.split() + CONTROL_SAMPLES.split():
         os.symlink(PROJECT / "Tests/Samples" / name, name)
     os.symlink(PROJECT / "demo/hello.evemu", "hello.evemu")
     path = f"{os.getcwd()}/bin:{os.environ['PATH']}"
@@ -541,7 +656,8 @@ def run_share(part, keybus, share):
     with tempfile.TemporaryDirectory(prefix="keybus-released-") as folder:
         os.chdir(folder)
         prepare(keybus)
-        cases = {"commands": command_cases, "varlink": varlink_cases, "dbus": dbus_cases, "swift": swift_cases}[part]()
+        cases = {"commands": command_cases, "varlink": varlink_cases, "dbus": dbus_cases, "swift": swift_cases,
+                 "browser": browser_cases}[part]()
         for number, (title, run) in itertools.islice(enumerate(cases), share, None, SHARES):
             try:
                 results.append((number, title, run()))
@@ -568,8 +684,14 @@ def capture(keybus, file):
     file.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
 
 
-def compare(keybus, file):
-    captured, found = json.loads(file.read_text(encoding="utf-8")), run_all(file.stem, keybus)
+def compare(keybus, *files):
+    found = run_all(files[0].stem, keybus)
+    for file in files:
+        hold_to(file, found)
+
+
+def hold_to(file, found):
+    captured = json.loads(file.read_text(encoding="utf-8"))
     promise, breaches = Promise(captured), []
     for title, old in captured.items():
         new = found.get(title, [FAILED, "the case is gone"])
@@ -582,6 +704,6 @@ def compare(keybus, file):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) < 4:
         sys.exit(__doc__)
-    {"capture": capture, "compare": compare}[sys.argv[1]](os.path.abspath(sys.argv[2]), pathlib.Path(sys.argv[3]))
+    {"capture": capture, "compare": compare}[sys.argv[1]](os.path.abspath(sys.argv[2]), *map(pathlib.Path, sys.argv[3:]))

@@ -28,8 +28,12 @@ enum Project {
         }
         let sources = FileManager.default.subpaths(atPath: root + "/Sources") ?? []
         let isFresh = sources.allSatisfy { changed("/Sources/" + $0) <= changed("/.build/built") }
-        return root + (isFresh ? "/.build/release/" : "/.build/debug/") + name
+        return (isFresh ? root + "/.build/release" : products) + "/" + name
     }
+
+    /// The folder with all that was built together with these tests.
+    static let products = URL(fileURLWithPath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent()
+        .path
 
     static func sample(_ name: String) -> String { root + "/Tests/Samples/" + name }
 }
