@@ -72,7 +72,7 @@ test: .build/tests-ready
 # The rules alone, from a debug build: the quick loop.
 test-rules:
 	@scripts/need build
-	KEYBUS_RULES_ONLY=1 swift test --scratch-path .build/rules --disable-xctest $(STRICT) $(LEAN) $(if $(ONLY),--filter '$(ONLY)')
+	KEYBUS_RULES_ONLY=1 swift test --scratch-path .build/rules --disable-xctest --skip FuzzTests $(STRICT) $(LEAN) $(if $(ONLY),--filter '$(ONLY)')
 
 test-host: .build/tests-ready
 	$(HOST_TESTS)

@@ -15,6 +15,8 @@ final class TextReader: FormatReader {
     /// The error for a file that turns out to have nothing but another tool's output.
     private var refusal: Damage?
     private var wasPadded: Bool = false
+    /// True once an event without a comment mark has been read. An event behind such a mark is then commented out.
+    private var hasUnmarkedEvent: Bool = false
 
     init(batch: RecordingBatch) { (self.batch, libinput) = (batch, LibinputReader(batch: batch)) }
 
@@ -78,7 +80,10 @@ final class TextReader: FormatReader {
         let isOwnComment = line.text.starts(with: "# EV_") || line.text.starts(with: "# ---")
         if line.isComment, tagged.format != .evtest, !isOwnComment { return false }
         let isWrapped = wrapped.isInUse && sieve.isBehindEvent && tagged.lead.plainWords <= 1
-        let isQuoted = tagged.hasWordsBehind || (tagged.hasWordsAhead && !isWrapped)
+        // A report may have a comment mark ahead of every line of evtest's output.
+        let hasMarginOfMarks = tagged.lead.equals("# ") && !hasUnmarkedEvent
+        let isQuoted = tagged.hasWordsBehind || (tagged.hasWordsAhead && !isWrapped && !hasMarginOfMarks)
+        if !isQuoted, !line.isComment, tagged.hasEvent { hasUnmarkedEvent = true }
         // What only starts like an event is left to be judged as prose or as remains.
         guard tagged.hasEvent || (!isQuoted && (tagged.lead.isAtEnd || tagged.format == .evtest)) else { return false }
         if tagged.hasRemainsAhead, !isQuoted { try sieve.noteRemains(line: line.number) }

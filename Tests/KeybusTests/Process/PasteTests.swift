@@ -6,6 +6,14 @@ import Testing
 @Suite struct PasteTests: ReplayingSuite {
     let scratch = Scratch()
 
+    @Test func evtestBehindCommentMarksIsReadUnlessOnlySomeLinesHaveThem() throws {
+        let events = lines(of: "typing.evtest").filter(isEvent)
+        let marked = try replay(events.map { "# \($0)\n" }.joined().utf8)
+        #expect(marked.events.keys == Self.typed && marked.errors == "")
+        let mixed = try replay(events.map { ($0.contains("KEY_H") ? "# " : "") + $0 + "\n" }.joined().utf8)
+        #expect(!mixed.events.keys.contains("+h") && mixed.errors.contains("quotation"))
+    }
+
     @Test(arguments: textSamples)
     func filesAsPeopleSaveAndPasteThem(sample: String) throws {
         let lines = lines(of: sample)
