@@ -7,15 +7,16 @@ import PackageDescription
 let imports: [String: [String]] = [
     "KeybusCore": ["CEvdev"],
     "KeybusRecording": ["KeybusCore", "CYaml"],
-    "KeybusWire": ["KeybusCore"],
+    "KeybusAPI": ["KeybusCore"],
+    "KeybusSetup": ["KeybusCore"],
     "KeybusSystem": ["KeybusCore", "CLinux"],
     "KeybusInput": ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"],
-    "KeybusEngine": ["KeybusRecording", "KeybusInput"],
-    "KeybusClient": ["KeybusSystem", "KeybusWire"],
-    "KeybusService": ["KeybusEngine", "KeybusWire", "CSystemd"],
+    "KeybusEngine": ["KeybusAPI", "KeybusRecording", "KeybusInput"],
+    "KeybusClient": ["KeybusAPI", "KeybusSystem"],
+    "KeybusService": ["KeybusEngine", "KeybusSetup", "CSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
-    "KeybusFuzzing": ["KeybusInput", "KeybusRecording", "KeybusWire"],
+    "KeybusFuzzing": ["KeybusAPI", "KeybusInput", "KeybusRecording", "KeybusSetup"],
 ]
 
 /// These modules and all that they import in turn.
@@ -37,7 +38,7 @@ let rules: [Target] = [
     .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
     .systemLibrary(name: "CLinux"),
-    module("KeybusCore"), module("KeybusRecording"), module("KeybusWire"), module("KeybusSystem"),
+    module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
     module("KeybusInput"), module("KeybusEngine"), module("KeybusFuzzing", path: "Tests/Fuzzing"),
 ]
 

@@ -34,6 +34,12 @@ extension Alert {
             (self.index, self.button, self.reason, self.text) = (index, button, reason, text)
         }
 
+        init(_ answer: AlertAnswer) {
+            self.init(
+                index: answer.index, button: answer.button, reason: Reason(description: answer.reason.rawValue),
+                text: answer.text?.string)
+        }
+
         /// The button and the reason, and never a prompt's text.
         public var description: String { "\(button?.visible ?? "no button") (\(reason))" }
     }

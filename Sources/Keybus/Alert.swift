@@ -76,4 +76,24 @@ public struct Alert {
             devices: devices, delegate: delegate)
         self.grabs = grabs
     }
+
+    var options: AlertRequest.Options {
+        var options = AlertRequest.Options(title: title)
+        options.message = message
+        options.buttons = buttons.map(\.label)
+        options.cancel = buttons.firstIndex(where: \.isCancel)
+        options.focus = focus
+        options.arm = armingDelay.map(Self.span)
+        options.timeout = timeout.map(Self.span)
+        options.devices = devices
+        let keys = buttons.enumerated().flatMap { index, button in button.keys.map { ($0, index) } }
+        options.keys = Dictionary(keys) { first, _ in first }
+        options.grabs = grabs
+        return options
+    }
+
+    /// A negative span stays negative, so that it is refused.
+    private static func span(_ duration: Duration) -> Microseconds {
+        duration < .zero ? -1 : Microseconds(clamping: duration)
+    }
 }

@@ -16,6 +16,13 @@ public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
         (self.chord, self.deviceID, self.time, self.isSynthetic) = (chord, deviceID, time, isSynthetic)
     }
 
+    /// - Parameter chords: Those that were asked for.
+    init(_ fired: Fired, among chords: [Chord]) {
+        self.init(
+            chords[fired.index], deviceID: fired.device, time: .microseconds(fired.time), isSynthetic: fired.isSynthetic
+        )
+    }
+
     /// The chord in the form that `Chord` reads.
     public var description: String { chord.description }
 }

@@ -60,9 +60,8 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
     }
 
     init(_ event: Event, info: DeviceInfo?) {
-        var base = event
-        (base.keyClass, base.sequence) = (.command, nil)
-        (self.base, device) = (base, info.map(Device.init))
+        base = event.published
+        device = info.map(Device.init)
     }
 
     /// What the event is about.

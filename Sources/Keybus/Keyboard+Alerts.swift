@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 
 extension Keyboard {
@@ -6,7 +7,7 @@ extension Keyboard {
     /// - Returns: The answer, after the chosen button's action has run.
     /// - Throws: `CancellationError`, or a ``KeybusError`` if the alert is not valid, the service goes away, or the recording ends first.
     @discardableResult public nonisolated(nonsending) func present(_ alert: Alert) async throws -> Alert.Answer {
-        try await ask(alert, field: nil, maxLength: nil, onChange: nil)
+        try await ask(alert, alert.options, onChange: nil)
     }
 
     /// Presents an alert with a text field, and waits for its answer. It always grabs, so the typing reaches nothing else.
@@ -21,35 +22,29 @@ extension Keyboard {
     public nonisolated(nonsending) func prompt(
         _ alert: Alert, secret: Bool = false, maxLength: Int? = nil, onChange: ((Alert.Snapshot) -> Void)? = nil
     ) async throws -> Alert.Answer {
-        try await ask(alert, field: secret ? .secret : .text, maxLength: maxLength, onChange: onChange)
+        var options = alert.options
+        options.field = secret ? .secret : .text
+        options.maxLength = maxLength
+        return try await ask(alert, options, onChange: onChange)
     }
 
     /// Ends an alert of this user's, with the button at that index or with none.
     public func dismiss(_ id: Alert.Snapshot.ID, index: Int = -1) async throws(KeybusError) {
-        try await worker.call { backend throws(KeybusError) in try backend.dismiss(id, with: .index(index)) }
+        _ = try await worker.ask { DismissAlert(id, with: .index(index)) }
     }
 
     /// Ends an alert of this user's, with the button that has that label.
     public func dismiss(_ id: Alert.Snapshot.ID, button label: String) async throws(KeybusError) {
-        try await worker.call { backend throws(KeybusError) in try backend.dismiss(id, with: .label(label)) }
+        _ = try await worker.ask { DismissAlert(id, with: .label(label)) }
     }
 
     private nonisolated(nonsending) func ask(
-        _ alert: Alert, field: AlertRequest.Field?, maxLength: Int?, onChange: ((Alert.Snapshot) -> Void)?
+        _ alert: Alert, _ options: AlertRequest.Options, onChange: ((Alert.Snapshot) -> Void)?
     ) async throws -> Alert.Answer {
-        let keys = alert.buttons.enumerated().flatMap { index, button in button.keys.map { ($0, index) } }
-        let request = try explaining { () throws(Refusal) in
-            try AlertRequest(
-                title: alert.title, message: alert.message, buttons: alert.buttons.map(\.label),
-                cancel: alert.buttons.firstIndex(where: \.isCancel), focus: alert.focus,
-                arm: alert.armingDelay.map { $0 / .seconds(1) },
-                timeout: alert.timeout.map { $0 / .seconds(1) }, devices: alert.devices,
-                keys: Dictionary(keys) { first, _ in first },
-                grabs: alert.grabs, field: field, maxLength: maxLength)
-        }
+        let call = try explaining { () throws(Refusal) in try PresentAlert(options) }
         try Task.checkCancellation()
         alert.delegate?.alertWillPresent(alert)
-        let news = news(of: request)
+        let news = news(of: call)
         guard var update = try await news.next() else { throw CancellationError() }
         alert.delegate?.alertDidPresent(alert)
 
@@ -60,29 +55,33 @@ extension Keyboard {
             alert.delegate?.alert(alert, didDismissWith: answer)
         }
         while true {
-            if let last = update.answer {
-                let reason = Alert.Answer.Reason(description: last.reason.rawValue)
-                let result = Alert.Answer(
-                    index: last.index, button: last.button, reason: reason, text: last.text?.string)
-                answer = result
-                return result
+            switch update {
+            case .answered(let given):
+                answer = given
+                return given
+            case .changed(let snapshot): onChange?(snapshot)
             }
-            onChange?(Alert.Snapshot(update.alert))
             guard let next = try await news.next() else { throw CancellationError() }
             update = next
         }
     }
 
-    private func news(of request: AlertRequest) -> KeyboardSequence<AlertUpdate> {
+    private func news(of call: PresentAlert) -> KeyboardSequence<AlertUpdate> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
-            try backend.present(request) { result in
-                do throws(KeybusError) {
-                    let update = try result.get()
-                    if update.answer != nil || channel.backlog < Limit.backlog.value { channel.send(.element(update)) }
-                } catch {
-                    channel.end(error)
+            let reader = Relay(to: channel) { reply in
+                switch reply.item {
+                case .alert(let state?) where channel.backlog < Limit.backlog.value:
+                    channel.send(.element(.changed(Alert.Snapshot(state))))
+                case .answer(let answer, _): channel.send(.element(.answered(Alert.Answer(answer))))
+                default: break
                 }
             }
+            return try backend.open(call, for: reader)
         }
     }
+}
+
+private enum AlertUpdate: Sendable {
+    case changed(Alert.Snapshot)
+    case answered(Alert.Answer)
 }

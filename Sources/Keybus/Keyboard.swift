@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusClient
 @_exported import KeybusCore
 import KeybusEngine

@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 
 /// Events, chords or lines from a ``Keyboard``, for one consumer.
@@ -11,19 +12,24 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
 
         /// Waits for the next element. Gives nil at the end of a recording, and once the task is cancelled.
         public mutating func next() async throws(KeybusError) -> Element? { try await sequence.next() }
+
+        /// Waits for the next element without leaving the caller's isolation. The stream's closures run there too.
+        public mutating func next(isolation actor: isolated (any Actor)?) async throws(KeybusError) -> Element? {
+            try await sequence.next(isolation: actor)
+        }
     }
 
     private let channel: Channel<Element>
     private let lease: Lease
 
-    init(worker: Worker, open: @escaping @Sendable (any Backend, Channel<Element>) throws(KeybusError) -> Ticket) {
+    init(worker: Worker, open: @escaping @Sendable (any Backend, Channel<Element>) throws(KeybusError) -> OpenStream) {
         let channel = Channel<Element>(mailbox: worker.mailbox)
         self.channel = channel
         lease = worker.lease { backend in
             do throws(KeybusError) {
-                let ticket = try open(backend, channel)
+                let stream = try open(backend, channel)
                 // A recording may be waiting for this consumer to make room, and others for the recording.
-                return Ticket { withExtendedLifetime(ticket) { channel.demand() } }
+                return Ticket { withExtendedLifetime(stream) { channel.askForMore() } }
             } catch {
                 channel.end(error)
                 return nil
@@ -36,16 +42,16 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
 
     func end() { lease.end() }
 
-    func next() async throws(KeybusError) -> Element? {
+    func next(isolation actor: isolated (any Actor)? = #isolation) async throws(KeybusError) -> Element? {
         while true {
             let outcome = await withTaskCancellationHandler {
-                await channel.next()
+                await channel.next(isolation: actor)
             } onCancel: {
                 channel.cancel()
             }
             switch outcome {
             case .item(.element(let element)): return element
-            case .item(.notice(let notify)): notify()
+            case .item(.work(let work)): work()
             case .end(let error):
                 lease.end()
                 if let error { throw error }

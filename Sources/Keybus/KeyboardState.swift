@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 import Observation
 import Synchronization
@@ -13,27 +14,6 @@ public final class KeyboardState: Observable, Sendable {
         var lease: Lease?
     }
 
-    private final class DeviceSink: EventSink {
-        let backlog: Int = 0
-        weak var state: KeyboardState?
-
-        init(_ state: KeyboardState?) { self.state = state }
-
-        func receive(_ event: Event, device: DeviceInfo?) {
-            guard let device else { return }
-            state?.change(\.devices) {
-                $0.devices =
-                    $0.devices.filter { $0.id != device.id } + (event.kind == .attached ? [Device(device)] : [])
-            }
-        }
-
-        func flush() {}
-
-        func end(_ error: KeybusError?) {
-            if let error { state?.change(\.error) { $0.error = error } }
-        }
-    }
-
     private let registrar: ObservationRegistrar = ObservationRegistrar()
     private let values: Mutex<Values> = Mutex(Values())
 
@@ -41,16 +21,14 @@ public final class KeyboardState: Observable, Sendable {
         let lease = worker.lease { [weak self] backend in
             var filter = EventFilter()
             filter.kinds = [.attached, .detached]
-            let sink = DeviceSink(self)
+            let reader = Listener(onEnd: { [weak self] in self?.note($0) }, { [weak self] in self?.note($0) })
             do throws(KeybusError) {
-                let devices = try backend.subscribe(filter, sink: sink)
-                let alerts = try backend.watchAlerts { alert in
-                    guard alert != nil || sink.state?.topAlert != nil else { return }
-                    sink.state?.change(\.topAlert) { $0.topAlert = alert.map(Alert.Snapshot.init) }
-                }
-                return Ticket { withExtendedLifetime((devices, alerts)) {} }
+                let streams = [
+                    try backend.open(Subscribe(filter), for: reader), try backend.open(WatchAlerts(), for: reader),
+                ]
+                return Ticket { withExtendedLifetime(streams) {} }
             } catch {
-                sink.end(error)
+                reader.end(error)
                 return nil
             }
         }
@@ -73,6 +51,23 @@ public final class KeyboardState: Observable, Sendable {
     public var error: KeybusError? {
         registrar.access(self, keyPath: \.error)
         return values.withLock { $0.error }
+    }
+
+    private func note(_ item: Item) {
+        switch item {
+        case .notice(let event, let device?):
+            change(\.devices) { values in
+                values.devices.removeAll { $0.id == device.id }
+                if event.kind == .attached { values.devices.append(Device(device)) }
+            }
+        case .alert(let alert) where alert != nil || values.withLock({ $0.topAlert != nil }):
+            change(\.topAlert) { $0.topAlert = alert.map(Alert.Snapshot.init) }
+        default: break
+        }
+    }
+
+    private func note(_ error: KeybusError?) {
+        if let error { change(\.error) { $0.error = error } }
     }
 
     /// The change comes before the news of it: an observer on another thread reads at once, and must see the new value.

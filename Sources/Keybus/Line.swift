@@ -18,6 +18,15 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             (self.gap, self.end, self.map, self.prefix) = (gap, end, map, prefix)
         }
 
+        var base: LineOptions {
+            var base = LineOptions()
+            base.gap = gap.map { max(1, Microseconds(clamping: $0)) }
+            base.end = end.map { $0.isEmpty ? ["none"] : $0.map(\.description) }
+            base.map = map.isEmpty ? nil : map.map { LineOptions.Mapping(key: $0.shortName, text: $1) }
+            base.prefix = prefix.isEmpty ? nil : prefix
+            return base
+        }
+
         /// The options that are set, such as `end: tab, prefix: ]E0`.
         public var description: String {
             let ends = end.map { $0.isEmpty ? ["none"] : $0.map(\.description) } ?? ["enter"]
@@ -32,7 +41,9 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
     public struct Drop: Hashable, Sendable, CustomStringConvertible {
         /// Why a line is dropped. Later versions may add reasons.
         public struct Reason: Hashable, Sendable, CustomStringConvertible {
-            /// The reason as the bus gives it, such as `events were lost`.
+            /// The reason's code on the bus, such as `lost_events`.
+            public let code: String
+            /// The reason for people, such as `events were lost`.
             public let description: String
 
             /// Some of its keys may have been lost, or the service went away.
@@ -48,26 +59,32 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             /// It lacks the prefix.
             public static let noPrefix: Reason = Reason(.noPrefix)
             /// It has a key with no text, which `map` doesn't name.
-            public static let unmappedKey: Reason = Reason(.strayKey(""))
+            public static let unmappedKey: Reason = Reason(.strayKey)
             /// Another device held a modifier, which may have changed its text.
             public static let borrowedModifier: Reason = Reason(.borrowedModifier)
             /// A dead key was followed by nothing that it combines with.
             public static let loneDeadKey: Reason = Reason(.loneDeadKey)
             /// A pause hid some of it.
-            public static let paused: Reason = Reason(.covered(.pause))
+            public static let paused: Reason = Reason(.paused)
             /// Another user's session was in front.
-            public static let background: Reason = Reason(.covered(.background))
+            public static let background: Reason = Reason(.background)
             /// An alert's grab took some of it.
-            public static let grabbed: Reason = Reason(.covered(.grab))
+            public static let grabbed: Reason = Reason(.grabbed)
             /// It may have begun before its device was open.
             public static let justOpened: Reason = Reason(.justOpened)
             /// It began before the subscription did.
             public static let begunEarlier: Reason = Reason(.begunEarlier)
+
+            /// Whether the two have the same code.
+            public static func == (left: Reason, right: Reason) -> Bool { left.code == right.code }
+
+            /// Hashes the code.
+            public func hash(into hasher: inout Hasher) { hasher.combine(code) }
         }
 
         /// Why it was dropped.
         public let reason: Reason
-        /// What would mend it. A flag that it names, such as `--gap`, is the property of ``Line/Options`` of that name.
+        /// What would mend it.
         public let advice: String
         /// The device that typed it, where that is known.
         public let deviceID: Device.ID?
@@ -80,8 +97,9 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         }
 
         init(_ drop: LineDrop) {
+            let wording = drop.wording(in: .swift)
             self.init(
-                reason: Reason(description: drop.reason), advice: drop.advice,
+                reason: Reason(code: wording.code, description: wording.reason), advice: wording.advice,
                 deviceID: drop.device == 0 ? nil : drop.device,
                 time: .microseconds(drop.time))
         }
@@ -104,6 +122,11 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         (self.text, self.deviceID, self.time, self.device) = (text, deviceID, time, device)
     }
 
+    init(_ line: ScannedLine) {
+        self.init(
+            text: line.text, deviceID: line.device.id, time: .microseconds(line.time), device: Device(line.device))
+    }
+
     /// The text, safe to show on a terminal.
     public var description: String { text.visible }
 
@@ -117,5 +140,5 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension Line.Drop.Reason {
-    fileprivate init(_ doubt: LineDoubt) { self.init(description: doubt.reason) }
+    fileprivate init(_ doubt: LineDoubt) { self.init(code: doubt.rawValue, description: doubt.reason) }
 }

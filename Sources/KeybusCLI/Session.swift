@@ -1,10 +1,12 @@
 import Glibc
-import KeybusClient
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
 
 /// One run of a command on the event loop, up to its exit status.
 final class Session: Consumer {
+    static let backgroundWarning: String = "Another user's session is in front, so typing is withheld until yours is."
+
     /// A command waits for its output, and so holds nothing back.
     let backlog: Int = 0
     /// What the end of the stream gives.
@@ -17,6 +19,7 @@ final class Session: Consumer {
     private(set) lazy var signals: Signals? = try? Signals(loop: loop)
     private var outcome: Result<ExitStatus, KeybusError>?
     private let start: Microseconds = monotonicNow()
+    private var runsInRealTime: Bool = true
     private var catchesSignals: Bool = false
 
     init() throws(KeybusError) { loop = try EventLoop() }
@@ -24,13 +27,11 @@ final class Session: Consumer {
     var isOver: Bool { outcome != nil }
     var isWaiting: Bool { !isOver }
 
-    func noteBreak() { warn("The service went away. Presses and switches are missed until it is back.") }
-
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
     /// - Parameter controls: Whether a device with controls and no key will do.
     func open(_ source: Source, _ arguments: Arguments, controls: Bool = false) throws(KeybusError) -> any Backend {
-        let backend = try source.open(arguments, on: loop)
-        (backend as? RemoteBackend)?.deadline = try arguments.span(.timeout).map { start + $0 }
+        let backend = try source.open(arguments, on: loop, deadline: arguments.span(.timeout).map { start + $0 })
+        runsInRealTime = !source.isReplay
         let patterns = arguments.values(.device)
         guard !patterns.isEmpty || source == .direct else { return backend }
         if source.isReplay, try backend.devices(matching: patterns, controls: controls).isEmpty {
@@ -59,15 +60,14 @@ final class Session: Consumer {
 
     /// Ends the session after that time: with that status or `statusAtEnd`, or with an error if it is the service that is silent.
     func end(after timeout: Microseconds?, on backend: any Backend, with status: ExitStatus? = nil) -> Ticket {
-        let remote = backend as? RemoteBackend
         var question: Ticket?
         let timer = backend.timeline.timer { [self] in
             statusAtEnd = status ?? statusAtEnd
-            question = remote?.confirmSilence(then: end)
-            if question == nil { end(nil) }
+            if runsInRealTime { question = backend.confirmSilence(then: end) } else { end(nil) }
         }
-        timer.deadline = timeout.map { remote?.deadline ?? backend.timeline.now + $0 }
-        return Ticket { timer.deadline = nil }
+        // The time that it took to reach the service counts too.
+        timer.deadline = timeout.map { (runsInRealTime ? start : backend.timeline.now) + $0 }
+        return Ticket { withExtendedLifetime(question.take()) { timer.deadline = nil } }
     }
 
     /// The first outcome stands.
@@ -120,7 +120,7 @@ final class Session: Consumer {
         -> ExitStatus
     {
         catchSignals()
-        backend?.demand()
+        backend?.resume()
         withExtendedLifetime((backend, kept)) {
             loop.run()
             cleanUp()

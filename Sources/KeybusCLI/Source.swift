@@ -1,4 +1,5 @@
 import Glibc
+import KeybusAPI
 import KeybusClient
 import KeybusCore
 import KeybusEngine
@@ -41,20 +42,24 @@ enum Source: Equatable {
 
     var isReplay: Bool { if case .replay = self { true } else { false } }
 
-    /// - Parameter looksOnly: Grabs nothing, and leaves it to the caller to explain what can't be opened.
-    func open(_ arguments: Arguments, on loop: EventLoop, looksOnly: Bool = false) throws(KeybusError) -> any Backend {
+    /// - Parameters:
+    ///   - looksOnly: Grabs nothing, and leaves it to the caller to explain what can't be opened.
+    ///   - deadline: When the command's timeout ends. No call to the service waits much longer.
+    func open(_ arguments: Arguments, on loop: EventLoop, looksOnly: Bool = false, deadline: Microseconds? = nil)
+        throws(KeybusError) -> any Backend
+    {
         guard case .socket(let path) = self else {
             let engine = try engine(arguments, on: loop, grabs: !looksOnly)
-            if !looksOnly, let live = engine.source as? LiveSource {
+            if !looksOnly {
                 try engine.requireAccess()
-                live.reportFaults(to: warn)
+                engine.source.reportFaults(to: warn)
             }
             return engine.backend()
         }
         try refuse(
             [.speed] + Option.layoutOptions, in: arguments,
             because: "the service has its own. Add --direct or --replay")
-        return RemoteBackend(socket: path, loop: loop)
+        return RemoteBackend(socket: path, loop: loop, deadline: deadline)
     }
 
     /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.

@@ -1,9 +1,9 @@
 import Glibc
-import KeybusClient
+import KeybusAPI
 import KeybusCore
 
-/// A subscription that ends up in an output, and is balanced even when the command is interrupted.
-final class StreamWriter: EventSink {
+/// A stream of events that ends up in an output, and is balanced even when the command is interrupted.
+final class StreamWriter: Reader {
     /// Appends an event to the output's buffer.
     typealias Format = (Event, DeviceInfo?) -> Void
 
@@ -13,40 +13,50 @@ final class StreamWriter: EventSink {
     private let session: Session
     private let output: Output
     private let format: Format
-    private let filter: EventFilter
     private var keysLeft: Int
-    /// Until it has been asked what this process may see.
-    private var service: RemoteBackend?
-    private var ledger: StreamLedger = StreamLedger()
+    /// Runs once, when the stream is ready.
+    private var onReady: (() -> Void)?
 
     /// - Parameter count: How many key events to write.
-    init(session: Session, output: Output, filter: EventFilter, count: Int? = nil, format: @escaping Format) {
-        (self.session, self.output, self.filter, self.format, keysLeft) = (
-            session, output, filter, format, count ?? .max
-        )
+    init(session: Session, output: Output, count: Int? = nil, format: @escaping Format) {
+        self.session = session
+        self.output = output
+        self.format = format
+        keysLeft = count ?? .max
     }
 
-    /// - Parameter diesOfSignal: False where an interrupt is the usual way to finish.
-    func run(on backend: any Backend, diesOfSignal: Bool = false, cleanUp: () -> Void = {}) throws(KeybusError)
-        -> ExitStatus
-    {
+    /// - Parameters:
+    ///   - expectsTyping: Whether the user would miss typing that is withheld.
+    ///   - diesOfSignal: False where an interrupt is the usual way to finish.
+    func run(
+        _ call: some StreamCall, on backend: any Backend, expectsTyping: Bool, diesOfSignal: Bool = false,
+        cleanUp: () -> Void = {}
+    ) throws(KeybusError) -> ExitStatus {
+        var stream: OpenStream?
         session.onStop = { [self] signal in
-            if filter.passes(.up) { for event in ledger.releaseKeys(at: ledger.time) { receive(event, device: nil) } }
+            stream?.close()
             flush()
             if diesOfSignal { session.stop(by: signal) } else { session.finish(.done) }
-            keysLeft = 0
         }
-        service = backend as? RemoteBackend
+        if expectsTyping, Output.standardError.isTerminal { onReady = { Self.explainWithheldTyping(on: backend) } }
         session.catchSignals()
         let pipeWatch = output.descriptor == STDOUT_FILENO ? session.watchForClosedPipe() : nil
-        return try session.run(backend, keeping: try backend.subscribe(filter, sink: self), pipeWatch, cleanUp: cleanUp)
+        stream = try backend.open(call, for: self)
+        return try session.run(backend, keeping: stream, pipeWatch, cleanUp: cleanUp)
     }
 
-    func receive(_ event: Event, device: DeviceInfo?) {
-        guard keysLeft > 0 else { return }
-        ledger.note(event, device: device)
+    func receive(_ reply: Reply) {
+        guard keysLeft > 0, let (event, device) = reply.item.event else { return }
+        guard event.kind.isNotice else { return receive(key: event) }
         format(event, device)
-        guard event.kind.isKey || (event.kind.hasValue && !event.isInitial) else { return explain(event) }
+        if event.kind == .background { warn(Session.backgroundWarning) }
+        if event.kind == .ready { onReady.take()?() }
+    }
+
+    func receive(key event: Event) {
+        guard keysLeft > 0 else { return }
+        format(event, nil)
+        guard !event.isInitial else { return }
         hasWrittenKey = true
         guard keysLeft != .max else { return }
         keysLeft -= 1
@@ -61,18 +71,13 @@ final class StreamWriter: EventSink {
     }
 
     /// Someone who types and sees nothing should learn why.
-    private func explain(_ event: Event) {
-        if event.kind == .background {
-            warn("Another user's session is in front, so typing is withheld until yours is.")
+    private static func explainWithheldTyping(on backend: any Backend) {
+        guard let own = try? backend.status().listeners.first(where: { $0.pid == getpid() }), !own.seesTyping else {
+            return
         }
-        guard event.kind == .ready, let service = service.take(), filter.keys.isEmpty, filter.chords.isEmpty,
-            Output.standardError.isTerminal,
-            let own = try? service.status().listeners.first(where: { $0.pid == getpid() }),
-            !own.seesTyping
-        else { return }
+        let exception = own.devices.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"
         warn(
-            "Letters and other typing are withheld from you\(own.devices.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"). "
-                + "A line in \(Grants.defaultPath) gives single keys, a device's group one scanner, and group '\(Group.typing)' everything."
-        )
+            "Letters and other typing are withheld from you\(exception). A line in \(Grants.defaultPath) gives single keys, "
+                + "a device's group one scanner, and group '\(Group.typing)' everything.")
     }
 }

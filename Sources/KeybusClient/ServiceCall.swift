@@ -1,7 +1,7 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
 /// One Varlink call, on a connection of its own.
 final class ServiceCall {
@@ -37,10 +37,7 @@ final class ServiceCall {
         do {
             return try UnixSocket.connect(to: path)
         } catch  where error.code == EACCES || error.code == EPERM {
-            throw KeybusError(
-                .notPermitted,
-                "Only members of group '\(Group.members)' may connect to \(path). "
-                    + Group.advice(toJoin: Group.members))
+            throw Refusal.notPermitted(Denial(of: .thisProcess, group: Group.members)).error
         } catch {
             throw error.error(
                 "reach a keybus service at \(path)", code: .serviceUnavailable,
@@ -50,9 +47,14 @@ final class ServiceCall {
         }
     }
 
-    /// Reads what has come. False once the service has closed the connection.
-    func read() -> Bool {
-        do { return try socket.read(into: input, atMost: 1 << 14) > 0 } catch { return error.code == EAGAIN }
+    /// Reads what has come, and gives its size. Nil once the service has closed the connection.
+    func read() -> Int? {
+        do {
+            let count = try socket.read(into: input, atMost: 1 << 14)
+            return count > 0 ? count : nil
+        } catch {
+            return error.code == EAGAIN ? 0 : nil
+        }
     }
 
     /// Throws an error that the service sent.
@@ -72,15 +74,42 @@ final class ServiceCall {
         while true {
             if let reply = try nextReply() { return reply.parameters }
             guard isReady(socket.number, for: POLLIN, within: max(0, deadline - monotonicNow())) else {
-                throw Self.silence(of: path)
+                throw .silentService
             }
-            guard read() else { throw Self.gone(from: path) }
+            guard read() != nil else { throw Self.gone(from: path) }
         }
     }
 
-    /// systemd holds the socket open for a service that fails to start, so its callers hear nothing at all.
-    static func silence(of path: String) -> KeybusError {
-        KeybusError(.serviceUnavailable, "The service at \(path) doesn't answer. 'journalctl -u keybus' may say why.")
+    /// Gives the one reply to the handler, while the loop goes on turning.
+    func result(on loop: EventLoop, then handler: @escaping (Result<JSON, KeybusError>) -> Void) throws(KeybusError)
+        -> Ticket
+    {
+        var outcome: Result<JSON, KeybusError> = .failure(.silentService)
+        var watch: EventLoop.Watch?
+        let timer = loop.timeline.timer {
+            withExtendedLifetime(watch.take()) {}
+            handler(outcome)
+        }
+        timer.set(after: Self.patience)
+        var isAnswered = false
+        watch = try attempting("wait for the service") { () throws(SystemFailure) in
+            try loop.watch(socket.number, for: .readable) { [self] _ in
+                guard !isAnswered, let result = takeResult() else { return }
+                isAnswered = true
+                outcome = result
+                timer.set(after: 0)
+            }
+        }
+        return Ticket { [self] in
+            timer.deadline = nil
+            withExtendedLifetime(self) { watch = nil }
+        }
+    }
+
+    private func takeResult() -> Result<JSON, KeybusError>? {
+        let isOpen = read() != nil
+        do { if let reply = try nextReply() { return .success(reply.parameters) } } catch { return .failure(error) }
+        return isOpen ? nil : .failure(Self.gone(from: path))
     }
 
     static func gone(from path: String) -> KeybusError {

@@ -1,70 +1,118 @@
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
-/// A call whose replies come on the event loop, and which can be made again when the service restarts.
+/// A call whose replies come on the event loop. This is the one piece that reconnects when the service restarts.
 final class ServiceStream {
-    var onReply: (JSON) throws(Refusal) -> Void = { _ in }
-    /// Runs after the replies of one read. Returning false stops the reading until `resume`.
-    var onBatch: () -> Bool = { true }
-    /// If this is set, the stream outlives the service: this runs at the break, and the call is then made again.
-    var onBreak: (() -> Void)?
-    var onFailure: (KeybusError) -> Void = { _ in }
-    /// What the call may need granted. A refusal on the wire names only a group.
-    var grants: [String] = []
+    var outlets: [Outlet] = []
+    private(set) var isOver: Bool = false
 
-    private let request: VarlinkCall
+    private let call: any StreamCall
     private let path: String
     private let loop: EventLoop
-    private var call: ServiceCall?
+    private var connection: ServiceCall?
     private var watch: EventLoop.Watch?
     private var hasEverReplied: Bool = false
+    /// Whether the service has replied on this connection.
     private var isAnswered: Bool = false
     private var retryDelay: Microseconds = 0
+    /// How far the clock of the stream's items is ahead of ours. The service may be playing a recording.
+    private var clockOffset: Microseconds = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in reconnect() }
     private lazy var silenceTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in
-        withExtendedLifetime(self) { fail(ServiceCall.silence(of: path)) }
+        withExtendedLifetime(self) { fail(.silentService) }
     }
 
-    init(_ request: VarlinkCall, to path: String, loop: EventLoop) throws(KeybusError) {
-        (self.request, self.path, self.loop) = (request, path, loop)
-        call = try ServiceCall(request, to: path)
+    init(_ call: some StreamCall, to path: String, loop: EventLoop) throws(KeybusError) {
+        self.call = call
+        self.path = path
+        self.loop = loop
+        try connect()
         silenceTimer.set(after: ServiceCall.patience)
-        resume()
     }
 
     deinit { watch = nil }
 
+    /// The time on the clock of the stream's items.
+    var now: Microseconds { monotonicNow() + clockOffset }
+
+    /// While the reader is full we don't read. The service then counts what is lost, so that rule is in one place.
+    private var isFull: Bool { outlets.first?.reader.backlog ?? 0 >= Limit.backlog.value }
+
     func resume() {
-        guard watch == nil, let call else { return }
-        watch = try? loop.watch(call.socket.number, for: .readable) { [unowned self] _ in
-            withExtendedLifetime(self) { read() }
+        guard watch == nil, !isFull, let connection else { return }
+        watch = try? loop.watch(connection.socket.number, for: .readable) { [unowned self] _ in
+            withExtendedLifetime(self) { _ = read() }
         }
         if watch == nil { retry() }
     }
 
-    private func read() {
-        guard let call else { return }
-        let isOpen = call.read()
+    /// Delivers all that has arrived.
+    func drain() {
+        while read() {}
+    }
+
+    /// Ends an alert that is past its timeout.
+    /// - Parameter error: Nil if the service has shown that it is well.
+    func timeOut(_ error: KeybusError?) {
+        guard !isOver else { return }
+        guard error == nil, isAnswered else { return fail(error ?? .silentService) }
+        stop()
+        outlets.settle(.timedOut, at: now)
+    }
+
+    func stop() {
+        disconnect()
+        isOver = true
+        retryTimer.deadline = nil
+        silenceTimer.deadline = nil
+    }
+
+    /// Says whether anything had arrived.
+    private func read() -> Bool {
+        guard let connection else { return false }
+        let count = connection.read()
         do {
-            while let reply = try call.nextReply() {
-                (hasEverReplied, isAnswered, retryDelay, silenceTimer.deadline) = (true, true, 0, nil)
+            while !isOver, let reply = try connection.nextReply() {
                 try deliver(reply.parameters)
-                guard reply.continues else { return disconnect() }
+                if !reply.continues { stop() }
             }
         } catch {
             // A service that has just restarted may be full for a moment, as everyone comes back at once.
-            return hasEverReplied && !isAnswered && error.code == .limitExceeded ? retry() : fail(error)
+            if hasEverReplied, !isAnswered, error.code == .limitExceeded { retry() } else { fail(error) }
+            return false
         }
-        if !onBatch() { watch = nil }
-        guard !isOpen else { return }
-        guard let onBreak else { return fail(ServiceCall.gone(from: path)) }
-        if isAnswered { onBreak() }
-        retry()
+        if count == nil, !isOver { noteBreak() }
+        outlets.first?.reader.flush()
+        if isFull { watch = nil }
+        return count ?? 0 > 0
     }
 
     private func deliver(_ parameters: JSON) throws(KeybusError) {
-        do { try onReply(parameters) } catch { throw ServiceCall.nonsense(from: path) }
+        let index: Int = parameters["watch"]?.decoded() ?? 0
+        guard outlets.indices.contains(index) else { throw ServiceCall.nonsense(from: path) }
+        let outlet = outlets[index]
+        let item: Item?
+        do { item = try Item.read(parameters, as: outlet.shape.content, at: now) } catch {
+            throw ServiceCall.nonsense(from: path)
+        }
+        let isFirst = !exchange(&isAnswered, with: true)
+        hasEverReplied = true
+        retryDelay = 0
+        silenceTimer.deadline = nil
+        guard let item else { return }
+        if let time = item.time { clockOffset = min(max(time, 0), .latest) - monotonicNow() }
+        // A stream of alerts has no reply for `ready`.
+        if isFirst, case .alert = item { outlet.send(.ready(at: now)) }
+        outlet.send(item)
+    }
+
+    private func noteBreak() {
+        // An alert is gone with the service that had it.
+        guard type(of: call).needsMore else { return fail(ServiceCall.gone(from: path)) }
+        let wasAnswered = isAnswered
+        retry()
+        if wasAnswered { outlets.settle(.interrupted, at: now) }
     }
 
     private func retry() {
@@ -74,19 +122,23 @@ final class ServiceStream {
     }
 
     private func reconnect() {
-        call = try? ServiceCall(request, to: path)
-        if call == nil { retry() } else { resume() }
+        do { try connect() } catch { retry() }
+    }
+
+    private func connect() throws(KeybusError) {
+        let sent: any StreamCall = call.onTheWire(isAgain: hasEverReplied)
+        connection = try ServiceCall(VarlinkCall(sent, wantsMore: true), to: path)
+        resume()
     }
 
     private func disconnect() {
         watch = nil
-        (call, isAnswered) = (nil, false)
+        connection = nil
+        isAnswered = false
     }
 
     private func fail(_ error: KeybusError) {
-        disconnect()
-        (retryTimer.deadline, silenceTimer.deadline) = (nil, nil)
-        guard case .notPermitted(let group, _) = error.refusal else { return onFailure(error) }
-        onFailure(Refusal.notPermitted(group: group, grants: grants).error)
+        stop()
+        for outlet in outlets { outlet.end(error, at: now) }
     }
 }

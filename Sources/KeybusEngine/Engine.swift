@@ -5,16 +5,27 @@ import KeybusSystem
 /// Where an engine's keys come from: the devices, or a recording on one of two clocks.
 package protocol KeySource: AnyObject {
     var router: Router { get }
+    var skippedNodes: [NodeReport] { get }
+
     /// A subscriber or an alert is about to listen for keys.
     func prepareForListener() throws(KeybusError)
     /// Someone wants keys now.
     func play()
-    /// Gives every held key its synthetic up.
-    func releaseAllKeys()
+    /// A listener has held a recording up on purpose, so the recording must not hurry to catch up.
+    func resetPace()
     func follow(_ demand: Demand)
     /// The devices with controls and no key that are not attached, since nobody has asked for them.
     func dormantDevices() -> [DeviceInfo]
-    var skippedNodes: [NodeReport] { get }
+    /// Takes a new layout, and says whether it did. A recording keeps the layout that it has.
+    func change(to keymap: Keymap) throws(KeybusError) -> Bool
+    /// Tells once of each device that can't be read as it should be: of those so far, and of those to come.
+    func reportFaults(to warn: @escaping (String) -> Void)
+}
+
+extension KeySource {
+    package func resetPace() {}
+    package func change(to keymap: Keymap) -> Bool { false }
+    package func reportFaults(to warn: @escaping (String) -> Void) {}
 }
 
 /// The whole pipeline in this process, from a source to the subscribers, and the clients that hold a pause on it.
@@ -23,12 +34,15 @@ package final class Engine {
     package private(set) var keymap: Keymap
     /// What is wrong with the set-up, other than the layout.
     package var warnings: [String] = []
+    /// Gives the devices that the installed udev rules give a group.
+    package var findAnnouncedDevices: () -> [ExpectedDevice] = { [] }
     private(set) var pausers: [(id: Int, client: Client)] = []
     private var lastPauser: Int = 0
     private let turnEnd: Ticket
 
     package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
-        (self.source, self.keymap) = (source, keymap)
+        self.source = source
+        self.keymap = keymap
         turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
     }
 
@@ -45,17 +59,18 @@ package final class Engine {
 
     /// Fails if there are keyboards, and permissions keep us from all of them.
     package func requireAccess() throws(KeybusError) {
-        guard router.devices.isEmpty, let node = source.skippedNodes.first(where: { $0.reason == .notPermitted })
-        else { return }
-        throw KeybusError(.notPermitted, node.sentence)
+        try NodeReport.requireAccess(devices: router.devices, skipped: source.skippedNodes)
     }
 
-    /// A recording keeps the layout that it has.
     package func change(to keymap: Keymap) throws(KeybusError) {
-        guard let live = source as? LiveSource else { return }
-        try live.change(to: keymap)
+        guard try source.change(to: keymap) else { return }
         self.keymap = keymap
         router.changePolicy { $0.classes = keymap.classes }
+    }
+
+    func refreshAnnouncedDevices() {
+        let announced = findAnnouncedDevices()
+        if announced != router.policy.announcedDevices { router.changePolicy { $0.announcedDevices = announced } }
     }
 
     /// Withholds typing from everyone until the ticket is released.

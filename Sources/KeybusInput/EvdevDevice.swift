@@ -163,3 +163,12 @@ package final class EvdevDevice {
         }
     }
 }
+
+extension EvdevDevice: Grabbable {
+    package var hasKeysDown: Bool { probeKeys()?.isEmpty == false }
+
+    package func tryToGrab() -> Int32? {
+        do { try grab() } catch { return error.code }
+        return nil
+    }
+}

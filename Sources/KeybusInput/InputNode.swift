@@ -39,7 +39,7 @@ package struct InputNode {
         func property(_ name: String) -> String? {
             udev_device_get_property_value(device, name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
         }
-        func isSet(_ name: String) -> Bool { ["1", "true", "yes", "on"].contains(property(name)?.lowercased()) }
+        func isSet(_ name: String) -> Bool { property(name)?.meansYes == true }
         guard let node = property("DEVNAME"), node.hasPrefix(Self.folder + "/event") else { return nil }
         path = node
         sysfsPath = udev_device_get_syspath(device).map { String(cString: $0) }

@@ -14,6 +14,7 @@ package final class Service {
     private let watchdog: Watchdog?
     private let seat: SeatWatch?
     private let admission: Admission = Admission()
+    private let rules: RuleFiles = RuleFiles()
     private let grantsPath: String?
     private let warn: (String) -> Void
 
@@ -27,6 +28,7 @@ package final class Service {
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
         watchdog = Watchdog(timeline: loop.timeline)
+        engine.findAnnouncedDevices = { [rules] in rules.announcedDevices }
         loadGrants()
         sd_notify(0, "READY=1")
     }
@@ -43,7 +45,8 @@ package final class Service {
         var grants = Grants()
         do throws(KeybusError) {
             if let path = grantsPath ?? (Files.mayExist(Grants.defaultPath) ? Grants.defaultPath : nil) {
-                grants = try Grants(Files.settings(at: path), user: userID) { Group(named: $0)?.id }
+                grants = Grants(try Files.settings(at: path), user: userID) { Group(named: $0)?.id }
+                if let fault = grants.faults.first { throw fault }
             }
             engine.router.changePolicy { $0.grants = grants }
         } catch {
@@ -70,10 +73,10 @@ package final class Service {
         mallopt(M_MMAP_THRESHOLD, 128 * 1024)
     }
 
-    /// Gives subscribers the ups that they are owed.
+    /// Gives every client the ups that it is owed.
     package func stop() {
         sd_notify(0, "STOPPING=1")
-        engine.source.releaseAllKeys()
-        engine.router.flush()
+        varlink.stop()
+        bus?.stop()
     }
 }

@@ -5,7 +5,7 @@ import KeybusCore
 /// Starts programs, and collects them when they have ended.
 package enum ChildProcess {
     /// - Parameter variables: Are added to the environment, in place of those of the same name.
-    package static func start(_ words: [String], variables: [String: String] = [:], sharesInput: Bool = true)
+    package static func start(_ words: [String], variables: [String: String] = [:], inheritsInput: Bool = true)
         throws(KeybusError) -> Int32
     {
         let program = words.first ?? ""
@@ -26,7 +26,7 @@ package enum ChildProcess {
         for signal in [SIGPIPE, SIGXFSZ] { sigaddset(&ignored, signal) }
         posix_spawnattr_setsigdefault(&attributes, &ignored)
         posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF))
-        if !sharesInput { posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) }
+        if !inheritsInput { posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) }
         let environment = inherited(without: variables.keys.map { $0 + "=" }) + added + [nil]
         let code = posix_spawnp(&child, program, &actions, &attributes, arguments + [nil], environment)
         guard code == 0 else {
@@ -46,7 +46,7 @@ package enum ChildProcess {
 
     /// Runs a program to its end, which must be a success.
     package static func run(_ words: [String]) throws(KeybusError) {
-        guard collect(try start(words, sharesInput: false), waits: true)?.status == 0 else {
+        guard collect(try start(words, inheritsInput: false), waits: true)?.status == 0 else {
             throw KeybusError(.system, "'\(words.joined(separator: " "))' failed. Mend what it says, and try again.")
         }
     }

@@ -19,26 +19,31 @@ extension Group {
     }
 }
 
-/// The ids of keybus's own groups. A lookup may wait for a directory server, so no connection makes one.
+/// The ids of keybus's own groups, and the names of the local users.
+///
+/// A lookup may wait for a directory server, so no connection makes one.
 package struct KnownGroups {
     private let members: UInt32? = Group(named: Group.members)?.id
     private let typing: UInt32? = Group(named: Group.typing)?.id
-    private let fileInode: UInt64? = Files.inode(of: "/etc/group")
+    private let accounts: Accounts = Accounts()
+    private let fileInodes: [UInt64?] = Self.currentInodes
 
     package init() {}
 
-    /// A group that was missing may have been made since, which replaces the file.
-    package var isOutdated: Bool { (members == nil || typing == nil) && Files.inode(of: "/etc/group") != fileInode }
+    /// Making a group or a user replaces the file that lists them.
+    package var isOutdated: Bool {
+        let now = Self.currentInodes
+        return now[0] != fileInodes[0] || ((members == nil || typing == nil) && now[1] != fileInodes[1])
+    }
+
+    private static var currentInodes: [UInt64?] { ["/etc/passwd", "/etc/group"].map(Files.inode) }
 
     package func isMember(_ client: Client) -> Bool { Self.has(members, uid: client.uid, groups: client.groups) }
 
     package func client(pid: Int32, uid: UInt32, groups: [UInt32]) -> Client {
-        var client = Client(
-            pid: pid, uid: uid, groups: groups, command: Files.text(at: "/proc/\(pid)/comm") ?? "",
-            seesAllTyping: Self.has(typing, uid: uid, groups: groups))
-        let unit = Files.text(at: "/proc/\(pid)/cgroup")?.utf8.split { $0 == 0x2F }.last.flatMap { String($0) }
-        client.unit = unit?.hasSuffix(".service") == true ? unit : nil
-        return client
+        Client(
+            process: pid, uid: uid, groups: groups, seesAllTyping: Self.has(typing, uid: uid, groups: groups),
+            userName: accounts.userName(of: uid))
     }
 
     /// The process at the other end, as it was when it connected.
@@ -63,8 +68,24 @@ package struct KnownGroups {
 extension Client {
     package static var thisProcess: Client {
         Client(
-            pid: getpid(), uid: geteuid(), groups: [], command: Files.text(at: "/proc/self/comm") ?? "",
-            seesAllTyping: true)
+            process: getpid(), uid: geteuid(), groups: [], seesAllTyping: true,
+            userName: Accounts().userName(of: geteuid()))
+    }
+
+    /// Reads the rest from `/proc`.
+    package init(process pid: Int32, uid: UInt32, groups: [UInt32], seesAllTyping: Bool, userName: String?) {
+        self.init(
+            pid: pid, uid: uid, groups: groups, command: Files.text(at: "/proc/\(pid)/comm") ?? "",
+            seesAllTyping: seesAllTyping)
+        self.userName = userName
+        let path = (Files.text(at: "/proc/\(pid)/cgroup") ?? "").utf8.split { $0 == 0x2F }.compactMap { String($0) }
+        unit = path.last?.hasSuffix(".service") == true ? path.last : nil
+        if path.contains("user@\(uid).service") {
+            origin = .userManager
+        } else if unit != nil, Files.text(at: "/proc/\(pid)/loginuid") != String(uid) {
+            // A login that sshd or cron has made may sit in their unit, but restarting that would not change its groups.
+            origin = .systemUnit
+        }
     }
 }
 

@@ -49,7 +49,7 @@ package final class EventLoop {
 
     package enum InputState {
         case none
-        /// Some is left for the next
+        /// Some input has been read and not yet dealt with, so the next turn must not sleep.
         case waiting
         /// A key is held, whose release may never be announced. The work runs again within `watchInterval`.
         case watched
@@ -72,7 +72,7 @@ package final class EventLoop {
     private var isStopped: Bool = false
     private var hasChores: Bool = false
     private var deferred: [() -> Void] = []
-    private var shares: Queue<() -> Void> = Queue()
+    private var clientWork: Queue<() -> Void> = Queue()
     private var takeInput: (() -> InputState)?
     private var endTurn: (() -> Void)?
 
@@ -119,8 +119,8 @@ package final class EventLoop {
     }
 
     /// Queues a bounded piece of a client's work. One runs in each turn, so the devices are read between any two.
-    package func share(_ work: @escaping () -> Void) {
-        shares.append(work)
+    package func takeTurn(_ work: @escaping () -> Void) {
+        clientWork.append(work)
         hasChores = true
     }
 
@@ -150,13 +150,14 @@ package final class EventLoop {
             endTurn?()
         }
         // Work that never ran may hold references to whatever holds the loop.
-        (deferred, shares) = ([], Queue())
+        deferred = []
+        clientWork = Queue()
     }
 
     private func doChores() {
-        shares.popFirst()?()
+        clientWork.popFirst()?()
         for work in exchange(&deferred, with: []) { work() }
-        hasChores = !deferred.isEmpty || !shares.isEmpty
+        hasChores = !deferred.isEmpty || !clientWork.isEmpty
     }
 
     private func poll(timeout: Int32) -> Bool {

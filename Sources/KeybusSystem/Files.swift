@@ -35,8 +35,38 @@ package enum Files {
         return names.filter { $0 != "." && $0 != ".." }.sorted { ($0.count, $0) < ($1.count, $1) }
     }
 
+    package static func isFolder(_ path: String) -> Bool {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
+    }
+
+    /// The files in a folder that have one of these endings, in the order of their names. An editor's hidden files are left out.
+    package static func paths(in folder: String, endingIn endings: [String]) throws(KeybusError) -> [String] {
+        try attempting("read \(folder)", code: .invalidArgument, next: "Give a folder that may be read.") {
+            () throws(SystemFailure) in _ = try Descriptor(opening: folder, O_RDONLY | O_DIRECTORY)
+        }
+        let found = names(in: folder).filter { !$0.hasPrefix(".") && endings.contains(where: $0.hasSuffix) }
+        return found.sorted().map { folder + (folder.hasSuffix("/") ? "" : "/") + $0 }.filter { !isFolder($0) }
+    }
+
     /// True also where a folder on the way may not be searched.
     package static func mayExist(_ path: String) -> Bool { access(path, F_OK) == 0 || errno == EACCES }
+
+    /// Changes whenever the file or the folder does.
+    package struct Stamp: Equatable {
+        fileprivate let inode: UInt64
+        fileprivate let size: Int64
+        fileprivate let seconds: Int
+        fileprivate let nanoseconds: Int
+    }
+
+    package static func stamp(of path: String) -> Stamp? {
+        var status = stat()
+        guard stat(path, &status) == 0 else { return nil }
+        return Stamp(
+            inode: UInt64(status.st_ino), size: Int64(status.st_size), seconds: status.st_ctim.tv_sec,
+            nanoseconds: status.st_ctim.tv_nsec)
+    }
 
     /// Tells a file from a later one at the same path.
     package static func inode(of path: String) -> UInt64? {

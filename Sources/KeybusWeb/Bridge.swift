@@ -1,6 +1,6 @@
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
 /// Says which requests are let in, and what each path does.
 ///

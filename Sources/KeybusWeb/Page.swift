@@ -1,9 +1,9 @@
 import CLinux
 import Glibc
+import KeybusAPI
 import KeybusClient
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
 /// One page's stream, and the calls that last as long as it does.
 final class Page {
@@ -11,9 +11,9 @@ final class Page {
     private static var outputLimit: Int { 1 << 22 }
 
     private let exchange: Exchange
-    private let backend: RemoteBackend
+    private let backend: any Backend
     private let loop: EventLoop
-    private var calls: [Int64: Ticket] = [:]
+    private var calls: [Int64: OpenStream] = [:]
     private var hangUp: EventLoop.Watch?
     private var isClosed: Bool = false
 
@@ -25,7 +25,7 @@ final class Page {
         hangUp = try loop.watch(exchange.socket, for: .init(rawValue: EPOLLRDHUP.rawValue)) { [unowned self] _ in
             close()
         }
-        exchange.onDrain = backend.demand
+        exchange.onDrain = backend.resume
         exchange.onComplete = { [self] in
             close()
             onClose()
@@ -39,15 +39,13 @@ final class Page {
 
     func start(_ id: Int64, _ method: String, _ parameters: JSON) {
         guard !isClosed else { return }
-        // A call with one reply blocks the loop, so a service that is stuck must not be waited for.
-        backend.deadline = monotonicNow() + 2 * .second
         calls[id] = Call(id: id, page: self).start(method, parameters, on: backend)
     }
 
     /// The call may be in the middle of a reply, so it is released later.
     func stop(_ id: Int64) {
-        let ticket = calls.removeValue(forKey: id)
-        loop.soon { withExtendedLifetime(ticket) {} }
+        let stream = calls.removeValue(forKey: id)
+        loop.soon { withExtendedLifetime(stream) {} }
     }
 
     func send(_ message: JSON) { send(writing: message.write) }

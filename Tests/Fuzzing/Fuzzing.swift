@@ -1,14 +1,19 @@
+import KeybusAPI
 import KeybusCore
 import KeybusInput
 import KeybusRecording
-import KeybusWire
+import KeybusSetup
 
 /// Gives the bytes to every parser that we wrote, and names the property that fails, if one does.
 package func brokenProperty(for bytes: [UInt8]) -> String? {
     let text = String(decoding: bytes, as: UTF8.self)
     _ = try? SystemLayout.layout(in: text, origin: "")
-    _ = try? Grants(SettingsText(bytes, file: ""), user: { UInt32($0.count) }, group: { _ in nil })
-    _ = try? Bindings(SettingsText(bytes, file: ""))
+    // These files are read a line at a time, and each bad line costs a search for the name that was meant.
+    if bytes.count <= 512, let settings = try? SettingsText(bytes, file: "") {
+        _ = Grants(settings, user: { UInt32($0.count) }, group: { _ in nil })
+        _ = Bindings([(settings, false)])
+    }
+    _ = InstalledRule.rules(in: text, file: "").map(\.identities)
     if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
         return "a chord doesn't survive being written and read"
     }
@@ -18,13 +23,12 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
 private func brokenRequestProperty(for bytes: UnsafeRawBufferPointer) -> String? {
     guard let json = JSON(parsing: bytes) else { return nil }
     let parameters = (try? VarlinkCall(parsing: bytes))?.parameters ?? json
-    _ = (try? EventFilter(parameters: parameters), try? AlertRequest(parameters: parameters))
-    _ = (
-        try? ChordRequest(parameters: parameters), try? LineRequest(parameters: parameters),
-        try? AlertChoice(parameters: parameters)
-    )
-    _ = (Fired(json: parameters), LineNews(json: parameters))
-    _ = (try? Event.decode(parameters), AlertUpdate(json: parameters), ServiceStatus(json: parameters))
+    for method in Interface.allMethods { _ = try? method.init(parameters: parameters) }
+    let chords = (try? ChordRequest(.init(["f13"]))).map(StreamShape.Content.chords) ?? .events
+    for content in [chords, .events, .lines, .topAlert, .question(timeout: nil)] {
+        _ = try? Item.read(parameters, as: content, at: 0)
+    }
+    _ = (try? Event.decode(parameters), ServiceStatus(json: parameters), VarlinkError(reply: json)?.error)
     let again = Array(json.text.utf8).withUnsafeBytes { JSON(parsing: $0) }
     return again?.text == json.text ? nil : "JSON doesn't survive being written and read"
 }

@@ -620,6 +620,9 @@ class Promise:
             return False
         if isinstance(old, list):
             return len(old) == len(new) and all(map(self.keeps, old, new))
+        if isinstance(old, dict) and "error" in old and isinstance(new.get("parameters"), dict):
+            # An error's message is new, though an alert had a field of that name.
+            new = {**new, "parameters": {name: value for name, value in new["parameters"].items() if name != "message"}}
         if isinstance(old, dict):
             known = self.fields.get(next(iter(old), None), set())
             return new.keys() & known == old.keys() and all(self.keeps(old[name], new[name]) for name in old)

@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 import Synchronization
 
@@ -6,7 +7,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
     enum Item: Sendable {
         case element(Element)
         /// Work to be done on the consumer's task.
-        case notice(@Sendable () -> Void)
+        case work(@Sendable () -> Void)
     }
 
     enum Outcome: Sendable {
@@ -44,6 +45,12 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
         waiter?.resume(returning: .item(item))
     }
 
+    /// Has the handler run on the consumer's task, if the item is a notice.
+    func send(noticeIn item: KeybusAPI.Item, to handler: (@Sendable (KeyEvent) -> Void)?) {
+        guard case .notice(let event, let device) = item, let handler else { return }
+        send(.work { handler(KeyEvent(event, info: device)) })
+    }
+
     /// The consumer still gets the items that are queued.
     func end(_ error: KeybusError?) {
         let waiters = state.withLock { state in
@@ -58,9 +65,9 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
         state.withLock { ($0.items, $0.backlog, $0.error) = (Queue(), 0, nil) }
     }
 
-    func demand() { mailbox.post { $0.backend.demand() } }
+    func askForMore() { mailbox.post { $0.backend.resume() } }
 
-    func next() async -> Outcome {
+    func next(isolation actor: isolated (any Actor)?) async -> Outcome {
         await withCheckedContinuation { continuation in
             let outcome: Outcome? = state.withLock { state in
                 if let (item, weight) = state.items.popFirst() {
@@ -71,7 +78,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
                 state.waiters.append(continuation)
                 return nil
             }
-            if let outcome { continuation.resume(returning: outcome) } else { demand() }
+            if let outcome { continuation.resume(returning: outcome) } else { askForMore() }
         }
     }
 }

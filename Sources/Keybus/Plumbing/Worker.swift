@@ -1,5 +1,6 @@
 private import CLinux
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
 import Synchronization
@@ -53,16 +54,23 @@ final class Worker: Sendable {
         return Lease(id: id, worker: self)
     }
 
-    /// Runs the body on the thread, and waits for what it gives.
-    func call<Value: Sendable>(_ body: @escaping @Sendable (any Backend) throws(KeybusError) -> Value)
-        async throws(KeybusError) -> Value
-    {
-        let result: Result<Value, KeybusError> = await withCheckedContinuation { continuation in
-            mailbox.post { desk in
-                continuation.resume(returning: Result { () throws(KeybusError) in try body(desk.backend) })
+    /// Asks on the thread, which goes on with its streams while the answer is on its way.
+    func ask<Call: Query & SendableMetatype>(_ makeCall: @escaping @Sendable () -> Call) async throws(KeybusError)
+        -> Call.Answer
+    where Call.Answer: Sendable {
+        var question: Lease?
+        let result: Result<Call.Answer, KeybusError> = await withCheckedContinuation { continuation in
+            question = lease { backend in
+                do throws(KeybusError) {
+                    return try backend.ask(makeCall()) { continuation.resume(returning: $0) }
+                } catch {
+                    continuation.resume(returning: .failure(error))
+                    return nil
+                }
             }
         }
-        return try withExtendedLifetime(self) { result }.get()
+        question?.end()
+        return try result.get()
     }
 
     private static func startThread(for desk: Desk) throws(SystemFailure) {

@@ -1,7 +1,7 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
 extension Command {
     static let alert: Command = Command(
@@ -47,10 +47,11 @@ private final class Question {
         message, button, cancel, focus, key, grab, arm, .timeout, tty, .json.saying("Print the answer as JSON"),
     ]
 
-    private let request: AlertRequest
+    private let call: PresentAlert
     private let screen: AlertScreen
     private let session: Session
-    private var latest: AlertUpdate?
+    private var latest: AlertState?
+    private var answer: AlertAnswer?
     private var deadline: Microseconds?
 
     init(_ arguments: Arguments, field: AlertRequest.Field?) throws(KeybusError) {
@@ -82,15 +83,24 @@ private final class Question {
                 "--timeout is at most \(Limit.grabSeconds.value) seconds with a grab, so that nobody is locked out.")
         }
         guard limit ?? 0 <= Limit.prompt.value else { throw usageError("--max is at most \(Limit.prompt.value).") }
-        request = try explaining { () throws(Refusal) in
-            try AlertRequest(
-                title: arguments.operands[0], message: arguments.value(Self.message), buttons: buttons,
-                cancel: cancel.flatMap(buttons.firstIndex),
-                focus: focus.flatMap(buttons.firstIndex), arm: arm?.seconds, timeout: timeout?.seconds,
-                devices: arguments.values(.device), keys: keys, grabs: grabs, field: field, maxLength: limit)
-        }
-        (screen, session) = (try AlertScreen(path: arguments.value(Self.tty)), try Session())
+        var options = AlertRequest.Options(title: arguments.operands[0])
+        options.message = arguments.value(Self.message)
+        options.buttons = buttons
+        options.cancel = cancel.flatMap(buttons.firstIndex)
+        options.focus = focus.flatMap(buttons.firstIndex)
+        options.arm = arm
+        options.timeout = timeout
+        options.devices = arguments.values(.device)
+        options.keys = keys
+        options.grabs = grabs
+        options.field = field
+        options.maxLength = limit
+        call = try explaining { () throws(Refusal) in try PresentAlert(options) }
+        screen = try AlertScreen(path: arguments.value(Self.tty))
+        session = try Session()
     }
+
+    private var request: AlertRequest { call.request }
 
     func run(_ arguments: Arguments) throws(KeybusError) -> ExitStatus {
         let source = try Source(arguments)
@@ -112,12 +122,12 @@ private final class Question {
             if screen.isLive { ticker?.set(after: 250 * .millisecond) }
         }
         if screen.isLive || request.grabs { ticker?.set(after: screen.isLive ? 0 : 250 * .millisecond) }
-        let ticket = try backend.present(request) { [self] in receive($0, at: timeline.now) }
-        let status = try session.run(backend, keeping: ticket) {
+        let stream = try backend.open(call, for: Relay(to: session) { [self] in receive($0.item, at: timeline.now) })
+        let status = try session.run(backend, keeping: stream) {
             ticker = nil
-            screen.restore(awaitsKeys: latest?.answer != nil && !source.isReplay && !request.grabs)
+            screen.restore(awaitsKeys: answer != nil && !source.isReplay && !request.grabs)
         }
-        guard let answer = latest?.answer else { return status }
+        guard let answer else { return status }
         // A pipe gets a passphrase as it is.
         let plain =
             request.field == nil
@@ -126,17 +136,22 @@ private final class Question {
         return status
     }
 
-    private func receive(_ result: Result<AlertUpdate, KeybusError>, at now: Microseconds) {
-        do { latest = try result.get() } catch { return session.fail(error) }
-        deadline = deadline ?? request.timeout.map { now + $0 }
-        guard let answer = latest?.answer else { return draw(at: now, isFresh: true) }
-        session.finish(
-            answer.reason == .timeout
-                ? .noAnswer : answer.index == -1 || answer.index == request.cancel ? .cancelled : .done)
+    private func receive(_ item: Item, at now: Microseconds) {
+        switch item {
+        case .alert(let alert):
+            latest = alert
+            deadline = deadline ?? request.timeout.map { now + $0 }
+            draw(at: now, isFresh: true)
+        case .answer(let given, _):
+            answer = given
+            let isCancel = given.index == -1 || given.index == request.cancel
+            session.finish(given.reason == .timeout ? .noAnswer : isCancel ? .cancelled : .done)
+        default: break
+        }
     }
 
     private func draw(at now: Microseconds, isFresh: Bool = false) {
-        guard let alert = latest?.alert, !session.isOver else { return }
+        guard let alert = latest, !session.isOver else { return }
         screen.show(alert, secondsLeft: deadline.map { max(0, $0 - now + .second - 1) / .second }, isFresh: isFresh)
     }
 }

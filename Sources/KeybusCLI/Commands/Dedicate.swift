@@ -1,5 +1,7 @@
+import KeybusAPI
 import KeybusCore
 import KeybusInput
+import KeybusSetup
 import KeybusSystem
 
 extension Command {

@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusClient
 import KeybusCore
 import KeybusSystem
@@ -12,24 +13,40 @@ extension Command {
             "It ends the alert with that id, or the top one. That is for root and the user who presented it. With no such alert the status is 3.",
         operands: Operands(synopsis: "[ID]", count: 0...1), options: [button, .socket]
     ) { arguments throws(KeybusError) in
-        let backend = RemoteBackend(socket: arguments.value(.socket) ?? UnixSocket.defaultPath, loop: try EventLoop())
+        let session = try Session()
+        let backend = RemoteBackend(socket: arguments.value(.socket) ?? UnixSocket.defaultPath, loop: session.loop)
         let label = arguments.value(button)
-        func dismiss(_ id: Int64) throws(KeybusError) -> ExitStatus {
-            do { try backend.dismiss(id, with: label.map(AlertChoice.label) ?? .index(-1)) } catch {
-                throw error.refusal == .noSuchAlert(id: id) ? KeybusError(.system, error.description) : error
-            }
-            return .done
-        }
+        let id: Int64
         if let text = arguments.operands.first {
-            guard let id = Int64(text) else { throw usageError("An alert's id is a number, not '\(text)'.") }
-            return try dismiss(id)
+            guard let given = Int64(text) else { throw usageError("An alert's id is a number, not '\(text)'.") }
+            id = given
+        } else {
+            guard let top = try topAlert(on: backend, in: session) else {
+                throw KeybusError(.system, "No alert is open. It may have ended already.")
+            }
+            if let label, !top.buttons.contains(label) {
+                throw usageError(
+                    "--button '\(label)' is no button. Give one of: \(top.buttons.joined(separator: ", ")).")
+            }
+            id = top.id
         }
-        guard let top = try backend.topAlert() else {
-            throw KeybusError(.system, "No alert is open. It may have ended already.")
+        do throws(KeybusError) {
+            _ = try backend.ask(DismissAlert(id, with: label.map(AlertChoice.label) ?? .index(-1)))
+        } catch {
+            // An alert that has ended by itself is a failure, and no wrong usage.
+            throw error.refusal == .noSuchAlert(id: id) ? KeybusError(.system, error.description) : error
         }
-        if let label, !top.buttons.contains(label) {
-            throw usageError("--button '\(label)' is no button. Give one of: \(top.buttons.joined(separator: ", ")).")
+        return .done
+    }
+
+    private static func topAlert(on backend: any Backend, in session: Session) throws(KeybusError) -> AlertState? {
+        var top: AlertState?
+        let reader = Relay(to: session) { reply in
+            guard case .alert(let alert) = reply.item, !session.isOver else { return }
+            top = alert
+            session.finish(.done)
         }
-        return try dismiss(top.id)
+        _ = try session.run(backend, keeping: try backend.open(WatchAlerts(), for: reader))
+        return top
     }
 }

@@ -1,7 +1,6 @@
+import KeybusAPI
 import KeybusCore
-import KeybusEngine
 import KeybusSystem
-import KeybusWire
 
 extension Command {
     private static let allNodes: Option = Option(
@@ -15,7 +14,8 @@ extension Command {
             .socket, .direct, .replay, .device,
         ]
     ) { arguments throws(KeybusError) in
-        let backend = try Source(arguments).open(arguments, on: EventLoop(), looksOnly: true)
+        let source = try Source(arguments)
+        let backend = try source.open(arguments, on: EventLoop(), looksOnly: true)
         let patterns = arguments.values(.device)
         let devices = try backend.devices(matching: patterns, controls: arguments.has(.controls))
         let skipped = try backend.skippedNodes(matching: patterns).filter {
@@ -32,7 +32,7 @@ extension Command {
                     + shown.map { "  \($0.sentence.visible)\n" }.joined()
             _ = try Output.print(deviceTable(devices) + reasons)
         }
-        try (backend as? LocalBackend)?.engine.requireAccess()
+        if source == .direct { try NodeReport.requireAccess(devices: devices, skipped: skipped) }
         if !arguments.has(allNodes) { for node in skipped where node.reason.isFault { warn(node.sentence) } }
         if devices.isEmpty, shown.isEmpty {
             warn(skipped.isEmpty ? "There is no device." : "There is no device. 'keybus list --all' says why.")

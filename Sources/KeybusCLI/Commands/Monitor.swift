@@ -1,6 +1,5 @@
+import KeybusAPI
 import KeybusCore
-import KeybusEngine
-import KeybusWire
 
 extension Command {
     static let monitor: Command = Command(
@@ -15,7 +14,7 @@ extension Command {
         if !source.isReplay, try backend.devices(matching: arguments.values(.device)).isEmpty {
             monitor.mentionControls(of: backend)
         }
-        return try monitor.run(on: backend)
+        return try monitor.run(on: backend, isReplay: source.isReplay)
     }
 }
 
@@ -31,7 +30,7 @@ struct Monitor {
     static let options: [Option] = [.json, raw, key, kind, .controls, count]
 
     let session: Session
-    private let filter: EventFilter
+    let filter: EventFilter
     private let limit: Int?
     private let format: StreamWriter.Format
 
@@ -70,14 +69,11 @@ struct Monitor {
 
     var wantsControls: Bool { !filter.controls.isEmpty }
 
-    func run(on backend: any Backend) throws(KeybusError) -> ExitStatus {
+    func run(on backend: any Backend, isReplay: Bool) throws(KeybusError) -> ExitStatus {
         let writer = writer(format: format)
-        defer {
-            if !writer.hasWrittenKey, (backend as? LocalBackend)?.engine.source is OwnClockPlayer {
-                mentionControls(of: backend)
-            }
-        }
-        return try writer.run(on: backend)
+        defer { if isReplay, !writer.hasWrittenKey { mentionControls(of: backend) } }
+        return try writer.run(
+            Subscribe(filter), on: backend, expectsTyping: filter.keys.isEmpty && filter.chords.isEmpty)
     }
 
     /// Someone who presses a pedal and sees nothing should learn why.
@@ -96,6 +92,6 @@ struct Monitor {
     }
 
     private func writer(format: @escaping StreamWriter.Format) -> StreamWriter {
-        StreamWriter(session: session, output: session.output, filter: filter, count: limit, format: format)
+        StreamWriter(session: session, output: session.output, count: limit, format: format)
     }
 }

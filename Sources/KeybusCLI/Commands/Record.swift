@@ -1,4 +1,5 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusRecording
 import KeybusSystem
@@ -26,11 +27,11 @@ extension Command {
         if let path, !source.isReplay, isatty(STDERR_FILENO) == 1 { warn("Recording to \(path). Ctrl+C ends it.") }
         var evemu = EvemuWriter(masksTyping: !arguments.has(showKeycodes), listsControls: arguments.has(.controls))
         var filter = EventFilter(devices: arguments.values(.device))
-        (filter.tellsTyping, filter.wantsAllControls) = (true, arguments.has(.controls))
-        let writer = StreamWriter(session: session, output: output, filter: filter) {
+        filter.wantsAllControls = arguments.has(.controls)
+        let writer = StreamWriter(session: session, output: output) {
             output.buffer.append(evemu.text(for: $0, device: $1))
         }
-        return try writer.run(on: backend) {
+        return try writer.run(SubscribeToMask(filter), on: backend, expectsTyping: true) {
             output.buffer.append(evemu.header())
             session.flush(output)
             withExtendedLifetime(file) {}

@@ -1,4 +1,5 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusEngine
 import KeybusInput
@@ -15,14 +16,15 @@ extension Command {
         options: [.uinput] + Monitor.options + [.speed, .device] + Option.layoutOptions
     ) { arguments throws(KeybusError) in
         let monitor = try Monitor(arguments)
-        let backend = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop).backend()
-        guard arguments.has(.uinput) else { return try monitor.run(on: backend) }
-        let typist = try Typist(session: monitor.session, hasControls: monitor.wantsControls) {
-            (backend.engine.source as? OwnClockPlayer)?.resetPace()
-        }
+        let engine = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop)
+        let backend = engine.backend()
+        guard arguments.has(.uinput) else { return try monitor.run(on: backend, isReplay: true) }
+        let typist = try Typist(
+            session: monitor.session, hasControls: monitor.wantsControls, onDelay: engine.source.resetPace)
         // A stopped job would keep its keys down.
         signal(SIGTSTP, SIG_IGN)
-        return try monitor.writer(observer: typist.type).run(on: backend, diesOfSignal: true, cleanUp: typist.unplugAll)
+        return try monitor.writer(observer: typist.type).run(
+            Subscribe(monitor.filter), on: backend, expectsTyping: false, diesOfSignal: true, cleanUp: typist.unplugAll)
     }
 }
 
@@ -37,7 +39,6 @@ private final class Typist {
     private let hasControls: Bool
     private let onDelay: () -> Void
     private var keyboards: [UInt32: VirtualKeyboard] = [:]
-    private var ledger: StreamLedger = StreamLedger()
     private var readyAt: Microseconds = 0
     private var drainedAt: Microseconds = 0
 
@@ -47,7 +48,6 @@ private final class Typist {
     }
 
     func type(_ event: Event, device: DeviceInfo?) {
-        ledger.note(event, device: device)
         do {
             if event.kind == .attached, let device {
                 keyboards[event.device] = try Self.usingUinput { () throws(SystemFailure) in
@@ -69,8 +69,8 @@ private final class Typist {
         }
     }
 
+    /// The kernel releases whatever a keyboard still holds when it goes.
     func unplugAll() {
-        for event in ledger.releaseKeys(at: 0) { try? send(event) }
         wait(until: drainedAt)
         keyboards = [:]
     }

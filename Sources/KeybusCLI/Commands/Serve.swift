@@ -31,7 +31,7 @@ extension Command {
         let passed = PassedDescriptors()
         let socket = try ListeningSocket(path: arguments.value(.socket), passed: passed)
         let engine = if let replay { replay } else { try source.engine(arguments, on: session.loop, store: passed) }
-        (engine.source as? LiveSource)?.reportFaults(to: warn)
+        engine.source.reportFaults(to: warn)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
         let service = try Service(

@@ -1,8 +1,8 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusInput
 import KeybusSystem
-import KeybusWire
 
 extension Command {
     static let status: Command = Command(

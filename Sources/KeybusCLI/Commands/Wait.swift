@@ -1,8 +1,10 @@
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 
 extension Command {
     private static let follow: Option = Option(name: "follow", help: "Go on, and print each chord")
+    private static let inFront: Option = Option(
+        name: "in-front", help: "Fire no chord of a shared device while another user has the seat")
 
     static let wait: Command = Command(
         name: "wait", summary: "Wait for a chord or a gesture",
@@ -11,29 +13,37 @@ extension Command {
             + "ctrl+meta when just those are held. A key takes the suffix :up, :double, :repeat or a time such as :2s, a switch :on or :off, "
             + "and a dial :plus or :minus. Beside power:2s or power:double, power fires only once the press is known to be neither.",
         operands: Operands(synopsis: "CHORD...", completion: .key),
-        options: [follow, .debounce, .timeout, .json.saying("Print chord, time and device as JSON")]
+        options: [follow, inFront, .debounce, .timeout, .json.saying("Print chord, time and device as JSON")]
             + Option.sourceOptions
     ) { arguments throws(KeybusError) in
-        let request = try ChordRequest(
-            arguments.operands, devices: arguments.values(.device), debounce: arguments.span(.debounce))
-        let (timeout, session) = (try arguments.span(.timeout), try Session())
+        var options = ChordRequest.Options(
+            arguments.operands, devices: arguments.values(.device), debounce: try arguments.span(.debounce))
+        options.wantsNotices = true
+        options.isOnlyInFront = arguments.has(inFront)
+        let request = try ChordRequest(options)
+        let session = try Session()
         let backend = try session.open(Source(arguments), arguments, controls: !request.filter.controls.isEmpty)
         session.statusAtEnd = .noAnswer
         if arguments.has(follow) { session.onStop = { _ in session.finish(.done) } }
-        var ledger = ChordLedger(request)
-        func print(_ fired: Fired) { session.print(line: arguments.has(.json) ? fired.json.text : fired.chord) }
-        let timer = session.end(after: timeout, on: backend)
-        let ticket = try backend.watchChords(request, for: session) { fired in
-            guard let fired, !session.isOver else { return }
-            session.statusAtEnd = .done
-            print(fired)
-            if arguments.has(follow) { ledger.note(fired) } else { session.finish(.done) }
+        let timer = session.end(after: try arguments.span(.timeout), on: backend)
+        var isSatisfied = false
+        let reader = Relay(to: session) { reply in
+            switch reply.item {
+            case .fired(let fired) where !isSatisfied:
+                session.statusAtEnd = .done
+                session.print(line: arguments.has(.json) ? fired.json.text : fired.chord)
+                isSatisfied = !arguments.has(follow)
+                if isSatisfied { session.finish(.done) }
+            case .notice(let event, _) where event.kind == .lost && !session.isOver:
+                warn("Events were lost, so a press or a switch may be missing.")
+            case .notice(let event, _) where event.kind == .background && !options.isOnlyInFront:
+                if !request.filter.typingKeys(under: .byCode).isEmpty { warn(Session.backgroundWarning) }
+            default: break
+            }
         }
-        return try session.run(
-            backend, keeping: ticket, timer, arguments.has(follow) ? session.watchForClosedPipe() : nil
-        ) {
-            // Whatever a chord has started must be stopped.
-            for fired in ledger.close() { print(fired) }
-        }
+        let stream = try backend.open(WatchChords(request), for: reader)
+        let pipeWatch = arguments.has(follow) ? session.watchForClosedPipe() : nil
+        // Whatever a chord has started must be stopped.
+        return try session.run(backend, keeping: timer, pipeWatch) { stream.close() }
     }
 }

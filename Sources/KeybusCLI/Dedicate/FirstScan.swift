@@ -1,4 +1,5 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 
 /// Waits for a scan or a press, and for its device to fall silent.
@@ -13,7 +14,7 @@ final class FirstScan {
     private var devices: [UInt32: DeviceInfo] = [:]
     private var hasLineEnded: Bool = false
     private var terminal: TerminalClaim?
-    private var tickets: [Ticket] = []
+    private var streams: [OpenStream] = []
     private var timer: Timeline.Timer?
 
     /// - Parameter needsText: Has the service refuse a client that would see only the scan's Enter.
@@ -30,20 +31,22 @@ final class FirstScan {
         }
         var filter = EventFilter(devices: patterns)
         filter.wantsAllControls = !needsText
-        let relay = EventRelay(to: session) { [self] event, device in
+        let relay = Relay(to: session) { [self] reply in
+            guard let (event, device) = reply.item.event else { return }
             if event.kind == .ready, isLive {
                 warn(needsText ? "Scan the code now." : "Scan a code, or press a key of the device.")
             }
             receive(event, device)
         }
         if needsText {
-            tickets.append(try backend.watchLines(LineRequest(devices: patterns), for: session) { _ in })
+            streams.append(
+                try backend.open(WatchLines(LineRequest(), devices: patterns), for: Relay(to: session) { _ in }))
         }
-        tickets.append(try backend.subscribe(filter, sink: relay))
+        streams.append(try backend.open(Subscribe(filter), for: relay))
     }
 
     func stop() {
-        (tickets, timer) = ([], nil)
+        (streams, timer) = ([], nil)
         terminal?.leave()
         terminal.take()?.restoreInput()
     }

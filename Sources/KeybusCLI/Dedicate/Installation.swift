@@ -1,5 +1,6 @@
 import Glibc
 import KeybusCore
+import KeybusSetup
 import KeybusSystem
 
 /// Puts a rule in force.
@@ -48,6 +49,8 @@ enum Installation {
             return
                 "Only root and group '\(Group.typing)' see what it types. With --group NAME it gets a group of its own."
         }
-        return "Whoever reads it must join two groups. " + Group.advice(toJoin: "\(Group.members),\(group)")
+        let user = environment("SUDO_USER")?.shellWord ?? "NAME"
+        return
+            "Whoever reads it must be in two groups: run 'sudo usermod -aG \(Group.members),\(group) \(user)', then log in again."
     }
 }

@@ -24,7 +24,7 @@ struct LayoutSearch {
         case .dropped(let drop):
             throw KeybusError(
                 .unknownLayout,
-                "The scan can't be read, because \(drop.reason). Scan a code that has only letters, digits and punctuation."
+                "The scan can't be read, because \(drop.wording(in: .command).reason). Scan a code that has only letters, digits and punctuation."
             )
         case nil: break
         }
@@ -42,7 +42,9 @@ struct LayoutSearch {
 
     /// The first line, as a dedicated device would give it.
     private func firstLine(in layout: String) -> LineNews? {
-        guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(gap: .latest),
+        var options = LineOptions()
+        options.gap = .latest
+        guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(options),
             let first = keys.first
         else { return nil }
         var lines = LineAssembler(request)

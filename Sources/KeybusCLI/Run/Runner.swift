@@ -1,11 +1,11 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
+import KeybusSetup
 import KeybusSystem
 
-/// Runs the jobs of a bindings file, through reloads, up to a stop or the end of a recording.
+/// Runs the commands of the bindings, through reloads, up to a stop or the end of a recording.
 final class Runner {
-    /// Long enough for the service to have written an earlier press to another of our connections.
-    private static var settling: Microseconds { 2 * .millisecond }
     /// How long a stop waits for each command, so that one that hangs can't keep a microphone open.
     private static var patience: Microseconds { 2 * .second }
 
@@ -13,72 +13,82 @@ final class Runner {
     private let backend: any Backend
     private let isReplay: Bool
     private var queue: CommandQueue = CommandQueue()
-    private var listener: Listener?
-    /// That of a reload, until the service has accepted all of its streams.
-    private var successor: Listener?
+    private var current: BindingStream?
+    /// The stream of a reload, until the service has accepted it.
+    private var successor: BindingStream?
     private var ending: (error: KeybusError?, isStop: Bool)?
     private var hasWarnedOfDrop: Bool = false
-    private lazy var turnTimer: Timeline.Timer = session.loop.timeline.timer { [unowned self] in advance() }
+    private var isAdvanceDue: Bool = false
+    private lazy var queueTimer: Timeline.Timer = session.loop.timeline.timer { [unowned self] in advance() }
     private lazy var patienceTimer: Timeline.Timer = session.loop.timeline.timer { [unowned self] in
-        for job in queue.abandonRunning() { warn("\(job.place): the command is still running, and is left to itself.") }
+        for job in queue.abandonRunning() {
+            warn("\(job.action.place): the command is still running, and is left to itself.")
+        }
         advance()
     }
 
     init(session: Session, backend: any Backend, isReplay: Bool) {
-        (self.session, self.backend, self.isReplay) = (session, backend, isReplay)
+        self.session = session
+        self.backend = backend
+        self.isReplay = isReplay
     }
 
     /// A recording plays on only while this holds, so it loses no command.
     var hasRoom: Bool { ending == nil && queue.count < CommandQueue.limit / 8 }
 
-    func run(_ bindings: Bindings) throws(KeybusError) -> ExitStatus {
+    /// - Parameter read: Reads the bindings again.
+    func run(_ bindings: Bindings, reading read: @escaping () throws(KeybusError) -> Bindings) throws(KeybusError)
+        -> ExitStatus
+    {
         session.onStop = { [self] _ in stop() }
         session.catchSignals()
-        session.signals?.handleReload { [self] in reload(bindings.file) }
+        session.signals?.handleReload { [self] in reload(read) }
         session.signals?.handle([SIGCHLD]) { [self] _ in collect() }
-        let first = Listener(bindings, runner: self)
-        (listener, first.isActive) = (first, true)
-        try first.listen(to: bindings, on: backend)
+        current = BindingStream(bindings, runner: self, isSuccessor: false)
+        try current?.open(on: backend)
         return try session.run(backend)
     }
 
-    func add(_ job: Job) -> Bool {
-        guard queue.add(job) else {
+    /// False if the job is dropped.
+    @discardableResult func add(_ job: Job) -> Bool {
+        guard queue.add(job, at: monotonicNow()) else {
             if !exchange(&hasWarnedOfDrop, with: true) {
-                warn(
-                    "\(job.place): \(CommandQueue.limit) commands are waiting, so this one and more are dropped. End a long command with &."
-                )
+                let cause = "\(CommandQueue.limit) commands are waiting, so this one and more are dropped"
+                warn("\(job.action.place): \(cause). End a long command with &.")
             }
             return false
         }
-        advanceSoon()
+        // The source may be in the middle of an event, and must not be called back.
+        if !exchange(&isAdvanceDue, with: true) { session.loop.soon { [self] in advance() } }
         return true
     }
 
-    func advanceSoon() {
-        guard turnTimer.deadline == nil else { return }
-        turnTimer.set(after: !isReplay && listener?.hasRivalStreams == true ? Self.settling : 0)
+    func note(ready stream: BindingStream) {
+        session.loop.soon { [self] in
+            guard stream === successor else { return }
+            let earlier = exchange(&current, with: successor.take())
+            stream.takeOver(from: earlier)
+            warn("The bindings have been read again.")
+        }
     }
 
-    func note(_ ended: Listener, endedWith error: KeybusError?) {
-        // A stream's end must not reach back into its source.
+    func note(_ ended: BindingStream, endedWith error: KeybusError?) {
         session.loop.soon { [self] in
             if ended === successor {
                 successor.take()?.close()
                 error.map(keepOldBindings)
-            } else if ended === listener {
+            } else if ended === current {
                 windDown(error, isStop: false)
             }
         }
     }
 
-    private func reload(_ file: String) {
+    private func reload(_ read: () throws(KeybusError) -> Bindings) {
         guard ending == nil else { return }
-        successor.take()?.close()
         do {
-            let bindings = try Bindings(Files.settings(at: file))
-            successor = Listener(bindings, runner: self)
-            try successor?.listen(to: bindings, on: backend)
+            let next = BindingStream(try read(), runner: self, isSuccessor: true)
+            exchange(&successor, with: next)?.close()
+            try next.open(on: backend)
         } catch {
             successor.take()?.close()
             keepOldBindings(error)
@@ -95,7 +105,8 @@ final class Runner {
 
     private func windDown(_ error: KeybusError?, isStop: Bool) {
         ending = (error, isStop)
-        for each in [listener.take(), successor.take()] { each?.close() }
+        current.take()?.close()
+        successor.take()?.close()
         advance()
     }
 
@@ -103,28 +114,35 @@ final class Runner {
         while let (child, status) = ChildProcess.collect() {
             guard let job = queue.note(ended: child) else { continue }
             if job.action.takesTurns { patienceTimer.deadline = nil }
-            if status != 0 { warn("\(job.place): the command ended with status \(status): \(job.action.command)") }
+            if status != 0 {
+                warn("\(job.action.place): the command ended with status \(status): \(job.action.command)")
+            }
         }
-        advanceSoon()
+        advance()
     }
 
     private func advance() {
-        if let next = successor, next.isReady {
-            listener?.close()
-            (listener, successor, next.isActive) = (next, nil, true)
-            warn("The bindings have been read again.")
+        isAdvanceDue = false
+        while let job = queue.takeNext(at: monotonicNow()) { start(job) }
+        if let slow = queue.takeSlowJob(at: monotonicNow()) {
+            warn(
+                "\(slow.action.place): the command has kept others waiting for 5 s. End it with &: \(slow.action.command)"
+            )
         }
-        while let job = queue.takeNext() {
-            do {
-                let words = ["/bin/sh", "-c", "--", job.action.command]
-                queue.note(job, startedAs: try ChildProcess.start(words, variables: job.variables, sharesInput: false))
-            } catch {
-                warn("\(job.place): \(error.description)")
-            }
-        }
+        queueTimer.deadline = queue.deadline
         if queue.count == 0 { hasWarnedOfDrop = false }
-        guard let ending else { return backend.demand() }
+        guard let ending else { return backend.resume() }
         if queue.isIdle { return session.end(ending.error) }
         if ending.isStop || !isReplay, patienceTimer.deadline == nil { patienceTimer.set(after: Self.patience) }
+    }
+
+    private func start(_ job: Job) {
+        do {
+            let words = ["/bin/sh", "-c", "--", job.action.command]
+            let process = try ChildProcess.start(words, variables: job.variables, inheritsInput: false)
+            queue.note(job, startedAs: process, at: monotonicNow())
+        } catch {
+            warn("\(job.action.place): \(error.description)")
+        }
     }
 }

@@ -9,7 +9,7 @@ final class AlertScreen {
     private let ownDescriptor: Descriptor?
     /// The output's terminal first, if it is one, and then the input's, if that is another.
     private var claims: [TerminalClaim] = []
-    private var wasShared: Bool = false
+    private var hadSeveralAlerts: Bool = false
     private var isEntered: Bool = false
     private var shown: String?
     private var hasPrintedGrab: Bool = false
@@ -32,7 +32,7 @@ final class AlertScreen {
     /// Whether it can be drawn on again.
     var isLive: Bool { output.isTerminal && (ownDescriptor != nil || environment("TERM") != "dumb") }
 
-    private var isShared: Bool { isLive && claims.first?.isShared == true }
+    private var hasSeveralAlerts: Bool { isLive && claims.first?.hasSeveralAlerts == true }
 
     private static var usesUnicode: Bool {
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].lazy.compactMap(environment).first ?? ""
@@ -42,10 +42,10 @@ final class AlertScreen {
     func show(_ alert: AlertState, secondsLeft: Int64?, isFresh: Bool) {
         if claims.isEmpty { claimTerminals() }
         // On a terminal with several alerts only the top one draws, and it draws over whatever the others left.
-        let isShared = isShared
-        if isShared || wasShared { invalidate() }
-        wasShared = isShared
-        guard alert.isTop || !isShared else { return }
+        let hasSeveralAlerts = hasSeveralAlerts
+        if hasSeveralAlerts || hadSeveralAlerts { invalidate() }
+        hadSeveralAlerts = hasSeveralAlerts
+        guard alert.isTop || !hasSeveralAlerts else { return }
         var picture = AlertPicture(
             columns: environment("COLUMNS").flatMap { UInt16($0) }.map(Int.init) ?? 80, usesUnicode: Self.usesUnicode)
         var size = winsize()
@@ -85,10 +85,12 @@ final class AlertScreen {
     func restore(awaitsKeys: Bool) {
         for claim in claims { claim.leave() }
         // The Linux console has no alternate screen, so the box is cleared too.
-        if isEntered || wasShared, !isShared { output.write("\u{1B}[0m\u{1B}[H\u{1B}[2J\u{1B}[?25h\u{1B}[?1049l") }
+        if isEntered || hadSeveralAlerts, !hasSeveralAlerts {
+            output.write("\u{1B}[0m\u{1B}[H\u{1B}[2J\u{1B}[?25h\u{1B}[?1049l")
+        }
         if awaitsKeys, !claims.isEmpty { usleep(50_000) }
         for claim in claims { claim.restoreInput() }
-        (claims, isEntered, wasShared) = ([], false, false)
+        (claims, isEntered, hadSeveralAlerts) = ([], false, false)
         invalidate()
     }
 

@@ -24,7 +24,7 @@ struct TerminalClaim {
         )
     }
 
-    var isShared: Bool { otherPlace != nil }
+    var hasSeveralAlerts: Bool { otherPlace != nil }
 
     /// The keys that answer also go to the terminal, which must neither echo them nor keep them for the shell.
     mutating func silenceInput() {
@@ -39,14 +39,14 @@ struct TerminalClaim {
         if mayChangeModes { tcsetattr(descriptor, TCSANOW, &silent) }
     }
 
-    /// Ends the claim. Call this ahead of `isShared`, so that of two who leave at once, one knows that it is the last.
+    /// Ends the claim. Call this ahead of `hasSeveralAlerts`, so that of two who leave at once, one knows that it is the last.
     func leave() { _ = lock(F_SETLK, F_UNLCK) }
 
     func restoreInput() {
         guard mayChangeModes else { return }
         tcflush(descriptor, TCIFLUSH)
         var modes = modes
-        if !isShared { tcsetattr(descriptor, TCSANOW, &modes) }
+        if !hasSeveralAlerts { tcsetattr(descriptor, TCSANOW, &modes) }
     }
 
     private var otherPlace: off_t? { lock(F_GETLK, F_WRLCK).flatMap { $0.l_type == F_UNLCK ? nil : $0.l_start } }

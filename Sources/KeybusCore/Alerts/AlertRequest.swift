@@ -2,6 +2,26 @@
 package struct AlertRequest: Sendable {
     package enum Field: String, Sendable { case text, secret }
 
+    /// What the client gives. `PresentAlert` describes each.
+    package struct Options: Sendable {
+        package var title: String
+        package var message: String?
+        package var buttons: [String] = []
+        package var cancel: Int?
+        package var focus: Int?
+        package var arm: Microseconds?
+        package var timeout: Microseconds?
+        package var devices: [String] = []
+        package var keys: [KeyCode: Int] = [:]
+        package var grabs: Bool = false
+        package var field: Field?
+        package var maxLength: Int?
+
+        package init(title: String) { self.title = title }
+    }
+
+    private static var usualGrabTime: Microseconds { 60 * .second }
+
     package let title: String
     package let message: String?
     package let buttons: [String]
@@ -18,42 +38,34 @@ package struct AlertRequest: Sendable {
     package let field: Field?
     package let maxLength: Int
 
-    package init(
-        title: String, message: String? = nil, buttons: [String] = [], cancel: Int? = nil, focus: Int? = nil,
-        arm: Double? = nil, timeout: Double? = nil, devices: [String] = [], keys: [KeyCode: Int] = [:],
-        grabs: Bool = false,
-        field: Field? = nil, maxLength: Int? = nil
-    ) throws(Refusal) {
-        try Limit.title.check(title.unicodeScalars.count)
-        try Limit.message.check(message?.unicodeScalars.count ?? 0)
-        try Limit.buttons.check(buttons.count)
-        try Limit.check(patterns: devices)
-        for label in buttons { try Limit.label.check(label.unicodeScalars.count) }
-        self.title = title
-        self.message = message?.isEmpty == true ? nil : message
-        self.buttons = buttons.isEmpty ? ["Cancel", "OK"] : buttons
-        self.cancel = cancel ?? (buttons.isEmpty ? 0 : -1)
-        self.focus = focus ?? self.buttons.count - 1
-        self.arm = try Self.span(arm, named: "arm") ?? 0
-        (self.keys, self.grabs, self.field, self.maxLength) = (
-            keys, grabs || field != nil, field, maxLength ?? Limit.prompt.value
-        )
-        self.timeout = try Self.span(timeout ?? (self.grabs ? 60 : nil), named: "timeout")
-        self.devices = devices
-        guard (-1..<self.buttons.count).contains(self.cancel) else {
+    package init(_ options: Options) throws(Refusal) {
+        try Self.checkLimits(of: options)
+        title = options.title
+        message = options.message?.isEmpty == true ? nil : options.message
+        buttons = options.buttons.isEmpty ? ["Cancel", "OK"] : options.buttons
+        cancel = options.cancel ?? (options.buttons.isEmpty ? 0 : -1)
+        focus = options.focus ?? buttons.count - 1
+        arm = options.arm ?? 0
+        grabs = options.grabs || options.field != nil
+        timeout = options.timeout ?? (grabs ? Self.usualGrabTime : nil)
+        devices = options.devices
+        keys = options.keys
+        field = options.field
+        maxLength = options.maxLength ?? Limit.prompt.value
+        guard (-1..<buttons.count).contains(cancel) else {
             throw .invalidParameter("cancel", advice: "Give a button's index, or -1.")
         }
-        guard self.buttons.indices.contains(self.focus) else {
+        guard buttons.indices.contains(focus) else {
             throw .invalidParameter("focus", advice: "Give a button's index.")
         }
-        guard !self.grabs || timeout ?? 0 <= Double(Limit.grabSeconds.value) else {
+        guard !grabs || timeout ?? 0 <= Microseconds(Limit.grabSeconds.value) * .second else {
             throw .invalidParameter(
                 "timeout", advice: "An alert that grabs may last \(Limit.grabSeconds.value) s at most.")
         }
-        guard maxLength == nil || (field != nil && (1...Limit.prompt.value).contains(self.maxLength)) else {
+        guard options.maxLength == nil || (field != nil && (1...Limit.prompt.value).contains(maxLength)) else {
             throw .invalidParameter("max", advice: "Give 1 to \(Limit.prompt.value), and a field.")
         }
-        guard keys.keys.allSatisfy({ $0.eventType == 1 }), keys.values.allSatisfy(self.buttons.indices.contains) else {
+        guard keys.keys.allSatisfy({ $0.eventType == 1 }), keys.values.allSatisfy(buttons.indices.contains) else {
             throw .invalidParameter("keys", advice: "Give keys or buttons, each with a button's index.")
         }
     }
@@ -63,7 +75,7 @@ package struct AlertRequest: Sendable {
         devices.isEmpty ? !device.isDedicated : device.identity.matches(devices)
     }
 
-    /// Whether the device has a key that can answer it, or type into it.
+    /// Whether the device has a key that can answer the alert, or type into it.
     package func isAnswerable(on device: DeviceInfo, classes: KeyClasses) -> Bool {
         device.codes.contains {
             $0.confirms || $0.cancels || keys[$0] != nil
@@ -78,9 +90,14 @@ package struct AlertRequest: Sendable {
         return filter
     }
 
-    private static func span(_ seconds: Double?, named name: String) throws(Refusal) -> Microseconds? {
-        guard let seconds else { return nil }
-        guard let span = Microseconds(seconds: seconds) else { throw .invalidParameter(name) }
-        return span
+    private static func checkLimits(of options: Options) throws(Refusal) {
+        for (name, span) in [("arm", options.arm), ("timeout", options.timeout)] {
+            guard Microseconds(seconds: span?.seconds ?? 0) != nil else { throw .invalidParameter(name) }
+        }
+        try Limit.title.check(options.title.unicodeScalars.count)
+        try Limit.message.check(options.message?.unicodeScalars.count ?? 0)
+        try Limit.buttons.check(options.buttons.count)
+        try Limit.check(patterns: options.devices)
+        for label in options.buttons { try Limit.label.check(label.unicodeScalars.count) }
     }
 }

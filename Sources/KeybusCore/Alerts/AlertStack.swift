@@ -10,7 +10,15 @@ package struct AlertStack {
         package init(policy: Policy) { self.policy = policy }
     }
 
-    package typealias News = (id: Int64, result: Result<AlertUpdate, KeybusError>)
+    /// What an alert's owner must be told.
+    package enum Change {
+        case shown(AlertState)
+        case answered(AlertAnswer, AlertState)
+        /// Its owner has lost a right that it needs.
+        case revoked(Refusal)
+    }
+
+    package typealias News = (id: Int64, change: Change)
 
     /// The devices that the top alert must have to itself.
     package private(set) var grabs: Set<UInt32> = []
@@ -81,7 +89,8 @@ package struct AlertStack {
         if new.policy.isPaused, !scene.policy.isPaused { for alert in alerts { alert.text?.clear() } }
         scene = new
         while let position = alerts.firstIndex(where: { $0.request.grabs && !scene.policy.mayGrab($0.owner) }) {
-            ended.append((alerts.remove(at: position).id, .failure(Policy.grabRefusal.error)))
+            let alert = alerts.remove(at: position)
+            ended.append((alert.id, .revoked(scene.policy.refusal(of: alert.owner, grant: .grab))))
         }
         survey()
     }
@@ -124,7 +133,7 @@ package struct AlertStack {
                 || scene.claims[device.id].map({ $0.claim == .held && $0.since <= event.time }) == true
         else { return false }
         let focus = alerts[top].focus
-        if let choice = alerts[top].press(clearance.share(of: event), on: device) { choices.append(choice) }
+        if let choice = alerts[top].press(clearance.censor(event), on: device) { choices.append(choice) }
         return alerts[top].focus != focus || alerts[top].text != nil
     }
 
@@ -151,7 +160,7 @@ package struct AlertStack {
         var news = exchange(&ended, with: [])
         for index in alerts.indices {
             let state = alerts[index].state(isTop: alerts[index].id == topID, isGrabbed: isGrabbed, at: now)
-            if state.differs(from: alerts[index].told) { news.append((state.id, .success(AlertUpdate(alert: state)))) }
+            if state.differs(from: alerts[index].told) { news.append((state.id, .shown(state))) }
             alerts[index].told = state
         }
         return news
@@ -186,6 +195,6 @@ package struct AlertStack {
         let alert = alerts.remove(at: position)
         var last = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
         last.text = nil
-        ended.append((alert.id, .success(AlertUpdate(alert: last, answer: alert.answer(index: index, reason: reason)))))
+        ended.append((alert.id, .answered(alert.answer(index: index, reason: reason), last)))
     }
 }

@@ -32,7 +32,7 @@ package struct AlertState: Equatable, Sendable {
 
 /// How an alert ended.
 package struct AlertAnswer: Equatable, Sendable {
-    package enum Reason: String, Sendable { case enter, escape, timeout, dismissed, key }
+    package enum Reason: String, CaseIterable, Sendable { case enter, escape, timeout, dismissed, key }
 
     /// -1 where no button was chosen.
     package let index: Int
@@ -45,14 +45,6 @@ package struct AlertAnswer: Equatable, Sendable {
         (self.index, self.reason, self.text) = (index, reason, text)
         button = buttons.indices.contains(index) ? buttons[index] : nil
     }
-}
-
-/// News for an alert's owner. The one with an answer is the last.
-package struct AlertUpdate: Equatable, Sendable {
-    package let alert: AlertState
-    package let answer: AlertAnswer?
-
-    package init(alert: AlertState, answer: AlertAnswer? = nil) { (self.alert, self.answer) = (alert, answer) }
 }
 
 /// A button, as whoever dismisses an alert names it.

@@ -1,5 +1,5 @@
 /// Finds chords and their gestures in a stream. A press costs the same however many chords there are on other keys.
-package struct ChordMatcher: Recognizer {
+package struct ChordMatcher {
     private static var usualDebounce: Microseconds { 15 * .millisecond }
     /// A file can claim any number of steps for one turn.
     private static var mostSteps: Int { 1024 }
@@ -17,10 +17,10 @@ package struct ChordMatcher: Recognizer {
         let families = ChordFamily.families(of: request)
         byKey = Dictionary(grouping: families.filter { !$0.base.isModifiersOnly }, by: \.base.key)
         ofModifiers = families.filter(\.base.isModifiersOnly)
-        let bouncing = families.filter { $0.isTimed || request.debounce != nil }.flatMap {
+        let bouncing = families.filter { $0.isTimed || request.options.debounce != nil }.flatMap {
             $0.base.isModifiersOnly ? KeyCode.all.filter(\.mayBeModifier) : $0.base.heldKeys + [$0.base.key]
         }
-        debouncer = Debouncer(keys: KeySet(bouncing), span: request.debounce ?? Self.usualDebounce)
+        debouncer = Debouncer(keys: KeySet(bouncing), span: request.options.debounce ?? Self.usualDebounce)
     }
 
     package var deadline: Microseconds? { debouncer.deadline ?? nextDeadline?.time }
@@ -74,6 +74,8 @@ package struct ChordMatcher: Recognizer {
         case .detached:
             dedicated.remove(event.device)
             switches = switches.filter { $0.key.device != event.device }
+        // A switch may have moved unseen while another user was in front.
+        case .foreground: switches = [:]
         default: break
         }
         presses.removeAll { $0.state == .over }
@@ -104,7 +106,8 @@ package struct ChordMatcher: Recognizer {
             (gesture, count) = (event.value != 0 ? .on : .off, hasChanged ? 1 : 0)
         }
         for text in families(matching: event).compactMap({ $0.texts[gesture] }) {
-            fired += repeatElement(Fired(chord: text, time: event.time, device: event.device), count: count)
+            fired += repeatElement(
+                Fired(text.name, index: text.index, time: event.time, device: event.device), count: count)
         }
     }
 

@@ -90,7 +90,8 @@ struct ChordPress {
 
     private mutating func fireHold(_ index: Int, since: Microseconds, at time: Microseconds, into fired: inout [Fired])
     {
-        fired.append(Fired(chord: family.holds[index].text, time: time, device: key.device))
+        fired.append(
+            Fired(family.holds[index].text.name, index: family.holds[index].text.index, time: time, device: key.device))
         (state, hasStarted) = (.long(since: since, fired: index + 1), true)
     }
 
@@ -98,7 +99,7 @@ struct ChordPress {
         _ gesture: Chord.Gesture, at time: Microseconds, isSynthetic: Bool = false, into fired: inout [Fired]
     ) -> Bool {
         guard let text = family.texts[gesture] else { return false }
-        fired.append(Fired(chord: text, time: time, device: key.device, isSynthetic: isSynthetic))
+        fired.append(Fired(text.name, index: text.index, time: time, device: key.device, isSynthetic: isSynthetic))
         hasStarted = gesture != .up
         return true
     }

@@ -1,37 +1,69 @@
-/// The chords that a client waits for.
+/// The chords that a client waits for, checked and ready to use.
 package struct ChordRequest: Sendable {
-    /// The chords as they were written, which is how they are named when they fire.
-    package let texts: [String]
-    package let chords: [Chord]
-    package let devices: [String]
-    /// Nil leaves it to each key's gestures.
-    package let debounce: Microseconds?
+    package struct Options: Sendable {
+        /// The chords as they were written, which is how they are named when they fire.
+        package var chords: [String] = []
+        package var devices: [String] = []
+        /// Nil leaves it to each key's gestures.
+        package var debounce: Microseconds?
+        package var wantsNotices: Bool = false
+        package var isOnlyInFront: Bool = false
 
-    /// - Parameter advises: Looks for the nearest name to an unknown key, which takes time that the service doesn't have.
-    package init(_ texts: [String], devices: [String] = [], debounce: Microseconds? = nil, advises: Bool = true)
-        throws(KeybusError)
-    {
-        try explaining { () throws(Refusal) in try Limit.keys.check(texts.count) }
-        chords = try texts.map { text throws(KeybusError) in try Chord(text, advises: advises) }
-        (self.texts, self.devices, self.debounce) = (texts, devices, debounce)
+        package init(_ chords: [String] = [], devices: [String] = [], debounce: Microseconds? = nil) {
+            self.chords = chords
+            self.devices = devices
+            self.debounce = debounce
+        }
     }
 
+    package let options: Options
+    package let chords: [Chord]
+    private let indexes: [String: Int]
+
+    /// - Parameter advises: Looks for the nearest name to an unknown key, which takes time that the service doesn't have.
+    package init(_ options: Options, advises: Bool = true) throws(KeybusError) {
+        try explaining { () throws(Refusal) in try Limit.keys.check(options.chords.count) }
+        chords = try options.chords.map { text throws(KeybusError) in try Chord(text, advises: advises) }
+        self.options = options
+        indexes = Dictionary(zip(options.chords, 0...)) { first, _ in first }
+    }
+
+    /// The place of the chord that is written so.
+    package func index(of text: String) -> Int? { indexes[text] }
+
     package var filter: EventFilter {
-        var filter = EventFilter(devices: devices)
-        (filter.chords, filter.isForChords) = (chords, true)
+        var filter = EventFilter(devices: options.devices)
+        filter.chords = chords
+        filter.passesOtherKeys = true
+        filter.isOnlyInFront = options.isOnlyInFront
         return filter
+    }
+
+    /// For each chord that must be followed by an `:up` once it has fired, the index of that `:up`.
+    /// An `:up` has its own index here.
+    package var owedUps: [Int?] {
+        let ups = chords.indices.filter { chords[$0].isPlainUp }
+        let upOfBase = Dictionary(ups.map { (chords[$0].base, $0) }) { first, _ in first }
+        return chords.map { $0.startsSomething || $0.isPlainUp ? upOfBase[$0.base] : nil }
     }
 }
 
-/// A chord, as it was written, that has fired.
+/// A chord that has fired.
 package struct Fired: Equatable, Sendable {
+    /// The chord as it was written.
     package let chord: String
+    /// Its place among the chords of the request.
+    package let index: Int
     package let time: Microseconds
     package let device: UInt32
     /// True for an `:up` that stands in for a release that could not be had.
     package let isSynthetic: Bool
 
-    package init(chord: String, time: Microseconds, device: UInt32, isSynthetic: Bool = false) {
-        (self.chord, self.time, self.device, self.isSynthetic) = (chord, time, device, isSynthetic)
+    package init(_ chord: String, index: Int, time: Microseconds, device: UInt32, isSynthetic: Bool = false) {
+        self.chord = chord
+        self.index = index
+        self.time = time
+        self.device = device
+        self.isSynthetic = isSynthetic
     }
 }

@@ -1,20 +1,20 @@
 /// Takes out the bounce of a contact, and the echo of one press on a second device.
 ///
 /// A release waits to see whether its key comes down again. What follows waits behind it, so the order is kept.
-struct Debouncer {
+package struct Debouncer {
     private let keys: KeySet
     private let span: Microseconds
     private var queue: [Event] = []
     private var latestDowns: [KeyCode: (device: UInt32, time: Microseconds)] = [:]
     private var echoes: Set<DeviceKey> = []
 
-    init(keys: KeySet, span: Microseconds) { (self.keys, self.span) = (span > 0 ? keys : KeySet(), span) }
+    package init(keys: KeySet, span: Microseconds) { (self.keys, self.span) = (span > 0 ? keys : KeySet(), span) }
 
     /// The time of the release that waits. The stream's clock stands still there.
     var waitingSince: Microseconds? { queue.first?.time }
-    var deadline: Microseconds? { waitingSince.map { $0 + span } }
+    package var deadline: Microseconds? { waitingSince.map { $0 + span } }
 
-    mutating func receive(_ event: Event) -> [Event] {
+    package mutating func receive(_ event: Event) -> [Event] {
         guard keys[event.key] || !queue.isEmpty else { return [event] }
         if event.kind == .down,
             let index = queue.lastIndex(where: {
@@ -29,7 +29,7 @@ struct Debouncer {
             to: event.kind == .lost || event.kind == .detached || queue.count > Limit.backlog.value ? .max : event.time)
     }
 
-    mutating func advance(to time: Microseconds) -> [Event] {
+    package mutating func advance(to time: Microseconds) -> [Event] {
         let ready = Array(queue.prefix { !mustWait($0, at: time) })
         queue.removeFirst(ready.count)
         return ready.filter { !isEcho($0) }

@@ -32,7 +32,7 @@ package struct DeviceIdentity: Equatable, Sendable {
         }
     }
 
-    static func isGlob(_ pattern: String) -> Bool { strpbrk(pattern, "*?[\\") != nil }
+    package static func isGlob(_ pattern: String) -> Bool { strpbrk(pattern, "*?[\\") != nil }
 
     /// Like `matches`, but no pattern at all selects every device.
     package func isSelected(by patterns: [String]) -> Bool { patterns.isEmpty || matches(patterns) }

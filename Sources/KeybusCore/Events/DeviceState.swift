@@ -3,8 +3,10 @@ package struct DeviceState {
     package let info: DeviceInfo
     /// The flags of its latest key event.
     package private(set) var flags: Modifiers = []
-    /// Its latest down, modifiers aside, or else the latest `unseen`. That shows whether it is in the middle of a line.
+    /// Its latest down, modifiers aside. That shows whether the device is in the middle of a line.
     package private(set) var lastPress: Event?
+    /// What the source has missed of this device since that down.
+    package private(set) var unseen: Unseen?
     /// Whether only keys with no text have come since its last Enter, as in a scanner's suffix of Enter and Down.
     package private(set) var isPastEnter: Bool = false
     /// The switches that are on.
@@ -16,17 +18,22 @@ package struct DeviceState {
 
     package mutating func note(_ event: Event) {
         switch event.kind {
-        case .unseen: return (lastPress, isPastEnter) = (event, false)
         case .switch: return switches[event.key] = event.value != 0
         case .turn: return
         case .down:
             classes[Int(event.key.rawValue)] = event.keyClass
-            if event.key.physicalFlag.isEmpty, event.key.isKey {
-                (lastPress, isPastEnter) = (event, event.key.isEnter || (isPastEnter && event.key.standsInForCharacter))
-            }
+            guard event.key.physicalFlag.isEmpty, event.key.isKey else { break }
+            lastPress = event
+            unseen = nil
+            isPastEnter = event.key.isEnter || (isPastEnter && event.key.standsInForCharacter)
         default: break
         }
         flags = event.flags
+    }
+
+    package mutating func note(_ missed: Unseen) {
+        unseen = missed
+        isPastEnter = false
     }
 
     package func keyClass(ofHeld key: KeyCode) -> KeyClass { classes[Int(key.rawValue)] }

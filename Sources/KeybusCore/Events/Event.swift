@@ -1,18 +1,17 @@
 package enum EventKind: UInt8, CaseIterable, Sendable {
     case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground, `switch`, turn
-    /// Only for the stage that gathers lines. See `Event.Unseen`.
-    case unseen
 
     package init?(name: String) {
-        guard let kind = Self.allCases.first(where: { $0.name.description == name && $0 != .unseen }) else {
-            return nil
-        }
+        guard let kind = Self.allCases.first(where: { $0.name.description == name }) else { return nil }
         self = kind
     }
 
     package var isKey: Bool { rawValue <= EventKind.repeat.rawValue }
     /// A switch or a dial.
     package var hasValue: Bool { self == .switch || self == .turn }
+
+    /// True for news of a device or of the stream itself.
+    package var isNotice: Bool { !isKey && !hasValue }
 
     package var name: StaticString {
         switch self {
@@ -29,7 +28,6 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         case .foreground: "foreground"
         case .switch: "switch"
         case .turn: "turn"
-        case .unseen: "unseen"
         }
     }
 }
@@ -62,27 +60,6 @@ package struct Event: Equatable, Sendable {
     /// With a down, while another device holds a modifier that this one doesn't.
     package var borrowsModifier: Bool = false
 
-    /// With `unseen`, whose key, flags and text are those of the last press that was missed, as far as they are known.
-    package var unseen: Unseen?
-
-    /// Says that a device may have typed what a reader of lines did not get, so that the next key may begin no line.
-    package enum Unseen: Equatable, Sendable {
-        /// The device has just been opened.
-        case opening
-        /// The reader has just subscribed.
-        /// - Parameter isPastEnter: Only keys with no text have come since the last Enter.
-        case joining(isPastEnter: Bool)
-        /// Behind an overflow only the key is known.
-        case overflow
-        case backlog
-        case cover(Clearance.Cover, isOver: Bool, hidTyping: Bool)
-    }
-
-    package init(_ unseen: Unseen, after press: Event?, device: UInt32, at time: Microseconds) {
-        self = press ?? Event(.unseen, time: time, device: device)
-        (kind, self.unseen) = (.unseen, unseen)
-    }
-
     package struct Sequence: Equatable, Sendable {
         package let start: Microseconds
         /// What the key types on its own.
@@ -112,6 +89,17 @@ package struct Event: Equatable, Sendable {
     package static func state(of key: KeyCode, isOn: Bool, device: UInt32, at time: Microseconds) -> Event {
         var event = Event(.switch, time: time, device: device, key: key)
         (event.value, event.isInitial) = (isOn ? 1 : 0, true)
+        return event
+    }
+
+    /// The event with only the fields that clients get. It names those, so that a new hidden field stays hidden.
+    package var published: Event {
+        var event = Event(kind, time: time, device: device, key: key, flags: flags, count: count)
+        event.scan = scan
+        event.value = value
+        event.isSynthetic = isSynthetic
+        event.isInitial = isInitial
+        event.text = text
         return event
     }
 

@@ -8,16 +8,21 @@ package struct EventFilter: Sendable {
     package var devices: [String] = []
     /// Adds every button, switch and dial. Without it only those pass that are named.
     package var wantsAllControls: Bool = false
-    /// For readers of lines: only devices whose typing the client may see, and `unseen` where it has missed some.
-    package var isForLines: Bool = false
-    /// For the matcher of `chords`, which must know of the other keys too.
-    package var isForChords: Bool = false
-    /// For masking: a stream from the service then says which presses are typing.
-    package var tellsTyping: Bool = false
+    /// Selects only the devices whose typing the client may see.
+    package var needsTyping: Bool = false
+    /// Passes every key that the client may see. `keys` and `chords` then say only what the client must be able to see.
+    package var passesOtherKeys: Bool = false
+    /// Hides all keys and controls of the shared devices while another user has the seat.
+    package var isOnlyInFront: Bool = false
+    /// Keeps the stream open where it asks for keys that the client may not see. Those keys are withheld as always.
+    package var toleratesRefusal: Bool = false
 
     package init(devices: [String] = []) { self.devices = devices }
 
-    package init(forLinesOf devices: [String]) { (self.devices, isForLines) = (devices, true) }
+    package init(forTypingOf devices: [String]) {
+        self.devices = devices
+        needsTyping = true
+    }
 
     /// Adds a KEY or a CHORD, as the command line and the bus spell them.
     package mutating func add(key text: String, advises: Bool = true) throws(KeybusError) {
@@ -43,7 +48,16 @@ package struct EventFilter: Sendable {
         return KeySet(presses.filter { classes.classify($0, inShortcut: $1) == .typing }.map(\.0))
     }
 
-    package var narrowsKeys: Bool { !isForChords && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }
+    /// A filter for each chord alone, with that chord's index.
+    package var needsByChord: [(chord: Int?, filter: EventFilter)] {
+        chords.enumerated().map { index, chord in
+            var single = self
+            single.chords = [chord]
+            return (index, single)
+        }
+    }
+
+    package var narrowsKeys: Bool { !passesOtherKeys && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }
 
     /// A control must also be one of `controls`.
     package func passes(down key: KeyCode, flags: Modifiers) -> Bool {

@@ -1,9 +1,24 @@
-/// One subscriber's share of the stream: what it may see, what it asked for, and what it has room for.
+/// What one subscriber gets of the stream: what it may see, what it asked for, and what it has room for.
 ///
 /// The view stays balanced, because a repeat or an up follows the fate of its down. An up that is owed is sent even
 /// to a full backlog. There can be only as many of those as there are keys held.
 package struct StreamView {
     package typealias Emit = (Event, DeviceInfo?) -> Void
+
+    /// What becomes of a key or a control.
+    package enum Verdict {
+        case passed
+        /// It passes, but only through `pass`, which has more to do than hand it on.
+        case passedWithCare
+        /// The subscriber didn't ask for it.
+        case unwanted
+        /// The subscriber has no right to this press.
+        case withheld
+        /// A pause, a grab or the background hides this press.
+        case covered
+        /// The subscriber has no room for it.
+        case dropped
+    }
 
     /// It holds no reference, so that a key costs no reference counting.
     private struct Track {
@@ -13,7 +28,6 @@ package struct StreamView {
         var clearance: Clearance = .plainMember
         var delivered: KeySet = KeySet()
         var dropped: KeySet = KeySet()
-        var missed: MissedTyping = MissedTyping()
     }
 
     package let client: Client
@@ -36,28 +50,30 @@ package struct StreamView {
     private var knowsBackground: Bool = false
 
     package init(client: Client, filter: EventFilter) {
-        (self.client, self.filter) = (client, filter)
-        (narrowsKeys, controls, codes) = (filter.narrowsKeys, filter.controls, filter.controls.union(.keys))
+        self.client = client
+        self.filter = filter
+        narrowsKeys = filter.narrowsKeys
+        controls = filter.controls
+        codes = filter.controls.union(.keys)
     }
 
-    /// Passes a key event on, withholds it, or counts it as lost. False once the subscriber is behind.
-    package mutating func offer(_ event: Event, slot: Int, backlog: Int, emit: Emit) -> Bool {
-        judge(event, slot: slot, backlog: backlog, emit: emit)
-        return !isBehind
+    /// What the subscriber may see of the device in that slot. Nil if it doesn't follow that device.
+    package func clearance(slot: Int) -> Clearance? {
+        slot < tracks.count && tracks[slot].isFollowed ? tracks[slot].clearance : nil
     }
 
-    private mutating func judge(_ event: Event, slot: Int, backlog: Int, emit: Emit) {
-        guard slot < tracks.count, tracks[slot].isFollowed, codes[event.key] else { return }
+    /// Decides on a key or a control, and notes the decision, so that the key's repeats and its up can follow it.
+    ///
+    /// A kind that the filter leaves out passes too. Whoever closes the stream must know which keys are down.
+    package mutating func judge(_ event: Event, slot: Int, backlog: Int) -> Verdict {
+        guard slot < tracks.count, tracks[slot].isFollowed, codes[event.key] else { return .unwanted }
         let hasRoom: Bool
         if case .down = event.kind {
             guard tracks[slot].clearance.allows(event) else {
-                return filter.isForLines ? tracks[slot].missed.note(event) : ()
+                return tracks[slot].clearance.isCovered(at: event.time) ? .covered : .withheld
             }
-            guard !narrowsKeys || filter.passes(down: event.key, flags: event.flags) else { return }
+            guard !narrowsKeys || filter.passes(down: event.key, flags: event.flags) else { return .unwanted }
             hasRoom = claimRoom(backlog: backlog)
-            if filter.isForLines {
-                if hasRoom { reportMissed(slot: slot, emit: emit) } else { tracks[slot].missed.note(event) }
-            }
             if hasRoom { tracks[slot].delivered[event.key] = true } else { tracks[slot].dropped[event.key] = true }
         } else if tracks[slot].delivered[event.key] {
             hasRoom = event.kind == .up || claimRoom(backlog: backlog)
@@ -66,40 +82,53 @@ package struct StreamView {
             hasRoom = false
             if event.kind == .up { tracks[slot].dropped[event.key] = false }
         } else if event.kind.hasValue {
-            // A switch is a state, which no grab may leave stale.
-            guard event.kind == .switch || tracks[slot].clearance.allows(event),
+            let clearance = tracks[slot].clearance
+            guard event.kind == .switch ? !clearance.hidesSwitches : clearance.allows(event),
                 !narrowsKeys || filter.passes(down: event.key, flags: event.flags)
-            else { return }
+            else { return .unwanted }
             hasRoom = claimRoom(backlog: backlog)
         } else {
-            return
+            return .unwanted
         }
-        guard !narrowsKeys || filter.passes(event.kind) else { return }
-        guard hasRoom else { return countLoss(1) }
-        if isBehind { settleLoss(at: event.time, emit: emit) }
-        if event.sequence == nil, event.kind != .repeat { return emit(event, nil) }
-        emit(tracks[slot].clearance.share(of: event), nil)
+        guard hasRoom else {
+            if filter.passes(event.kind) { countLoss(1) }
+            return .dropped
+        }
+        return isBehind || event.sequence != nil || event.kind == .repeat ? .passedWithCare : .passed
     }
 
-    /// - Parameter tellsSwitches: False for a device that has only just come, whose source gives their states next.
-    package mutating func attach(
-        _ state: DeviceState, slot: Int, tellsSwitches: Bool, under policy: Policy, at time: Microseconds, backlog: Int,
-        emit: Emit
-    ) {
-        let device = state.info
-        let clearance = policy.clearance(of: client, on: device)
-        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.isForLines,
+    /// Hands on an event that has passed: behind the loss that is owed, and without text that would give more away.
+    package mutating func pass(_ event: Event, slot: Int, emit: Emit) {
+        if isBehind, filter.passes(event.kind) { settleLoss(at: event.time, emit: emit) }
+        emit(tracks[slot].clearance.censor(event), nil)
+    }
+
+    /// Follows the device from now on, if the filter selects it. Call `announce` next.
+    package mutating func attach(_ device: DeviceInfo, slot: Int, under policy: Policy) {
+        let clearance = policy.clearance(of: client, on: device, through: filter)
+        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.needsTyping,
             !device.codes.intersection(codes).isEmpty
         else { return }
         while tracks.count <= slot {
             tracks.append(Track())
             devices.append(nil)
         }
-        (tracks[slot], devices[slot]) = (Track(isFollowed: true, clearance: clearance), device)
-        if filter.isForLines { tracks[slot].missed = MissedTyping(joining: state) }
-        guard claimRoom(backlog: backlog) else { return }
-        announce(slot, at: time, emit: emit)
-        if tellsSwitches { tellSwitches(of: state, at: time, emit: emit) }
+        tracks[slot] = Track(isFollowed: true, clearance: clearance)
+        devices[slot] = device
+    }
+
+    /// Tells the subscriber of a device that it follows, if it has room.
+    /// - Parameter state: Has the switches to tell of. Nil for a device that has only just come, whose source gives them.
+    package mutating func announce(slot: Int, state: DeviceState?, at time: Microseconds, backlog: Int, emit: Emit) {
+        guard slot < tracks.count, let device = devices[slot], claimRoom(backlog: backlog) else { return }
+        if !exchange(&tracks[slot].isAnnounced, with: true) {
+            emit(Event(.attached, time: time, device: device.id), device)
+        }
+        // A recording doesn't say how its switches stand.
+        guard let state, device.identity.path != nil, !tracks[slot].clearance.hidesSwitches else { return }
+        for key in controls.intersection(device.codes) where key.isSwitch {
+            emit(.state(of: key, isOn: state.switches[key], device: device.id, at: time), nil)
+        }
     }
 
     package mutating func detach(slot: Int, at time: Microseconds, emit: Emit) {
@@ -111,15 +140,14 @@ package struct StreamView {
 
     /// Passes on a loss at the source: of the device in that slot, or of any.
     package mutating func lose(_ event: Event, slot: Int?, backlog: Int, emit: Emit) {
-        if let slot, slot >= tracks.count || !tracks[slot].isFollowed { return }
+        if let slot, clearance(slot: slot) == nil { return }
         if claimRoom(backlog: backlog) { emit(event, nil) } else { owesUncountedLoss = true }
     }
 
-    /// Tells a reader of lines that the source itself has missed keys.
-    package mutating func note(unseen event: Event, slot: Int, emit: Emit) {
-        guard filter.isForLines, slot < tracks.count, tracks[slot].isFollowed else { return }
-        tracks[slot].missed.note(event)
-        reportMissed(slot: slot, emit: emit)
+    /// Notes that the subscriber has had no room for something other than an event.
+    package mutating func fallBehind() {
+        isBehind = true
+        owesUncountedLoss = true
     }
 
     /// Takes a changed policy. This is the one place that gives synthetic ups for keys that may no longer be seen.
@@ -128,16 +156,14 @@ package struct StreamView {
     ) {
         for slot in tracks.indices where tracks[slot].isFollowed {
             guard let state = states[slot] else { continue }
-            let clearance = policy.clearance(of: client, on: state.info)
-            if filter.isForLines, tracks[slot].clearance.cover != clearance.cover { tracks[slot].missed.noteCover() }
+            let clearance = policy.clearance(of: client, on: state.info, through: filter)
             tracks[slot].clearance = clearance
-            reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: true)
             var flags = state.flags.subtracting(.keypad)
             for key in tracks[slot].delivered.union(tracks[slot].dropped)
             where !clearance.allows(key, as: state.keyClass(ofHeld: key), at: .max) {
                 flags = flags.releasing(key)
                 let up = Event.syntheticUp(of: key, device: state.info.id, flags: flags, at: time)
-                judge(up, slot: slot, backlog: backlog, emit: emit)
+                if judge(up, slot: slot, backlog: backlog) != .dropped { pass(up, slot: slot, emit: emit) }
             }
         }
         tellOfCovers(policy, at: time, backlog: backlog, emit: emit)
@@ -149,54 +175,28 @@ package struct StreamView {
     ) {
         isBehind = false
         settleLoss(at: time, emit: emit)
-        for slot in tracks.indices where !tracks[slot].isAnnounced { announce(slot, at: time, emit: emit) }
-        for slot in tracks.indices {
-            reportMissed(slot: slot, emit: emit, onlyIfCoverChanged: tracks[slot].clearance.cover != nil)
-        }
-        for slot in tracks.indices where tracks[slot].isFollowed {
-            states[slot].map { tellSwitches(of: $0, at: time, emit: emit) }
-        }
+        for slot in tracks.indices { announce(slot: slot, state: states[slot], at: time, backlog: 0, emit: emit) }
         tellOfCovers(policy, at: time, backlog: 0, emit: emit)
     }
 
     private mutating func tellOfCovers(_ policy: Policy, at time: Microseconds, backlog: Int, emit: Emit) {
-        let (isPaused, isInBackground) = (policy.isPaused, policy.isInBackground(client))
-        guard isPaused != knowsPaused || isInBackground != knowsBackground else { return }
+        let isInBackground = policy.isInBackground(client)
+        guard policy.isPaused != knowsPaused || isInBackground != knowsBackground else { return }
         // A whole pause may pass while the subscriber is behind, and it must learn that it missed something.
         guard claimRoom(backlog: backlog) else { return owesUncountedLoss = true }
-        if isPaused != knowsPaused { emit(Event(isPaused ? .paused : .resumed, time: time), nil) }
+        if policy.isPaused != knowsPaused { emit(Event(policy.isPaused ? .paused : .resumed, time: time), nil) }
         if isInBackground != knowsBackground {
             emit(Event(isInBackground ? .background : .foreground, time: time), nil)
         }
-        (knowsPaused, knowsBackground) = (isPaused, isInBackground)
-    }
-
-    /// A recording doesn't say how its switches stand.
-    private func tellSwitches(of state: DeviceState, at time: Microseconds, emit: Emit) {
-        for key in controls.intersection(state.info.codes) where key.isSwitch && state.info.identity.path != nil {
-            emit(.state(of: key, isOn: state.switches[key], device: state.info.id, at: time), nil)
-        }
-    }
-
-    private mutating func reportMissed(slot: Int, emit: Emit, onlyIfCoverChanged: Bool = false) {
-        guard !isBehind, let device = devices[slot], !onlyIfCoverChanged || tracks[slot].missed.hasCoverChanged,
-            let report = tracks[slot].missed.takeReport(under: tracks[slot].clearance, device: device.id)
-        else { return }
-        emit(report, nil)
+        knowsPaused = policy.isPaused
+        knowsBackground = isInBackground
     }
 
     private mutating func settleLoss(at time: Microseconds, emit: Emit) {
         if owedCount > 0 { emit(Event(.lost, time: time, count: owedCount), nil) }
         if owesUncountedLoss { emit(Event(.lost, time: time), nil) }
-        (owedCount, owesUncountedLoss) = (0, false)
-    }
-
-    private mutating func announce(_ slot: Int, at time: Microseconds, emit: Emit) {
-        guard let device = devices[slot] else { return }
-        tracks[slot].isAnnounced = true
-        emit(Event(.attached, time: time, device: device.id), device)
-        reportMissed(slot: slot, emit: emit)
-        if filter.isForLines, tracks[slot].clearance.cover != nil { tracks[slot].missed.noteCover() }
+        owedCount = 0
+        owesUncountedLoss = false
     }
 
     /// Whether there is room for one more event. If not, the subscriber is behind from now on.
@@ -208,6 +208,7 @@ package struct StreamView {
     private mutating func countLoss(_ count: UInt32) {
         let (sum, overflowed) = owedCount.addingReportingOverflow(count)
         if overflowed { owesUncountedLoss = true } else { owedCount = sum }
-        (totalLost, isBehind) = (totalLost + Int64(count), true)
+        totalLost += Int64(count)
+        isBehind = true
     }
 }

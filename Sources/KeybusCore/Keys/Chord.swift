@@ -116,6 +116,11 @@ public struct Chord: Hashable, Sendable, CustomStringConvertible {
         return names.joined(separator: "+") + suffix
     }
 
+    /// Whether this is the `:up` that follows whatever its keys have started.
+    package var isPlainUp: Bool { gesture == .up && hold == nil }
+    /// Whether an `:up` is owed once this has fired.
+    package var startsSomething: Bool { gesture == .down || gesture == .double || gesture == .repeat }
+
     /// The same keys, with no gesture.
     package var base: Chord {
         var base = self

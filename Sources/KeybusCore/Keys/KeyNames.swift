@@ -37,7 +37,15 @@ extension KeyCode: CustomStringConvertible {
     }
 
     /// The short name of every key and control that has a name.
-    package static var shortNames: [String] { KeySet.everything.filter { $0.nameBytes != nil }.map(\.shortName) }
+    package static let shortNames: [String] = KeySet.everything.filter { $0.nameBytes != nil }.map(\.shortName)
+
+    /// Whether the kernel has this name for something that keybus never reads, such as a touch or an absolute axis.
+    package static func isNeverRead(_ name: String) -> Bool {
+        let name = name.uppercased()
+        guard KeyCode(name: name) == nil, !name.utf8.contains(0) else { return false }
+        let isBound = ["KEY", "REL", "ABS", "SW"].contains { name == $0 + "_MAX" || name == $0 + "_CNT" }
+        return isBound || name.hasPrefix("ABS_") || libevdev_event_code_from_code_name(name) >= 0
+    }
 
     /// - Parameter advises: Looks for the nearest name, which takes milliseconds that the service doesn't have.
     package init(parsing name: String, advises: Bool = true) throws(KeybusError) {

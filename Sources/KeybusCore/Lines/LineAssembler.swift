@@ -1,5 +1,5 @@
 /// Gathers what each device types into lines. A line in any doubt is dropped: a wrong barcode is worse than none.
-package struct LineAssembler: Recognizer {
+package struct LineAssembler {
     private let request: LineRequest
     private var drafts: [LineDraft] = []
     private var hasWarned: Bool = false
@@ -25,11 +25,16 @@ package struct LineAssembler: Recognizer {
         if event.kind == .lost {
             drafts[index].noteLoss(at: event.time, reports: true)
         } else {
-            // The silence ahead of what was missed is no gap.
-            if event.kind != .unseen { drafts[index].advance(to: event.time) }
+            drafts[index].advance(to: event.time)
             drafts[index].receive(event)
         }
         defer { if event.kind == .detached { drafts.remove(at: index) } }
+        return news(of: index)
+    }
+
+    package mutating func note(_ missed: Unseen) -> [LineNews] {
+        guard let index = drafts.firstIndex(where: { $0.device.id == missed.device }) else { return [] }
+        drafts[index].note(missed)
         return news(of: index)
     }
 

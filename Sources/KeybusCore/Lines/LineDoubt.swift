@@ -1,13 +1,34 @@
-/// Why a line is dropped.
-package enum LineDoubt: Error, Equatable, Sendable {
-    case lostEvents, unfinished, tooLong, badAltCode, hiddenAltDigit, noPrefix, borrowedModifier, loneDeadKey
-    case covered(Clearance.Cover)
-    case justOpened, begunEarlier
-    case strayKey(String)
+/// Why a line is dropped. The raw value is the code that programs read.
+package enum LineDoubt: String, CaseIterable, Error, Sendable {
+    case lostEvents = "lost_events"
+    case unfinished
+    case tooLong = "too_long"
+    case badAltCode = "bad_alt_code"
+    case hiddenAltDigit = "hidden_alt_digit"
+    case noPrefix = "no_prefix"
+    case borrowedModifier = "borrowed_modifier"
+    case loneDeadKey = "lone_dead_key"
+    case paused
+    case background
+    case grabbed
+    case justOpened = "just_opened"
+    case begunEarlier = "begun_earlier"
+    case strayKey = "stray_key"
+    case notAccepted = "not_accepted"
+    case missed
 
+    init(_ cover: Clearance.Cover) {
+        switch cover {
+        case .pause: self = .paused
+        case .background: self = .background
+        case .grab: self = .grabbed
+        }
+    }
+
+    /// Programs that were written before the codes compare these words, so they never change.
     package var reason: String {
         switch self {
-        case .lostEvents: "events were lost"
+        case .lostEvents, .missed: "events were lost"
         case .unfinished: "it was never finished"
         case .tooLong: "it is longer than 65536 characters"
         case .badAltCode: "its Alt code spells no character"
@@ -15,25 +36,33 @@ package enum LineDoubt: Error, Equatable, Sendable {
         case .noPrefix: "it lacks the prefix"
         case .borrowedModifier: "another device held a modifier"
         case .loneDeadKey: "a dead key made no character"
-        case .covered(.pause): "it overlapped a pause"
-        case .covered(.background): "another user was in front"
-        case .covered(.grab): "an alert took some of its keys"
+        case .paused: "it overlapped a pause"
+        case .background: "another user was in front"
+        case .grabbed: "an alert took some of its keys"
         case .justOpened: "it began before its device was open"
         case .begunEarlier: "it began before anyone listened"
         case .strayKey: "it has a key with no text"
+        case .notAccepted: "it fits no accepted form"
         }
     }
 
-    var advice: String {
-        switch self {
-        case .unfinished: "If the scanner sends no Enter, give --end or --gap."
-        case .tooLong: "Check that --end or --gap ends each code."
+    /// - Parameter key: For `strayKey`, the key's name.
+    func advice(key: String, in dialect: Dialect) -> String {
+        let ends = "\(dialect.option("end")) or \(dialect.option("gap"))"
+        return switch self {
+        case .unfinished: "Scan it again. If the scanner sends no Enter, give \(ends)."
+        case .tooLong: "Check that \(ends) ends each code."
         case .hiddenAltDigit, .badAltCode: "Turn the scanner's Alt-code mode off, or have it release each digit."
-        case .noPrefix: "Check --prefix against what the scanner sends."
+        case .noPrefix: "Check \(dialect.option("prefix")) against what the scanner sends."
+        case .notAccepted: "Scan it again, or check \(dialect.option("accept")) against what the scanner sends."
         case .loneDeadKey: "The scanner is set to another layout. 'keybus dedicate --expect TEXT' finds it."
-        case .covered, .borrowedModifier: "Scan it again. 'keybus dedicate' keeps a scanner clear of that."
-        case .strayKey(let name): "Say what \(name) stands for, as in --map '\(name)=\\n' or --map '\(name)=\\x1d'."
+        case .paused, .background, .grabbed, .borrowedModifier:
+            "Scan it again. 'keybus dedicate' keeps a scanner clear of that."
+        case .strayKey where dialect == .command:
+            "Say what \(key) stands for, as in --map '\(key)=\\n' or --map '\(key)=\\x1d'."
+        case .strayKey: "Say in \(dialect.option("map")) what \(key) stands for, such as a newline or U+001D."
         case .lostEvents, .justOpened, .begunEarlier: "Scan it again."
+        case .missed: "This reader or the service was away. Scan again whatever is missing."
         }
     }
 }

@@ -53,7 +53,6 @@ struct LineDraft {
         case .down: press(event)
         case .repeat where event.key == .backspace && request.meaning(of: event) == .backspace: press(event)
         case .up: release(event)
-        case .unseen: note(event)
         case .detached: if !text.isEmpty { drop(.unfinished) }
         default: break
         }
@@ -67,9 +66,10 @@ struct LineDraft {
         start = .uncertain(since: time, silence: request.gap ?? Self.lossSilence, .lostEvents)
     }
 
-    private mutating func note(_ missed: Event) {
-        guard let unseen = missed.unseen else { return }
-        let hasKey = missed.key.rawValue != 0
+    mutating func note(_ report: Unseen) {
+        let unseen = report.cause
+        let missed = report.lastPress ?? Event(.down, time: report.time)
+        let hasKey = report.lastPress != nil
         let isExact = unseen != .overflow && unseen != .opening
         let meaning = request.meaning(of: missed)
         let hasEnded: Bool? =
@@ -95,12 +95,13 @@ struct LineDraft {
         case .cover(let cover, let isOver, let hidTyping):
             (self.cover, heldKey) = (isOver ? nil : cover, nil)
             if hidTyping || !text.isEmpty {
-                drop(.covered(cover))
+                drop(LineDoubt(cover))
                 if hasKey, hasEnded == nil {
-                    start = .uncertain(since: missed.time, silence: request.gap ?? Self.midLineSilence, .covered(cover))
+                    start = .uncertain(
+                        since: missed.time, silence: request.gap ?? Self.midLineSilence, LineDoubt(cover))
                 }
             } else if hasKey, start == .certain {
-                start = .uncertain(since: missed.time, silence: Self.openingSilence, .covered(cover))
+                start = .uncertain(since: missed.time, silence: Self.openingSilence, LineDoubt(cover))
             }
             if hasEnded == true { reset() }
         }
@@ -114,7 +115,7 @@ struct LineDraft {
         if case .stray = meaning, text.isEmpty { return }
         judgeStart(at: event.time, isEnd: meaning == .end)
         (lastKeyTime, lastActive, heldKey) = (event.time, event.time, event.key)
-        if let cover, meaning != .end { drop(.covered(cover)) }
+        if let cover, meaning != .end { drop(LineDoubt(cover)) }
         if wasInterrupted { drop(.lostEvents) }
         let hadDeadKey = exchange(&text.hasDeadKey, with: false)
         if hadDeadKey, meaning == .backspace { return }
@@ -176,7 +177,11 @@ struct LineDraft {
     }
 
     private mutating func drop(_ doubt: LineDoubt) {
-        if !isReported { news.append(.dropped(LineDrop(doubt, device: device.id, at: lastKeyTime))) }
+        if !isReported {
+            news.append(
+                .dropped(
+                    LineDrop(doubt, device: device.id, at: lastKeyTime, key: doubt == .strayKey ? text.stray : nil)))
+        }
         (start, isReported, wasInterrupted) = (.spoiled(doubt), true, false)
         text.discard()
     }

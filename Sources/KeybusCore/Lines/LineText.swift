@@ -3,7 +3,7 @@ struct LineText {
     private(set) var scalars: [Unicode.Scalar] = []
     var altCode: AltCode?
     /// A key with no text, which is harmless unless a character follows.
-    private var stray: String?
+    private(set) var stray: String?
     /// A dead key waits for its letter.
     var hasDeadKey: Bool = false
     private var hasOneDigitCode: Bool = false
@@ -23,7 +23,7 @@ struct LineText {
 
     mutating func append(_ text: String) -> LineDoubt? {
         guard !text.isEmpty else { return nil }
-        if let stray { return .strayKey(stray) }
+        if stray != nil { return .strayKey }
         scalars += text.unicodeScalars
         return scalars.count > Limit.line.value ? .tooLong : nil
     }

@@ -1,35 +1,56 @@
-/// What a reader of lines has not been given of one device, until it can be told.
-struct MissedTyping {
-    private(set) var hasCoverChanged: Bool = false
-    private var last: Event?
+/// Gathers what a reader of lines has not been given of one device, until the reader can be told.
+package struct MissedTyping {
+    package let device: DeviceInfo
+    package private(set) var clearance: Clearance
+    package private(set) var hasCoverChanged: Bool = false
+    /// The latest press that was withheld or dropped.
+    private var lastPress: Event?
+    /// What was known at the start, or what the source itself has missed, if no press has been missed since.
+    private var report: Unseen?
     private var hasTyped: Bool = false
 
-    init() {}
-
-    init(joining state: DeviceState) {
-        let joining = Event.Unseen.joining(isPastEnter: state.isPastEnter)
-        last = state.lastPress.map {
-            $0.kind == .unseen ? $0 : Event(joining, after: $0, device: $0.device, at: $0.time)
-        }
+    package init(joining state: DeviceState, clearance: Clearance) {
+        device = state.info
+        self.clearance = clearance
+        let joining = Unseen.Cause.joining(isPastEnter: state.isPastEnter)
+        report = state.unseen ?? state.lastPress.map { Unseen(joining, device: $0.device, lastPress: $0) }
     }
 
-    /// Takes a down that is withheld or dropped, or an `unseen` of the source's.
-    mutating func note(_ event: Event) {
-        guard event.key.physicalFlag.isEmpty, !event.key.isControl else { return }
-        (last, hasTyped) = (event, hasTyped || event.keyClass != .command)
+    package mutating func note(missed press: Event) {
+        guard press.kind == .down, press.key.physicalFlag.isEmpty, !press.key.isControl else { return }
+        lastPress = press
+        report = nil
+        if press.keyClass != .command { hasTyped = true }
     }
 
-    mutating func noteCover() { hasCoverChanged = true }
+    package mutating func note(_ unseen: Unseen) {
+        report = unseen
+        lastPress = nil
+    }
 
-    mutating func takeReport(under clearance: Clearance, device: UInt32) -> Event? {
-        guard last != nil || hasCoverChanged else { return nil }
-        defer { self = MissedTyping() }
-        if let last, last.kind == .unseen, !hasCoverChanged { return last }
-        guard hasCoverChanged || last.map(clearance.allows) == false else {
-            return Event(.backlog, after: last, device: device, at: 0)
+    package mutating func follow(_ new: Clearance) {
+        if new.cover != clearance.cover { hasCoverChanged = true }
+        clearance = new
+    }
+
+    /// Makes the next report tell of a cover that was in place before the reader knew of the device.
+    package mutating func noteStandingCover() {
+        if clearance.cover != nil { hasCoverChanged = true }
+    }
+
+    package mutating func takeReport() -> Unseen? {
+        guard lastPress != nil || report != nil || hasCoverChanged else { return nil }
+        defer {
+            lastPress = nil
+            report = nil
+            hasCoverChanged = false
+            hasTyped = false
         }
-        let cover = Event.Unseen.cover(
-            clearance.latestCover, isOver: clearance.cover == nil, hidTyping: hasTyped || last?.kind == .unseen)
-        return Event(cover, after: last, device: device, at: 0)
+        guard hasCoverChanged || lastPress.map(clearance.allows) == false else {
+            return report ?? Unseen(.backlog, device: device.id, lastPress: lastPress)
+        }
+        let cover = Unseen.Cause.cover(
+            clearance.latestCover, isOver: clearance.cover == nil, hidTyping: hasTyped || report != nil)
+        return Unseen(cover, device: device.id, lastPress: lastPress ?? report?.lastPress, at: report?.time ?? 0)
     }
 }

@@ -13,6 +13,8 @@ package struct Clearance: Sendable {
     package private(set) var latestCover: Cover = .pause
     private var typingHiddenUntil: Microseconds = .min
     private var allHiddenUntil: Microseconds = .min
+    /// A switch is a state, which no grab may leave stale. It is hidden only from a client that asked for that.
+    package private(set) var hidesSwitches: Bool = false
 
     /// A member of group `keybus` with no other right.
     package static var plainMember: Clearance { Clearance() }
@@ -25,6 +27,15 @@ package struct Clearance: Sendable {
         if end == .max { self.cover = latestCover }
     }
 
+    /// Hides the command keys and the controls too, for a client that wants nothing while it is in the background.
+    mutating func hideEverything(until end: Microseconds?) {
+        allHiddenUntil = max(allHiddenUntil, end ?? .min)
+        hidesSwitches = end == .max
+    }
+
+    /// Whether a pause, a grab or the background hides the typing of that moment.
+    package func isCovered(at time: Microseconds) -> Bool { time <= typingHiddenUntil }
+
     package func allows(_ key: KeyCode, as keyClass: KeyClass, at time: Microseconds) -> Bool {
         switch keyClass {
         case .command: time > allHiddenUntil
@@ -36,13 +47,13 @@ package struct Clearance: Sendable {
     package func allows(_ press: Event) -> Bool { allows(press.key, as: press.keyClass, at: press.time) }
 
     /// The event with no text that would give away more than its own key.
-    package func share(of event: Event) -> Event {
-        var shared = event
+    package func censor(_ event: Event) -> Event {
+        var censored = event
         // The key of a shortcut goes on repeating after Ctrl is up.
-        if event.kind == .repeat, !allows(event) { shared.text = KeyText() }
+        if event.kind == .repeat, !allows(event) { censored.text = KeyText() }
         if let sequence = event.sequence, !seesTyping || sequence.start <= typingHiddenUntil {
-            shared.text = KeyText(scalar: sequence.plainScalar)
+            censored.text = KeyText(scalar: sequence.plainScalar)
         }
-        return shared
+        return censored
     }
 }

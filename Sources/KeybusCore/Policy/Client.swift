@@ -9,14 +9,19 @@ package struct Group: Equatable, Sendable {
         self.name = name
         self.id = id
     }
-
-    package static func advice(toJoin group: String) -> String {
-        "Run 'sudo usermod -aG \(group) $USER', then log in again."
-    }
 }
 
 /// A client, by the credentials that the kernel gives for its connection.
 package struct Client: Sendable {
+    /// Where a process got its groups, which decides how it can get new ones.
+    package enum Origin: Sendable {
+        case login
+        /// A service of the system's systemd.
+        case systemUnit
+        /// Anything under a user's own systemd, which can outlive a logout.
+        case userManager
+    }
+
     package let pid: Int32
     package let uid: UInt32
     package let groups: [UInt32]
@@ -25,6 +30,9 @@ package struct Client: Sendable {
     package let seesAllTyping: Bool
     /// The systemd service that it runs in.
     package var unit: String?
+    package var origin: Origin = .login
+    /// Nil where the local accounts don't have this user.
+    package var userName: String?
 
     package init(pid: Int32, uid: UInt32, groups: [UInt32], command: String, seesAllTyping: Bool) {
         self.pid = pid

@@ -8,8 +8,10 @@ package struct Policy: Sendable {
     private var pausedUntil: Microseconds?
     private var backgroundUntil: [UInt32: Microseconds] = [:]
     private var grabbedUntil: [UInt32: Microseconds] = [:]
-    /// The groups of every device so far, since one that is unplugged may come back.
-    private var deviceGroups: Set<UInt32> = []
+    /// The devices that installed udev rules give a group, whether or not they are plugged in.
+    package var announcedDevices: [ExpectedDevice] = []
+    /// Every device so far that had a group, since one that is unplugged may come back.
+    private var pastDevices: [ExpectedDevice] = []
 
     package init(classes: KeyClasses) { self.classes = classes }
 
@@ -31,7 +33,8 @@ package struct Policy: Sendable {
     }
 
     package mutating func note(_ device: DeviceInfo) {
-        if let group = device.group { deviceGroups.insert(group.id) }
+        guard let past = device.group.map({ ExpectedDevice(device.identity, group: $0) }) else { return }
+        pastDevices = pastDevices.filter { $0 != past }.suffix(Limit.devices.value) + [past]
     }
 
     package mutating func forget(_ device: DeviceInfo) { grabbedUntil[device.id] = nil }
@@ -47,7 +50,9 @@ package struct Policy: Sendable {
     package var isPaused: Bool { pausedUntil == .max }
 
     package func isInBackground(_ client: Client) -> Bool { backgroundUntil[client.uid] == .max }
-    package func mayGrab(_ client: Client) -> Bool { client.seesAllTyping || grants.rights(of: client).mayGrab }
+    package func mayGrab(_ client: Client) -> Bool {
+        client.seesAllTyping || grants.rights(of: client).privileges.contains(.grab)
+    }
 
     /// - Parameter isForAlert: True for the alert on top, which gets what a grab takes from everyone else.
     package func clearance(of client: Client, on device: DeviceInfo, isForAlert: Bool = false) -> Clearance {
@@ -61,48 +66,18 @@ package struct Policy: Sendable {
         return clearance
     }
 
+    /// What a subscriber with this filter gets of the device.
+    package func clearance(of client: Client, on device: DeviceInfo, through filter: EventFilter) -> Clearance {
+        var clearance = clearance(of: client, on: device)
+        if filter.isOnlyInFront, !device.isDedicated { clearance.hideEverything(until: backgroundUntil[client.uid]) }
+        return clearance
+    }
+
+    var expectedDevices: [ExpectedDevice] { announcedDevices + pastDevices }
+
     /// Whether the client may see some typing key on some device.
     package func seesSomeTyping(_ client: Client) -> Bool {
-        client.seesAllTyping || !deviceGroups.isDisjoint(with: client.groups) || !grants.rights(of: client).keys.isEmpty
-    }
-
-    /// Refuses a filter that asks for what the client could see on none of the devices that it selects.
-    package func check(_ filter: EventFilter, for client: Client, among devices: [DeviceInfo]) throws(Refusal) {
-        let missing = filter.typingKeys(under: classes).subtracting(grants.rights(of: client).keys)
-        guard filter.isForLines || !missing.isEmpty, !client.seesAllTyping else { return }
-        let selected = devices.filter { $0.identity.isSelected(by: filter.devices) }
-        if selected.contains(where: { clearance(of: client, on: $0).seesTyping }) { return }
-        // A device that is waited for may turn out to have one of the client's groups.
-        if filter.devices.isEmpty ? !deviceGroups.isDisjoint(with: client.groups) : selected.isEmpty { return }
-        throw Self.refusal(on: selected, grants: missing.map(\.shortName))
-    }
-
-    /// An alert's answer gives its keys away, grab or no grab, and a prompt's its typing.
-    package func check(_ alert: AlertRequest, for client: Client, among devices: [DeviceInfo]) throws(Refusal) {
-        guard !client.seesAllTyping else { return }
-        let heard = devices.filter(alert.listens)
-        if alert.field != nil {
-            let hidden = heard.filter {
-                alert.isAnswerable(on: $0, classes: classes) && !clearance(of: client, on: $0).seesTyping
-            }
-            guard hidden.isEmpty, !heard.isEmpty || !alert.devices.isEmpty else {
-                throw Self.refusal(on: hidden, grants: [])
-            }
-        }
-        let missing = alert.filter.typingKeys(under: classes).subtracting(grants.rights(of: client).keys)
-        if !missing.isEmpty, !heard.contains(where: { clearance(of: client, on: $0).seesTyping }),
-            !heard.isEmpty || alert.devices.isEmpty
-        {
-            throw Self.refusal(on: heard, grants: missing.map(\.shortName))
-        }
-        guard !alert.grabs || mayGrab(client) else { throw Self.grabRefusal }
-    }
-
-    package static var grabRefusal: Refusal { .notPermitted(group: Group.typing, grants: ["grab"]) }
-
-    /// Names the devices' own group where that would do.
-    package static func refusal(on devices: [DeviceInfo], grants: [String]) -> Refusal {
-        let groups = Set(devices.map { $0.group?.name ?? Group.typing })
-        return .notPermitted(group: groups.count == 1 ? groups.first ?? Group.typing : Group.typing, grants: grants)
+        client.seesAllTyping || expectedDevices.contains { client.groups.contains($0.group.id) }
+            || !grants.rights(of: client).keys.isEmpty
     }
 }

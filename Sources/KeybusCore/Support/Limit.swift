@@ -2,10 +2,13 @@
 package struct Limit: Equatable, Sendable {
     package let what: String
     package let value: Int
+    /// What to tell someone who has hit the limit, where "use fewer" would be no help.
+    package let advice: String?
 
-    package init(_ what: String, _ value: Int) {
+    package init(_ what: String, _ value: Int, advice: String? = nil) {
         self.what = what
         self.value = value
+        self.advice = advice
     }
 
     package static var devices: Limit { Limit("devices", 256) }
@@ -28,8 +31,12 @@ package struct Limit: Equatable, Sendable {
     package static var mapped: Limit { Limit("characters in a prefix or for a mapped key", 256) }
     package static var prompt: Limit { Limit("characters in a prompt", 1024) }
     package static var grabSeconds: Limit { Limit("seconds of a grab", 600) }
-    /// For a minute after Esc was held.
-    package static var grabsAfterEscape: Limit { Limit("grabs in the minute after Esc was held", 0) }
+    package static var grabsAfterEscape: Limit {
+        Limit(
+            "grabs in the minute after Esc was held", 0,
+            advice: "Someone has held Esc to get the keyboard back, so grabs are refused for a minute. Try again then.")
+    }
+    package static var watches: Limit { Limit("watches in one stream", 768) }
     package static var nesting: Limit { Limit("levels of nesting", 32) }
 
     package func check(_ count: Int) throws(Refusal) {

@@ -4,11 +4,14 @@ package struct SettingsText {
         package let number: Int
         /// With no white space at either end.
         package let text: String
+
+        /// The words ahead of a `#`.
+        package var words: [String] { text.prefix { $0 != "#" }.split(whereSeparator: \.isWhitespace).map(String.init) }
     }
 
     package let file: String
     /// Those that are neither blank nor a comment.
-    package private(set) var lines: [Line] = []
+    private var lines: [Line] = []
 
     package init(_ bytes: [UInt8], file: String) throws(KeybusError) {
         self.file = file
@@ -22,12 +25,29 @@ package struct SettingsText {
         for (index, row) in rows.enumerated() {
             // Joined files have byte order marks in the middle.
             let text = String(row.unicodeScalars.drop { $0 == "\u{FEFF}" }).trimmed
-            guard !text.isEmpty, !text.hasPrefix("#") else { continue }
-            guard !text.unicodeScalars.contains("\u{FFFD}") else {
-                throw fault(index + 1, "this line is not UTF-8. Save the file as UTF-8")
-            }
-            lines.append(Line(number: index + 1, text: text))
+            if !text.isEmpty, !text.hasPrefix("#") { lines.append(Line(number: index + 1, text: text)) }
         }
+    }
+
+    /// Gives each line to the reader, and goes on after a bad one.
+    /// - Returns: An error for each bad line, which names the file and the line.
+    package func read(with reader: (Line) throws(KeybusError) -> Void) -> [KeybusError] {
+        var faults: [KeybusError] = []
+        for line in lines {
+            // Finding the name that was meant is slow, and a file with this many faults is some other file.
+            guard faults.count < 100 else {
+                return faults + [fault(line.number, "the rest is not read. Mend these first")]
+            }
+            do throws(KeybusError) {
+                guard !line.text.unicodeScalars.contains("\u{FFFD}") else {
+                    throw KeybusError(.invalidArgument, "this line is not UTF-8. Save the file as UTF-8")
+                }
+                try reader(line)
+            } catch {
+                faults.append(fault(line.number, error.description))
+            }
+        }
+        return faults
     }
 
     package func fault(_ line: Int, _ cause: String) -> KeybusError {

@@ -13,6 +13,15 @@ extension StringProtocol {
         return result
     }
 
+    /// Whether a udev property with this value is set.
+    package var meansYes: Bool { ["1", "true", "yes", "on"].contains(lowercased()) }
+
+    /// The text as one word of a shell's command, which runs nothing whatever it holds.
+    package var shellWord: String {
+        let isPlain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "@%+=:,./-_".contains($0)) }
+        return isPlain ? String(self) : "'" + unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
+    }
+
     package func padded(to length: Int, before filler: Character) -> String {
         String(repeating: filler, count: Swift.max(0, length - count)) + self
     }
@@ -42,9 +51,11 @@ extension BinaryInteger {
 package func nearest(to word: String, among candidates: [String]) -> String? {
     let typed = Array(word.utf8)
     guard (1...40).contains(typed.count) else { return nil }
-    let best = candidates.map { (name: $0, distance: editDistance(typed, Array($0.utf8))) }
+    let tolerance = max(1, (typed.count + 1) / 3)
+    let best = candidates.filter { abs($0.utf8.count - typed.count) <= tolerance }
+        .map { (name: $0, distance: editDistance(typed, Array($0.utf8))) }
         .min { ($0.distance, abs($0.name.count - typed.count)) < ($1.distance, abs($1.name.count - typed.count)) }
-    return best.flatMap { $0.distance <= max(1, (typed.count + 1) / 3) ? $0.name : nil }
+    return best.flatMap { $0.distance <= tolerance ? $0.name : nil }
 }
 
 /// The device's name that a pattern was most likely meant for: one that it is a part of, or a misspelling of, in any case.

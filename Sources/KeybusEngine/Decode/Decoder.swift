@@ -106,9 +106,9 @@ package final class Decoder {
     }
 
     /// Says which key moved last in what the source has missed, if it knows of one.
-    package func note(_ unseen: Event.Unseen, lastKey: KeyCode?, at time: Microseconds) {
+    package func note(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
-        router.note(unseen: Event(unseen, after: press, device: device.id, at: time), slot: slot)
+        router.note(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
 
     /// Gives the state of these switches.

@@ -17,23 +17,24 @@ final class Grabs {
     func advance(_ devices: [LiveDevice], faults: inout NodeFaults) -> Bool {
         var isUnsettled = false
         for device in devices {
-            let (info, earlier) = (device.decoder.device, device.grab)
+            let info = device.decoder.device
+            let earlier = device.grab
+            let isClaimed = wantedByAlert.contains(info.id)
             // Letting go takes the kernel a while, in which keys already reach everyone.
-            let (start, isClaimed) = (monotonicNow(), wantedByAlert.contains(info.id))
-            let lingers = device.grab.isInPlace && device.decoder.held.contains { $0.confirms || $0.cancels }
-            let isBehind = device.nextTime != nil || device.decoder.hold == .owingUp
-            device.grab.advance(
-                isWanted: info.isDedicated || isClaimed, of: device.evdev, isBehind: isBehind,
-                lingers: lingers, at: start)
+            let start = monotonicNow()
+            var situation = Grab.Situation(isWanted: info.isDedicated || isClaimed)
+            situation.isBehind = device.nextTime != nil || device.decoder.hold == .owingUp
+            situation.holdsAnswerKey = device.decoder.held.contains { $0.confirms || $0.cancels }
+            device.grab.advance(situation, of: device.evdev, at: start)
             var claim: Claim?
             switch device.grab {
             case .held where info.isDedicated && earlier != .held:
                 faults.clear(device.node.path, only: .notGrabbed)
                 store?.keep(device.evdev.number, as: device.node.name)
             // A dedicated device is tried again at its next key, which shows that the other program has let go.
-            case .refused(let failure):
-                if info.isDedicated, failure.code != ENODEV {
-                    faults.note(.notGrabbed(device.node.path, failure), of: info.identity)
+            case .refused(let errorNumber):
+                if info.isDedicated, errorNumber != ENODEV {
+                    faults.note(.notGrabbed(device.node.path, SystemFailure(code: errorNumber)), of: info.identity)
                 }
                 if isClaimed { (claim, isUnsettled) = (.refused, true) }
             // The release of a button that nobody asked for wakes nobody.

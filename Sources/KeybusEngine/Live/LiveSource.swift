@@ -69,9 +69,7 @@ package final class LiveSource: KeySource {
 
     package func prepareForListener() {}
     package func play() {}
-    package func releaseAllKeys() { for device in devices { device.decoder.releaseAllKeys() } }
 
-    /// Tells of each fault once: those so far, and those to come.
     package func reportFaults(to warn: @escaping (String) -> Void) { faults.report(to: warn) }
 
     package func follow(_ new: Demand) {
@@ -91,11 +89,12 @@ package final class LiveSource: KeySource {
     }
 
     /// Gives a new layout to every device that has none of its own.
-    func change(to keymap: Keymap) throws(KeybusError) {
+    package func change(to keymap: Keymap) throws(KeybusError) -> Bool {
         try modifiers.change(to: keymap)
         for device in devices where device.decoder.device.isDedicated && device.node.settings.layout == nil {
             try device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
         }
+        return true
     }
 
     private var dormantNodes: [ControlNode] {

@@ -7,6 +7,7 @@ import KeybusSystem
 struct NodeFault: Error {
     let reason: NodeReport.Reason
     let advice: String
+    var hasControls: Bool = false
 
     /// Refuses a node that is not ours to read.
     static func screen(_ node: InputNode, identity: DeviceIdentity?, selection: [String]) throws(NodeFault) {
@@ -30,7 +31,8 @@ struct NodeFault: Error {
 
     static func noKeys(_ codes: KeySet) -> NodeFault {
         NodeFault(
-            reason: .noKeys, advice: "it has no keys" + (codes.hasControls ? ": " + NodeReport.controlsAdvice : "."))
+            reason: .noKeys, advice: "it has no keys" + (codes.hasControls ? ": " + NodeReport.controlsAdvice : "."),
+            hasControls: codes.hasControls)
     }
 
     static var waitsForUdev: NodeFault {
@@ -57,7 +59,8 @@ struct NodeFault: Error {
                 reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description)
         }
         return NodeFault(
-            reason: .notPermitted, advice: "only members of group 'input' may open it. " + Group.advice(toJoin: "input")
+            reason: .notPermitted,
+            advice: "only members of group 'input' may open it. " + Client.thisProcess.advice(toJoin: "input")
         )
     }
 }
@@ -78,7 +81,8 @@ struct NodeFaults {
     }
 
     mutating func note(_ fault: NodeFault, of identity: DeviceIdentity) {
-        let report = NodeReport(identity: identity, reason: fault.reason, advice: fault.advice)
+        let report = NodeReport(
+            identity: identity, reason: fault.reason, advice: fault.advice, hasControls: fault.hasControls)
         if reports.updateValue(report, forKey: identity.path ?? "") != report, fault.reason.isFault {
             warn(report.sentence)
         }

@@ -30,7 +30,6 @@ package final class OwnClockPlayer: KeySource {
         (hasEnded, clock.now) = (false, playback.clock)
     }
 
-    package func releaseAllKeys() { playback.devices.releaseAllKeys() }
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
     package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
 
@@ -45,7 +44,6 @@ package final class OwnClockPlayer: KeySource {
         loop.soon { [unowned self] in advance() }
     }
 
-    /// Keeps the pace from now on, where a listener has held it up on purpose.
     package func resetPace() { pace?.reset() }
 
     private func advance() {
@@ -98,7 +96,7 @@ package final class OwnClockPlayer: KeySource {
     private func finish(_ error: KeybusError?) {
         (hasEnded, isPlaying) = (true, false)
         resetPace()
-        releaseAllKeys()
+        playback.devices.releaseAllKeys()
         // Silence follows a whole recording, which ends a line with a gap and lets timeouts pass.
         while error == nil, !playback.isCutOff, let deadline = router.timeline.nextDeadline {
             clock.now = max(clock.now, deadline)

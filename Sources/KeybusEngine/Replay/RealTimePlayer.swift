@@ -31,7 +31,6 @@ package final class RealTimePlayer: KeySource {
     }
 
     package func prepareForListener() {}
-    package func releaseAllKeys() { playback.devices.releaseAllKeys() }
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
     package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
 
@@ -59,7 +58,7 @@ package final class RealTimePlayer: KeySource {
         do {
             if try playback.refill(on: loop, then: { [unowned self] in advance() }) { return }
             hasEnded = true
-            releaseAllKeys()
+            playback.devices.releaseAllKeys()
             timer.set(after: Self.linger)
         } catch {
             hasEnded = true

@@ -102,7 +102,9 @@ final class RecordedDevices {
     }
 
     var skippedNodes: [NodeReport] {
-        userOfControls.map { [NodeReport(identity: $0, reason: .noKeys, advice: NodeReport.controlsAdvice)] } ?? []
+        userOfControls.map {
+            [NodeReport(identity: $0, reason: .noKeys, advice: NodeReport.controlsAdvice, hasControls: true)]
+        } ?? []
     }
 
     func follow(_ demand: Demand) {

@@ -1,10 +1,11 @@
+import KeybusAPI
 import KeybusCore
 
 /// Runs the alert stack: it keeps the timer, and tells owners and watchers of each change.
 final class AlertDesk {
     private struct Watcher {
         let client: Client
-        let handler: (AlertState?) -> Void
+        let outlet: Outlet
         var told: AlertState?
     }
 
@@ -14,7 +15,7 @@ final class AlertDesk {
 
     private let timeline: Timeline
     private var stack: AlertStack
-    private var owners: [Int64: AlertHandler] = [:]
+    private var owners: [Int64: Outlet] = [:]
     private var watchers: [Int: Watcher] = [:]
     private var lastWatcher: Int = 0
     private var published: (grabs: Set<UInt32>, ids: Set<Int64>) = ([], [])
@@ -23,7 +24,10 @@ final class AlertDesk {
         tell()
     }
 
-    init(_ scene: AlertStack.Scene, timeline: Timeline) { (stack, self.timeline) = (AlertStack(scene), timeline) }
+    init(_ scene: AlertStack.Scene, timeline: Timeline) {
+        stack = AlertStack(scene)
+        self.timeline = timeline
+    }
 
     var count: Int { stack.count }
 
@@ -32,11 +36,11 @@ final class AlertDesk {
         for request in stack.requests { demand.add(request.filter.controls, of: request.devices) }
     }
 
-    /// The handler first runs before this returns. Releasing the ticket withdraws the alert.
-    func present(_ request: AlertRequest, for client: Client, handler: @escaping AlertHandler) throws(Refusal) -> Ticket
-    {
+    /// The outlet gets the alert's first state before this returns. Releasing the ticket withdraws the alert.
+    func present(_ request: AlertRequest, for client: Client, to outlet: Outlet) throws(Refusal) -> Ticket {
         let id = try stack.present(request, for: client, at: timeline.now)
-        owners[id] = handler
+        owners[id] = outlet
+        outlet.send(.ready(at: timeline.now))
         tell()
         return Ticket { [self] in withdraw(id) }
     }
@@ -46,11 +50,12 @@ final class AlertDesk {
         tell()
     }
 
-    func watch(for client: Client, _ handler: @escaping (AlertState?) -> Void) -> Ticket {
+    func watch(for client: Client, to outlet: Outlet) -> Ticket {
         let alert = stack.alert(shownTo: client, at: timeline.now)
         lastWatcher += 1
-        watchers[lastWatcher] = Watcher(client: client, handler: handler, told: alert)
-        handler(alert)
+        watchers[lastWatcher] = Watcher(client: client, outlet: outlet, told: alert)
+        outlet.send(.ready(at: timeline.now))
+        outlet.send(.alert(alert))
         return Ticket { [self, id = lastWatcher] in watchers[id] = nil }
     }
 
@@ -70,9 +75,9 @@ final class AlertDesk {
 
     /// Ends every alert without an answer.
     func fail(with error: KeybusError) {
-        for (id, handler) in owners.sorted(by: { $0.key < $1.key }) {
+        for (id, outlet) in owners.sorted(by: { $0.key < $1.key }) {
             withdraw(id)
-            handler(.failure(error))
+            outlet.end(error, at: timeline.now)
         }
     }
 
@@ -84,9 +89,12 @@ final class AlertDesk {
 
     private func tell() {
         let now = timeline.now
-        for (id, result) in stack.settle(at: now) {
-            let isLast = (try? result.get()).map { $0.answer != nil } ?? true
-            (isLast ? owners.removeValue(forKey: id) : owners[id])?(result)
+        for (id, change) in stack.settle(at: now) {
+            switch change {
+            case .shown(let alert): owners[id]?.send(.alert(alert))
+            case .answered(let answer, let alert): owners.removeValue(forKey: id)?.send(.answer(answer, to: alert))
+            case .revoked(let refusal): owners.removeValue(forKey: id)?.end(refusal.error, at: now)
+            }
         }
         timer.deadline = stack.nextDeadline
         isListening = !owners.isEmpty
@@ -98,7 +106,7 @@ final class AlertDesk {
             let alert = stack.alert(shownTo: watcher.client, at: now)
             guard alert?.differs(from: watcher.told) ?? (watcher.told != nil) else { continue }
             watchers[id]?.told = alert
-            watcher.handler(alert)
+            watcher.outlet.send(.alert(alert))
         }
     }
 }

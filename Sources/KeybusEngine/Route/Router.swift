@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 
 /// Takes the decoders' events, and passes them under the policy to the alerts and then to the subscribers.
@@ -14,15 +15,14 @@ package final class Router {
     private(set) var recordingTime: Microseconds?
 
     package init(classes: KeyClasses, timeline: Timeline) {
-        (policy, self.timeline, alerts) = (
-            Policy(classes: classes), timeline,
-            AlertDesk(AlertStack.Scene(policy: Policy(classes: classes)), timeline: timeline)
-        )
+        self.timeline = timeline
+        policy = Policy(classes: classes)
+        alerts = AlertDesk(AlertStack.Scene(policy: policy), timeline: timeline)
     }
 
     /// The time on the stream's clock.
     package var now: Microseconds { recordingTime ?? timeline.now }
-    var devices: [DeviceInfo] { slots.compactMap { states[$0]?.info } }
+    package var devices: [DeviceInfo] { slots.compactMap { states[$0]?.info } }
 
     /// The slots in use, by the age of their devices.
     private var slots: [Int] {
@@ -47,13 +47,12 @@ package final class Router {
         let state = DeviceState(device)
         states[slot] = state
         policy.note(device)
-        subscribers.update {
-            $0.attach(state, slot: slot, tellsSwitches: false, under: policy, at: now, backlog: $1, emit: $2)
-        }
+        for stage in subscribers.stages { stage.attach(state, slot: slot, isNew: true) }
         // A reader of typing may have been waiting for this device, only to find that it may not see it.
-        subscribers.refuse { view throws(Refusal) in
-            guard devices.filter({ $0.identity.matches(view.filter.devices) }).map(\.id) == [device.id] else { return }
-            try policy.check(view.filter, for: view.client, among: [device])
+        let devices = devices
+        subscribers.refuse { stage throws(Refusal) in
+            guard devices.filter({ $0.identity.matches(stage.filter.devices) }).map(\.id) == [device.id] else { return }
+            try check(stage)
         }
         showSceneToAlerts()
         return slot
@@ -65,7 +64,7 @@ package final class Router {
             claims[device.id] = nil
         }
         showSceneToAlerts()
-        subscribers.update { view, _, emit in view.detach(slot: slot, at: now, emit: emit) }
+        for stage in subscribers.stages { stage.detach(slot: slot) }
     }
 
     func route(_ event: Event, slot: Int) {
@@ -80,12 +79,12 @@ package final class Router {
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
         alerts.noteLoss(loss)
-        subscribers.update { $0.lose(loss, slot: slot, backlog: $1, emit: $2) }
+        for stage in subscribers.stages { stage.lose(loss, slot: slot) }
     }
 
-    func note(unseen event: Event, slot: Int) {
-        states[slot]?.note(event)
-        subscribers.update { view, _, emit in view.note(unseen: event, slot: slot, emit: emit) }
+    func note(_ unseen: Unseen, slot: Int) {
+        states[slot]?.note(unseen)
+        for stage in subscribers.stages { stage.note(unseen) }
     }
 
     func note(_ claim: Claim?, on device: DeviceInfo, at time: Microseconds) {
@@ -103,19 +102,15 @@ package final class Router {
 
     // MARK: From the clients
 
-    /// The sink gets the opening events before this returns, and is held until the ticket is released.
-    func subscribe(_ filter: EventFilter, for client: Client, sink: any EventSink) throws(Refusal) -> Ticket {
-        try policy.check(filter, for: client, among: devices)
-        var view = StreamView(client: client, filter: filter)
+    /// The stage gets the opening events before this returns, and is held until the ticket is released.
+    func add(_ stage: Stage) throws(Refusal) -> Ticket {
+        try check(stage)
         for slot in slots {
-            guard let state = states[slot] else { continue }
-            view.attach(state, slot: slot, tellsSwitches: true, under: policy, at: now, backlog: 0, emit: sink.receive)
+            if let state = states[slot] { stage.attach(state, slot: slot, isNew: false) }
         }
-        sink.receive(Event(.ready, time: now), device: nil)
-        view.follow(policy, devices: states, at: now, backlog: 0, emit: sink.receive)
-        let ticket = subscribers.add(view, sink: sink)
-        return view.controls.isEmpty
-            ? ticket : Ticket { [self] in withExtendedLifetime(ticket) { subscribers.hasNewDemand = true } }
+        stage.receive(notice: Event(.ready, time: now), device: nil)
+        stage.followPolicy()
+        return subscribers.add(stage)
     }
 
     package func changePolicy(_ change: (inout Policy) -> Void) {
@@ -123,12 +118,17 @@ package final class Router {
         change(&changed)
         policy = changed
         showSceneToAlerts()
-        subscribers.update { $0.follow(policy, devices: states, at: now, backlog: $1, emit: $2) }
+        for stage in subscribers.stages { stage.followPolicy() }
+    }
+
+    private func check(_ stage: Stage) throws(Refusal) {
+        if !stage.filter.toleratesRefusal { try policy.check(stage.filter, for: stage.client, among: devices) }
     }
 
     private func showSceneToAlerts() {
         var scene = AlertStack.Scene(policy: policy)
-        (scene.devices, scene.claims) = (devices, claims)
+        scene.devices = devices
+        scene.claims = claims
         alerts.change(scene)
     }
 
@@ -145,16 +145,13 @@ package final class Router {
     func takeDemand(with coming: EventFilter? = nil) -> Demand {
         var demand = Demand()
         alerts.addDemand(to: &demand)
-        for view in subscribers.views { demand.add(view.controls, of: view.filter.devices) }
+        for stage in subscribers.stages { demand.add(stage.controls, of: stage.filter.devices) }
         if let coming { demand.add(coming.controls, of: coming.devices) }
         subscribers.hasNewDemand = coming != nil
         alerts.hasNewDemand = false
         return demand
     }
 
-    /// Sends what the sinks hold, and brings up to date those that have room again. The loop calls this at the end of its turn.
-    package func flush() {
-        guard subscribers.flush() else { return }
-        subscribers.recover { $0.recover(under: policy, devices: states, at: now, emit: $1) }
-    }
+    /// Sends what the readers hold. The loop calls this at the end of its turn.
+    package func flush() { subscribers.flush() }
 }

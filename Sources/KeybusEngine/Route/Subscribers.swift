@@ -1,97 +1,50 @@
+import KeybusAPI
 import KeybusCore
 
-/// The fan-out: each subscriber's view of the stream, with the sink that it feeds.
+/// The fan-out: every subscriber's stage, in the order in which they came.
 final class Subscribers {
-    private final class Subscription {
-        var view: StreamView
-        /// The view's own answer, so that the end of a turn need not ask each.
-        var isBehind: Bool = false
-        let sink: any EventSink
-        let wantsKeys: Bool
-
-        init(view: StreamView, sink: any EventSink) {
-            (self.view, self.sink, wantsKeys) = (view, sink, view.filter.wantsKeys)
-        }
-
-        func offer(_ event: Event, slot: Int) {
-            let fits = view.offer(event, slot: slot, backlog: sink.backlog) { sink.receive($0, device: $1) }
-            if !fits { isBehind = true }
-        }
-    }
-
-    /// The subscriptions as constants, which a key walks without counting a reference for each.
-    private final class Link {
-        let subscription: Subscription
-        let next: Link?
-
-        init(_ subscription: Subscription, next: Link?) { (self.subscription, self.next) = (subscription, next) }
-
-        func offer(_ event: Event, slot: Int) {
-            subscription.offer(event, slot: slot)
-            next?.offer(event, slot: slot)
-        }
-
-        func flush() -> Bool {
-            subscription.sink.flush()
-            return next?.flush() == true || subscription.isBehind
-        }
-    }
-
-    private var chain: Link?
-    private var subscriptions: [Subscription] = [] {
-        didSet { chain = subscriptions.reversed().reduce(nil) { Link($1, next: $0) } }
-    }
-
-    /// Set when one that asked for controls has come or gone.
+    private(set) var stages: [Stage] = []
+    /// Set when a subscriber that asked for controls has come or gone.
     var hasNewDemand: Bool = false
 
-    var views: [StreamView] { subscriptions.map(\.view) }
     /// Whether one of them wants more keys now.
-    var isWaiting: Bool { subscriptions.contains { $0.wantsKeys && $0.sink.isWaiting } }
-    var takeWholeBatches: Bool { subscriptions.allSatisfy { $0.sink.takesWholeBatches } }
-    var largestBacklog: Int { subscriptions.reduce(0) { max($0, $1.sink.backlog) } }
+    var isWaiting: Bool { stages.contains { $0.filter.wantsKeys && $0.outlet.reader.isWaiting } }
+    var takeWholeBatches: Bool { stages.allSatisfy { $0.outlet.reader.takesWholeBatches } }
+    var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
-    func add(_ view: StreamView, sink: any EventSink) -> Ticket {
-        let subscription = Subscription(view: view, sink: sink)
-        subscriptions = subscriptions + [subscription]
-        return Ticket { [self] in subscriptions = subscriptions.filter { $0 !== subscription } }
+    func add(_ stage: Stage) -> Ticket {
+        stages.append(stage)
+        return Ticket { [self] in remove(stage) }
     }
 
-    func offer(_ event: Event, slot: Int) { chain?.offer(event, slot: slot) }
-
-    /// The body gets each view, with its sink's backlog and the way to that sink.
-    func update(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
-        for each in subscriptions {
-            body(&each.view, each.sink.backlog) { each.sink.receive($0, device: $1) }
-            each.isBehind = each.view.isBehind
-        }
+    func offer(_ event: Event, slot: Int) {
+        for stage in stages { stage.offer(event, slot: slot) }
     }
 
-    /// Says whether one of them is behind.
-    func flush() -> Bool { chain?.flush() ?? false }
-
-    /// The body gets each view that was behind and has room again.
-    func recover(_ body: (inout StreamView, StreamView.Emit) -> Void) {
-        for each in subscriptions where each.isBehind && each.sink.backlog <= Limit.backlog.value / 2 {
-            each.isBehind = false
-            body(&each.view) { each.sink.receive($0, device: $1) }
-            each.sink.flush()
-        }
+    func flush() {
+        for stage in stages { stage.flush() }
     }
 
     /// Ends the streams that fail the check.
-    func refuse(unless check: (StreamView) throws(Refusal) -> Void) {
-        for subscription in subscriptions {
-            do { try check(subscription.view) } catch {
-                subscriptions = subscriptions.filter { $0 !== subscription }
-                subscription.sink.end(error.error)
+    func refuse(unless check: (Stage) throws(Refusal) -> Void) {
+        for stage in stages {
+            do { try check(stage) } catch {
+                remove(stage)
+                stage.end(error.error)
             }
         }
     }
 
     func end(_ error: KeybusError?) {
-        for subscription in subscriptions { subscription.sink.end(error) }
-        // Those who only follow the devices stay, for a recording that is played again.
-        subscriptions = subscriptions.filter { !$0.wantsKeys }
+        for stage in stages {
+            // A subscriber that only follows the devices stays, for a recording that is played again.
+            if stage.filter.wantsKeys { remove(stage) }
+            stage.end(error)
+        }
+    }
+
+    private func remove(_ stage: Stage) {
+        stages.removeAll { $0 === stage }
+        if !stage.controls.isEmpty { hasNewDemand = true }
     }
 }

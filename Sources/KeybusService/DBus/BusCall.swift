@@ -1,32 +1,39 @@
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 
-/// One call of a peer: it turns the operation's replies into a method return and signals.
+/// One call of a peer. It turns the method's replies into a method return and signals.
 final class BusCall: Caller {
-    var ticket: Ticket?
+    let form: BusForm
+    var stream: OpenStream?
     var onEnd: () -> Void = {}
 
-    private let method: BusMethod
     private let outbox: BusOutbox
+    private var call: (any StreamCall)?
     /// Nil once it has been replied to.
     private var message: BusMessage?
-    /// The opening signals of a stream, until it is known to have started.
+    /// The first signals of a stream, until it is known to have started.
     private var opening: [BusSignal]? = []
-    private var ledger: StreamLedger = StreamLedger()
+    private var isOfEvents: Bool = false
 
-    init(_ message: BusMessage, method: BusMethod, outbox: BusOutbox) {
-        (self.message, self.method, self.outbox) = (message, method, outbox)
+    init(_ message: BusMessage, form: BusForm, outbox: BusOutbox) {
+        self.message = message
+        self.form = form
+        self.outbox = outbox
     }
 
     var backlog: Int { outbox.backlog }
 
-    /// Replies, and lets the stream's signals go, behind those that close the stream that it replaces.
-    func open(replacing earlier: BusCall?, at time: Microseconds) {
-        respond(with: .object([]))
-        if let earlier, earlier.ledger.hasEvents {
-            for (event, device) in earlier.ledger.close(at: time) { outbox.add(event, device: device) }
-        }
+    /// Replies, and lets the stream's signals go. They follow those that close the stream that this one replaces.
+    func open(replacing earlier: BusCall?) {
+        respond(with: JSON([:]))
+        // A pause that replaces a pause has no lapse to tell of.
+        if case .hold = call?.shapes.first?.content {} else { earlier?.stream?.close(.replaced) }
         for signal in opening.take() ?? [] { outbox.add(signal) }
+    }
+
+    func begin(_ call: any StreamCall) {
+        self.call = call
+        if case .events = call.shapes.first?.content { isOfEvents = true }
     }
 
     func reply(_ parameters: JSON) {
@@ -34,29 +41,28 @@ final class BusCall: Caller {
         onEnd()
     }
 
-    func send(_ parameters: JSON, weight: Int) { BusSignal(reply: parameters, weight: weight).map(add) }
-
-    /// Only a watcher of alerts gets states. A method that waits for an answer has no way to give them.
-    func show(_ parameters: JSON) {
-        guard method.name == "WatchAlerts" else { return }
-        let signal = BusSignal(.values(member: "TopAlert", [parameters["alert"]]), weight: 16)
-        outbox.postponed = opening == nil && backlog >= Limit.backlog.value ? signal : nil
-        if outbox.postponed == nil { add(signal) }
+    func receive(_ reply: Reply) {
+        if call?.isLast(reply.item) == true { return self.reply(call?.spell(reply) ?? JSON([:])) }
+        // A method that waits for an answer has no way to tell of anything sooner.
+        guard form.stopper != nil else { return }
+        if isOfEvents, let (event, device) = reply.item.event { return add(outbox.signal(for: event, device: device)) }
+        guard let signal = BusSignal(reply, of: form.name) else { return }
+        if case .alert = reply.item {
+            // Each of these is a whole state, so a peer that lags needs only the latest.
+            outbox.postponed = opening == nil && backlog >= Limit.backlog.value ? signal : nil
+            guard outbox.postponed == nil else { return }
+        }
+        add(signal)
     }
 
-    func receive(_ event: Event, device: DeviceInfo?) {
-        ledger.note(event, device: device)
-        if opening == nil { outbox.add(event, device: device) } else { add(BusSignal(.event(event, device))) }
-    }
-
-    /// The outbox sends in shares of its own, so that making signals never holds up the keys.
+    /// The outbox sends in turns of its own, so that making signals never holds up the keys.
     func flush() {}
 
     func end(_ error: KeybusError?) {
         if let error, let call = message.take() {
             outbox.refuse(call, error)
         } else if let error {
-            let values = [method.name, BusOutbox.name(of: error), error.description].map(\.json)
+            let values = [form.name, BusOutbox.name(of: error), error.description].map(\.json)
             add(BusSignal(.values(member: "Refused", values)))
         }
         onEnd()
@@ -68,7 +74,7 @@ final class BusCall: Caller {
 
     private func respond(with parameters: JSON) {
         guard let call = message.take(), call.expectsReply, let reply = call.makeReply() else { return }
-        reply.append(method.results(parameters), as: method.outputs)
+        reply.append(form.results(parameters), as: form.outputs)
         outbox.send(reply: reply)
     }
 }

@@ -3,7 +3,7 @@ import Glibc
 import KeybusCore
 import KeybusSystem
 
-/// One connection to the system bus, driven by our loop. No call on it ever waits.
+/// One connection to the system bus, driven by our loop. No call on it waits, but for `flush`.
 final class BusConnection {
     /// A pending call, a match or an object. Releasing the slot cancels it.
     final class Slot {
@@ -22,8 +22,8 @@ final class BusConnection {
     private let bus: OpaquePointer
     private let loop: EventLoop
     private var watch: (descriptor: Int32, token: EventLoop.Watch)?
-    private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in requestShare() }
-    private var awaitsShare: Bool = false
+    private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in requestTurn() }
+    private var awaitsTurn: Bool = false
     /// Senders of signals, in the order of their turns.
     private var senders: Queue<() -> Void> = Queue()
 
@@ -59,10 +59,19 @@ final class BusConnection {
         update()
     }
 
+    /// Waits until all that has been sent is written, which only a service that is stopping may do.
+    func flush(by deadline: Microseconds) {
+        while !isClear, monotonicNow() < deadline,
+            isReady(sd_bus_get_fd(bus), for: POLLOUT, within: deadline - monotonicNow())
+        {
+            guard sd_bus_process(bus, nil) >= 0 else { return }
+        }
+    }
+
     /// Gives the sender a turn once nothing waits to be written, so that no reply is ever stuck behind signals.
     func whenClear(_ sender: @escaping () -> Void) {
         senders.append(sender)
-        requestShare()
+        requestTurn()
     }
 
     /// The handler gets the reply, however long that takes.
@@ -114,14 +123,14 @@ final class BusConnection {
         return register(&slot.handle, trampoline, Unmanaged.passUnretained(slot).toOpaque()) >= 0 ? slot : nil
     }
 
-    private func requestShare() {
-        guard !exchange(&awaitsShare, with: true) else { return }
-        loop.share { [weak self] in self?.process() }
+    private func requestTurn() {
+        guard !exchange(&awaitsTurn, with: true) else { return }
+        loop.takeTurn { [weak self] in self?.process() }
     }
 
-    /// One share: a message in, and a signal out.
+    /// One turn: a message in, and a signal out.
     private func process() {
-        awaitsShare = false
+        awaitsTurn = false
         let result = sd_bus_process(bus, nil)
         guard result >= 0, sd_bus_is_open(bus) > 0 else {
             (watch, timer.deadline) = (nil, nil)
@@ -129,7 +138,7 @@ final class BusConnection {
         }
         if isClear { senders.popFirst()?() }
         update()
-        if result > 0 || (isClear && !senders.isEmpty) { requestShare() }
+        if result > 0 || (isClear && !senders.isEmpty) { requestTurn() }
     }
 
     private var isClear: Bool {
@@ -145,7 +154,7 @@ final class BusConnection {
         timer.deadline = Int64(exactly: deadline)
         if watch?.descriptor != descriptor {
             watch = nil
-            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestShare() }).map {
+            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestTurn() }).map {
                 (descriptor, $0)
             }
         }

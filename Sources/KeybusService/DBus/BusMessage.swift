@@ -1,11 +1,16 @@
 import CSystemd
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 
 /// An sd-bus message. Bodies are `JSON` values, so that both front ends share one reading of each type.
 ///
 /// sd-bus poisons a message when an append fails, and then refuses to send it. So only the send is checked.
 final class BusMessage {
+    /// The fields that hold a list of objects. An empty list doesn't show its type, which D-Bus must be told.
+    private static let listsOfObjects: Set<String> = Set(
+        (Interface.service.types.flatMap(\.fields) + Interface.service.methods.flatMap { $0.replies })
+            .filter { $0.type.contains("[") && $0.type.contains(where: \.isUppercase) }.map(\.name))
+
     let handle: OpaquePointer
 
     init(retaining handle: OpaquePointer) { self.handle = sd_bus_message_ref(handle) }
@@ -60,7 +65,7 @@ final class BusMessage {
         sd_bus_message_close_container(handle)
     }
 
-    func append(_ values: [JSON?], as arguments: BusMethod.Arguments) {
+    func append(_ values: [JSON?], as arguments: BusForm.Arguments) {
         for (value, argument) in zip(values.map { $0 ?? .null }, arguments) {
             switch argument.value {
             case "s": append(String(json: value) ?? "")
@@ -99,7 +104,7 @@ final class BusMessage {
                 sd_bus_message_append_basic(handle, Self.code("s"), text.bytes.baseAddress)
             }
         case .object, .null: append(container: "v", of: "a{sv}") { append(fields: value) }
-        case .array(let items) where items.first?.members != nil || value == .array([]) && name == "listeners":
+        case .array(let items) where items.first?.members != nil || items.isEmpty && Self.listsOfObjects.contains(name):
             append(container: "v", of: "aa{sv}") { append([value], as: ["": "aa{sv}"]) }
         case .array(let items) where items.first.flatMap(Int64.init(json:)) != nil:
             append(container: "v", of: "ax") {

@@ -1,13 +1,13 @@
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 
 /// What waits to go to one peer, and how much of what has gone it has not yet read.
 ///
 /// The broker queues for a stalled reader at the sender's expense, and says nothing until it cuts one of them off.
 /// So every so often we ask it for the length of that queue. Where it won't tell, we ping the peer.
 final class BusOutbox {
-    /// The latest event's signal, which all peers that get that event share.
+    /// The latest event's signal. Every peer that gets that event queues this one object.
     final class Latest { fileprivate var signal: BusSignal? }
 
     private static var messagesBetweenChecks: Int { 256 }
@@ -37,10 +37,11 @@ final class BusOutbox {
 
     var backlog: Int { unread + queuedWeight }
 
-    func add(_ event: Event, device: DeviceInfo?) {
-        if let signal = latest.signal, case .event(event, _) = signal.content { return add(signal) }
-        latest.signal = BusSignal(.event(event, device))
-        latest.signal.map(add)
+    func signal(for event: Event, device: DeviceInfo?) -> BusSignal {
+        if let signal = latest.signal, case .event(event, _) = signal.content { return signal }
+        let signal = BusSignal(.event(event, device))
+        latest.signal = signal
+        return signal
     }
 
     func add(_ signal: BusSignal) {
@@ -51,6 +52,13 @@ final class BusOutbox {
     }
 
     func discardSignals() { (queue, queuedWeight, postponed) = (Queue(), 0, nil) }
+
+    /// Sends what waits without asking how much the peer has read, since the service is about to stop.
+    func sendAll(by deadline: Microseconds) {
+        while monotonicNow() < deadline, let signal = queue.popFirst() {
+            connection.send(signal.message(to: peer, on: connection))
+        }
+    }
 
     /// A reply goes ahead of the signals that wait.
     func send(reply: BusMessage) {

@@ -1,7 +1,7 @@
+import KeybusAPI
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
-import KeybusWire
 
 /// One caller on the bus, from its first call until it leaves: its credentials, its subscription and its alerts.
 final class BusPeer {
@@ -10,10 +10,10 @@ final class BusPeer {
     private let loop: EventLoop
     private let onLeave: () -> Void
     private var slots: [BusConnection.Slot?] = []
-    private var admitted: (backend: LocalBackend, place: Ticket)?
+    private var admitted: (backend: any Backend, place: Ticket)?
     /// Calls that wait for the credentials, or behind such calls.
     private var waiting: [(message: BusMessage, method: BusMethod)] = []
-    /// What goes on: streams by their operation's name, and alerts by a name of their own.
+    /// What goes on: streams by their method's name, and alerts by a name of their own.
     private var calls: [String: BusCall] = [:]
     private var callCount: Int = 0
 
@@ -43,9 +43,19 @@ final class BusPeer {
 
     func leave(refusing refusal: Refusal = .limitExceeded(.connections)) {
         for (message, _) in waiting { outbox.refuse(message, refusal.error) }
-        (waiting, slots, admitted) = ([], [], nil)
-        for name in calls.keys { stop(name) }
+        waiting = []
+        slots = []
+        admitted = nil
+        for key in calls.keys { drop(key) }
         onLeave()
+    }
+
+    var backlog: Int { outbox.backlog }
+
+    /// Closes its streams, since the service is stopping.
+    func stop(by deadline: Microseconds) {
+        for (_, call) in calls.sorted(by: { $0.key < $1.key }) { call.stream?.close(.interrupted) }
+        outbox.sendAll(by: deadline)
     }
 
     private func admit(_ reply: BusMessage, to admission: Admission) {
@@ -53,14 +63,17 @@ final class BusPeer {
             guard reply.failure == nil, reply.sender == BusConnection.broker,
                 let credentials = try reply.arguments().first
             else {
-                throw .notPermitted(group: Group.members)
+                let message = "The bus would not say who you are. Try again."
+                throw .notPermitted(Denial(group: Group.members, keys: [], grant: nil, message: message))
             }
             let client = admission.groups.client(
                 pid: Int32(truncatingIfNeeded: try credentials.optional("ProcessID") ?? 0 as UInt32),
                 uid: try credentials.required("UnixUserID"),
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
             // Varlink has the socket's mode for this.
-            guard admission.groups.isMember(client) else { throw .notPermitted(group: Group.members) }
+            guard admission.groups.isMember(client) else {
+                throw .notPermitted(Denial(of: client, group: Group.members))
+            }
             admitted = (engine.backend(for: client), try admission.admit(client))
             runWaiting()
         } catch {
@@ -72,37 +85,39 @@ final class BusPeer {
         guard let backend = admitted?.backend, !waiting.isEmpty else { return }
         let (message, method) = waiting.removeFirst()
         run(message, method, on: backend)
-        loop.share { [weak self] in self?.runWaiting() }
+        loop.takeTurn { [weak self] in self?.runWaiting() }
     }
 
-    private func run(_ message: BusMessage, _ method: BusMethod, on backend: LocalBackend) {
-        let call = BusCall(message, method: method, outbox: outbox)
-        do throws(Refusal) {
-            let parameters = try method.parameters(of: message)
-            switch method.action {
-            case .stop(let names):
-                for name in names { stop(name) }
-                if names.contains("Subscribe") { outbox.discardSignals() }
-                call.reply(.object([]))
-            case .run(let name), .start(let name):
-                call.ticket = try
-                    (Operation(named: "io.keybus.Service." + name) ?? Operation(named: "io.keybus.Tools." + name))?.run(
-                        parameters, on: backend, for: call)
-                guard call.ticket != nil else { return }
-                callCount += 1
-                let key = if case .start = method.action { name } else { String(callCount) }
-                if case .start = method.action { call.open(replacing: calls[key], at: engine.router.now) }
-                stop(key)
-                calls[key] = call
-                // The router may be in the middle of an event.
-                call.onEnd = { [weak self, weak call, loop] in
-                    loop.soon { if let call, self?.calls[key] === call { self?.stop(key) } }
-                }
-            }
+    private func run(_ message: BusMessage, _ method: BusMethod, on backend: any Backend) {
+        let call = BusCall(message, form: method.form, outbox: outbox)
+        do throws(KeybusError) {
+            let parameters = try explaining { () throws(Refusal) in try method.parameters(of: message) }
+            guard let type = method.method else { return stopStreams(by: call) }
+            call.stream = try type.serve(parameters, on: backend, for: call)
+            if call.stream != nil { keep(call) }
         } catch {
-            call.end(error.error)
+            call.end(error)
         }
     }
 
-    private func stop(_ name: String) { _ = calls.removeValue(forKey: name)?.ticket.take() }
+    /// A stream takes the place of the caller's earlier one of the same method. Alerts stand side by side.
+    private func keep(_ call: BusCall) {
+        callCount += 1
+        let key = call.form.stopper == nil ? String(callCount) : call.form.name
+        if call.form.stopper != nil { call.open(replacing: calls[key]) }
+        drop(key)
+        calls[key] = call
+        // The router may be in the middle of an event.
+        call.onEnd = { [weak self, weak call, loop] in
+            loop.soon { if let call, self?.calls[key] === call { self?.drop(key) } }
+        }
+    }
+
+    private func stopStreams(by stopper: BusCall) {
+        for (key, call) in calls where call.form.stopper == stopper.form.name { drop(key) }
+        if stopper.form.name == BusForm.streamStopper { outbox.discardSignals() }
+        stopper.reply(JSON([:]))
+    }
+
+    private func drop(_ key: String) { _ = calls.removeValue(forKey: key)?.stream.take() }
 }

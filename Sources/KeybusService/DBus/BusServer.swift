@@ -15,12 +15,23 @@ final class BusServer {
     private var slots: [BusConnection.Slot?] = []
     private var peers: [String: BusPeer] = [:]
     private let latest: BusOutbox.Latest = BusOutbox.Latest()
+    private lazy var methods: [String: BusMethod] = Dictionary(BusMethod.all.map { ($0.form.name, $0) }) { first, _ in
+        first
+    }
     private var retryDelay: Microseconds = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in connect() }
 
     init(engine: Engine, admission: Admission, loop: EventLoop, warn: @escaping (String) -> Void) {
         (self.engine, self.admission, self.loop, self.warn) = (engine, admission, loop, warn)
         connect()
+    }
+
+    /// Closes every stream, and sends the signals that this gives. A caller can't tell from a signal that we have gone.
+    func stop() {
+        let deadline = monotonicNow() + .second
+        for peer in peers.values.sorted(by: { $0.backlog < $1.backlog }) { peer.stop(by: deadline) }
+        slots = []
+        connection?.flush(by: deadline)
     }
 
     private func connect() {
@@ -69,7 +80,7 @@ final class BusServer {
             return true
         }
         guard call.interface ?? Self.name == Self.name,
-            let method = BusMethod.all.first(where: { $0.name == call.member })
+            let method = call.member.flatMap({ methods[$0] })
         else {
             return false
         }

@@ -1,8 +1,7 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
-import KeybusEngine
 import KeybusSystem
-import KeybusWire
 
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.
 final class VarlinkConnection: Caller {
@@ -14,8 +13,8 @@ final class VarlinkConnection: Caller {
     private(set) var backlog: Int = 0
 
     private let socket: Descriptor
-    private let backend: LocalBackend
-    private let encoder: SharedEncoder
+    private let backend: any Backend
+    private let encoder: EventCache
     private let loop: EventLoop
     private let input: ByteBuffer = ByteBuffer(capacity: 4096)
     private let output: ByteBuffer = ByteBuffer(capacity: 4096)
@@ -24,16 +23,19 @@ final class VarlinkConnection: Caller {
     private var scanned: Int = 0
     /// The call in progress. A stream or an alert occupies the connection, and later calls wait.
     private var call: VarlinkCall?
-    private var ticket: Ticket?
-    private var postponed: JSON?
+    private var streamCall: (any StreamCall)?
+    private var spellsKeysPlainly: Bool = false
+    private var stream: OpenStream?
+    /// The latest state of an alert, for a client that lags.
+    private var postponed: Reply?
     private var hasInputEnded: Bool = false
-    private var awaitsShare: Bool = false
+    private var awaitsTurn: Bool = false
     private var isBlocked: Bool = false
     private var isClosed: Bool = false
     private var holdsSecret: Bool = false
 
-    /// The connection keeps itself until it closes.
-    init(_ socket: consuming Descriptor, backend: LocalBackend, encoder: SharedEncoder, loop: EventLoop)
+    /// Its own watch keeps the connection alive until it closes.
+    init(_ socket: consuming Descriptor, backend: any Backend, encoder: EventCache, loop: EventLoop)
         throws(SystemFailure)
     {
         self.socket = socket
@@ -41,7 +43,19 @@ final class VarlinkConnection: Caller {
         watch = try loop.watch(self.socket.number, for: .readable, handle)
     }
 
+    /// Gives the client the ups that it is owed, since the service is stopping. The end of the connection says the rest.
+    func stop() {
+        stream?.close()
+        isBlocked = false
+        flush()
+    }
+
     // MARK: Replies
+
+    func begin(_ call: any StreamCall) {
+        streamCall = call
+        spellsKeysPlainly = type(of: call).spellsKeysPlainly
+    }
 
     func reply(_ parameters: JSON) {
         holdsSecret = holdsSecret || parameters["answer"]?["text"] != nil
@@ -50,21 +64,29 @@ final class VarlinkConnection: Caller {
         finish(with: JSON(["parameters": parameters]))
     }
 
-    func send(_ parameters: JSON, weight: Int) {
+    func receive(_ reply: Reply) {
+        guard let call, let streamCall, let parameters = streamCall.spell(reply) else { return }
+        guard !streamCall.isLast(reply.item) else { return self.reply(parameters) }
+        guard call.wantsMore, !call.isOneway else { return }
+        if case .alert = reply.item {
+            // Each of these is a whole state, so a client that lags needs only the latest.
+            postponed = output.count < Self.outputLimit ? nil : reply
+            guard postponed == nil else { return }
+            // No subscriber's flush covers this connection.
+            requestTurn()
+        }
         output.append(message: JSON(["parameters": parameters, "continues": true]))
-        backlog += weight
+        backlog += reply.item.weight
     }
 
-    func show(_ parameters: JSON) {
-        guard let call, call.wantsMore, !call.isOneway else { return }
-        guard output.count < Self.outputLimit else { return postponed = parameters }
-        postponed = nil
-        send(parameters, weight: 1)
-        requestShare()
+    func receive(key event: Event) {
+        guard spellsKeysPlainly else { return receive(Reply(.key(event))) }
+        encoder.append(event, to: output)
+        backlog += 1
     }
 
-    func receive(_ event: Event, device: DeviceInfo?) {
-        encoder.append(event, device: device, to: output)
+    func receive(fired: Fired) {
+        output.append(reply: fired)
         backlog += 1
     }
 
@@ -83,18 +105,20 @@ final class VarlinkConnection: Caller {
     }
 
     func end(_ error: KeybusError?) {
-        if let refusal = error?.refusal { output.append(message: VarlinkError(refusal).json) }
+        if let error, error.refusal != nil { output.append(message: VarlinkError(error).json) }
         flush()
         close()
     }
 
     private func finish(with message: JSON) {
         if call?.isOneway != true { output.append(message: message) }
-        (call, postponed) = (nil, nil)
+        call = nil
+        streamCall = nil
+        postponed = nil
         // An answer that comes later, from a key, lets the calls behind it go on.
         // It goes out in the next turn, when its grab has ended.
-        guard let ended = ticket.take() else { return }
-        loop.soon { [self] in withExtendedLifetime(ended) { requestShare() } }
+        guard let ended = stream.take() else { return }
+        loop.soon { [self] in withExtendedLifetime(ended) { requestTurn() } }
     }
 
     // MARK: Calls
@@ -103,25 +127,25 @@ final class VarlinkConnection: Caller {
         if readiness.contains(.writable) {
             isBlocked = false
             flush()
-            if let postponed { show(postponed) }
+            if let postponed { receive(postponed) }
             output.shrink()
         }
         guard readiness.contains(.readable) || readiness.isDisjoint(with: .closed) else {
             // What it sent before it left is still served.
-            return awaitsShare && call == nil && !isBlocked ? () : close()
+            return awaitsTurn && call == nil && !isBlocked ? () : close()
         }
-        if awaitsShare { updateInterest() } else { requestShare() }
+        if awaitsTurn { updateInterest() } else { requestTurn() }
     }
 
-    private func requestShare() {
-        guard !exchange(&awaitsShare, with: true) else { return }
-        loop.share { [self] in
-            awaitsShare = false
+    private func requestTurn() {
+        guard !exchange(&awaitsTurn, with: true) else { return }
+        loop.takeTurn { [self] in
+            awaitsTurn = false
             if !isClosed { serve() }
         }
     }
 
-    /// One share: a small read, and at most one call.
+    /// One turn: a small read, and at most one call.
     private func serve() {
         flush()
         guard call == nil, !isBlocked else { return updateInterest() }
@@ -143,21 +167,33 @@ final class VarlinkConnection: Caller {
             flush()
         }
         guard call == nil, !isBlocked else { return updateInterest() }
-        if message != nil, !input.isEmpty || hasInputEnded { return requestShare() }
+        if message != nil, !input.isEmpty || hasInputEnded { return requestTurn() }
         // A caller that has only stopped writing, as `socat` does, has had its replies by now.
         if hasInputEnded { close() } else { updateInterest() }
     }
 
     private func answer(_ message: UnsafeRawBufferPointer) {
-        let parsed: VarlinkCall
-        do { parsed = try VarlinkCall(parsing: message) } catch { return finish(with: VarlinkError(error).json) }
-        call = parsed
-        do {
-            let ticket = try parsed.run(on: backend, for: self)
-            if call != nil { self.ticket = ticket }
+        do throws(VarlinkError) {
+            let parsed: VarlinkCall
+            do { parsed = try VarlinkCall(parsing: message) } catch { throw VarlinkError(error.error) }
+            call = parsed
+            let started = try run(parsed)
+            if call != nil { stream = started }
         } catch {
             finish(with: error.json)
         }
+    }
+
+    private func run(_ call: VarlinkCall) throws(VarlinkError) -> OpenStream? {
+        guard let method = Interface.method(named: call.method) else {
+            reply(try StandardMethods.reply(to: call))
+            return nil
+        }
+        guard !method.needsMore || (call.wantsMore && !call.isOneway) else {
+            throw VarlinkError(
+                standard: "ExpectedMore", JSON(["message": "This method streams. Call it with \"more\"."]))
+        }
+        do { return try method.serve(call.parameters, on: backend, for: self) } catch { throw VarlinkError(error) }
     }
 
     private func wipe() {
@@ -167,7 +203,7 @@ final class VarlinkConnection: Caller {
     }
 
     private func updateInterest() {
-        watch?.interest = isBlocked ? .writable : call == nil && !hasInputEnded && !awaitsShare ? .readable : []
+        watch?.interest = isBlocked ? .writable : call == nil && !hasInputEnded && !awaitsTurn ? .readable : []
     }
 
     /// The router may be in the middle of an event, so the rest waits until it has returned.
@@ -175,7 +211,7 @@ final class VarlinkConnection: Caller {
         guard !exchange(&isClosed, with: true) else { return }
         loop.soon { [self] in
             watch = nil
-            _ = ticket.take()
+            _ = stream.take()
             if holdsSecret { wipe() }
             onClose()
         }

@@ -1,8 +1,8 @@
 import Glibc
+import KeybusAPI
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
-import KeybusWire
 
 /// Accepts Varlink connections, within the limits.
 final class VarlinkServer {
@@ -10,8 +10,10 @@ final class VarlinkServer {
     private let engine: Engine
     private let admission: Admission
     private let loop: EventLoop
-    private let encoder: SharedEncoder = SharedEncoder()
-    private var connectionCount: Int = 0 { didSet { encoder.isShared = connectionCount > 1 } }
+    private let encoder: EventCache = EventCache()
+    private var connections: [ObjectIdentifier: VarlinkConnection] = [:] {
+        didSet { encoder.isUseful = connections.count > 1 }
+    }
     private var watch: EventLoop.Watch?
     /// Given up when descriptors run out, so that the caller can still be told why it is turned away.
     private var spare: Descriptor? = try? Descriptor(opening: "/dev/null", O_RDONLY)
@@ -23,6 +25,10 @@ final class VarlinkServer {
         watch = try attempting("watch the socket") { () throws(SystemFailure) in
             try loop.watch(socket.descriptor.number, for: .readable) { [unowned self] _ in accept() }
         }
+    }
+
+    func stop() {
+        for connection in connections.values { connection.stop() }
     }
 
     private func accept() {
@@ -41,8 +47,9 @@ final class VarlinkServer {
         do { place = try admission.admit(client) } catch { return Self.refuse(descriptor.number, error) }
         let connection = try VarlinkConnection(
             descriptor, backend: engine.backend(for: client), encoder: encoder, loop: loop)
-        connectionCount += 1
-        connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connectionCount -= 1 } }
+        let id = ObjectIdentifier(connection)
+        connections[id] = connection
+        connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connections[id] = nil } }
     }
 
     /// A caller left waiting would keep the socket ready, and the loop would spin.
@@ -60,7 +67,7 @@ final class VarlinkServer {
 
     private static func refuse(_ socket: Int32, _ refusal: Refusal) {
         let reply = ByteBuffer(capacity: 256)
-        reply.append(message: VarlinkError(refusal).json)
+        reply.append(message: VarlinkError(refusal.error).json)
         withExtendedLifetime(reply) { _ = try? UnixSocket.send(reply.bytes, to: socket) }
     }
 }

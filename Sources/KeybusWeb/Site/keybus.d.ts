@@ -35,8 +35,10 @@ export interface Event {
 }
 
 export interface Fired { chord: string; time: number; device: number; synthetic?: boolean }
-export interface Line { text: string; time: number; device: number; info: Device }
-export interface Dropped { reason: string; advice: string; time: number; device: number }
+export interface Line { text: string; time: number; device: number; info: Device; warning?: string }
+
+/** Programs read `code`, and people the rest. Later versions may add codes. */
+export interface Dropped { code: string; reason: string; advice: string; time: number; device: number; key?: string }
 
 export interface Alert {
   id: number;
@@ -85,7 +87,7 @@ export interface Status {
 }
 
 /** `name` is the Varlink error's, or io.keybus.Web.Unavailable while the bridge or the service is away. */
-export interface KeybusError extends Error { parameters: Record<string, string | number> }
+export interface KeybusError extends Error { parameters: Record<string, string | number | string[]> }
 
 export interface WatchOptions {
   /** Hears of a refusal that ends the watch after it has begun. Without this, that is an uncaught error. */
@@ -99,9 +101,14 @@ export interface EventOptions extends WatchOptions {
   controls?: boolean;
 }
 
-export interface ChordOptions extends WatchOptions { devices?: string[]; debounce?: number }
+export interface NoticeOptions extends WatchOptions {
+  /** Hears of the events that are no keys, such as `lost` and `detached`. */
+  onNotice?: (event: Event) => void;
+}
 
-export interface LineOptions extends WatchOptions {
+export interface ChordOptions extends NoticeOptions { devices?: string[]; debounce?: number; inFront?: boolean }
+
+export interface LineOptions extends NoticeOptions {
   devices?: string[];
   gap?: number;
   end?: string[];

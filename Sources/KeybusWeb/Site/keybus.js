@@ -243,6 +243,16 @@ function ledger() {
   };
 }
 
+/** @param {KeyEvent} event */
+function warnOfLoss({ kind }) {
+  if (kind === "lost") console.warn("keybus lost events, so a chord may be missing.");
+}
+
+/** @param {import("./keybus").Dropped} drop */
+function warnOfDrop({ reason, advice }) {
+  console.warn(`keybus dropped a line, because ${reason}. ${advice}`);
+}
+
 /**
  * What only the owner knows of this page's own alerts, by their ids.
  * @type {Map<number, { text?: string, arm?: number }>}
@@ -269,23 +279,35 @@ const keybus = {
     }, () => book.close().forEach(pass));
   },
 
-  chords(chords, options, handler) {
+  chords(chords, { onNotice = warnOfLoss, ...options }, handler) {
     /** @type {import("./keybus").Fired[]} */
     let owed = [];
-    return watch("WatchChords", { ...options, chords }, reply => {
+    const book = ledger();
+    return watch("WatchChords", { ...options, chords, notices: true }, reply => {
       owed = reply.owed;
+      if (reply.event) book.note(reply.event);
+      if (reply.event) tell(onNotice, reply.event);
       if (reply.fired) tell(handler, reply.fired);
-    }, () => owed.splice(0).forEach(fired => tell(handler, fired)));
+    }, () => {
+      owed.splice(0).forEach(fired => tell(handler, fired));
+      book.close().forEach(event => tell(onNotice, event));
+    });
   },
 
-  lines({ onDrop = drop => console.warn(`keybus dropped a line: ${drop.reason}. ${drop.advice}`), ...options }, handler) {
+  lines({ onDrop = warnOfDrop, onNotice = () => {}, ...options }, handler) {
     const advice = "The bridge went away. Scan again whatever is missing.";
+    const book = ledger();
     let time = 0;
-    return watch("WatchLines", options, ({ line, dropped }) => {
-      time = (line || dropped || { time }).time;
+    return watch("WatchLines", { ...options, notices: true }, ({ line, dropped, event }) => {
+      time = (line || dropped || event || { time }).time;
+      if (event) book.note(event);
+      if (event) tell(onNotice, event);
       if (line) tell(handler, line);
       if (dropped) tell(onDrop, dropped);
-    }, () => tell(onDrop, { reason: "events were lost", advice, time, device: 0 }));
+    }, () => {
+      book.close().forEach(event => tell(onNotice, event));
+      tell(onDrop, { code: "lost_events", reason: "events were lost", advice, time, device: 0 });
+    });
   },
 
   watchAlerts: handler => watch("WatchAlerts", {}, ({ alert }) => tell(handler, alert || null), () => tell(handler, null)),

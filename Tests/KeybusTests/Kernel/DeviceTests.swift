@@ -1,7 +1,7 @@
 import Foundation
 import Keybus
+import KeybusAPI
 import KeybusSystem
-import KeybusWire
 import Testing
 
 extension BareKernelTests {
@@ -196,7 +196,7 @@ extension BareKernelTests {
             for command in ["monitor", "status", "list"] {
                 #expect(
                     try User.outsider.failure(of: Project.keybus, command, "--socket", service.socket).contains(
-                        /^3 .*usermod -aG keybus .*log in again/))
+                        /^3 .*usermod -aG keybus outsider.*new login/))
             }
             #expect(
                 try User.member.failure(of: Project.keybus, "lines", "--socket", service.socket).contains(

@@ -26,11 +26,11 @@ extension SystemdKernelTests {
                 """)
         }
 
-        private func run(_ unit: String, listeners: Int = 1, _ body: () throws -> Void) throws {
+        private func run(_ unit: String, _ body: () throws -> Void) throws {
             try Installed.awaitListeners(0)
             try shell(": >/run/examples/log; systemctl start \(unit)")
             defer { _ = try? shell("systemctl stop \(unit)") }
-            try Installed.awaitListeners(listeners)
+            try Installed.awaitListeners(1)
             try body()
         }
 
@@ -73,7 +73,7 @@ extension SystemdKernelTests {
                 try shell(
                     "busctl get-property org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager HandlePowerKey"
                 ) == "s \"ignore\"")
-            try run("keybus-run@root", listeners: 2) {
+            try run("keybus-run@root") {
                 // The contact bounces at the first press.
                 try button.type("power power")
                 try expectLog("reboot\n")
@@ -96,7 +96,7 @@ extension SystemdKernelTests {
             let (dial, lid) = (try controls("rotary@11", "rel_x"), try controls("lid", "sw_lid"))
             try Installed.dedicate("--group", "cards") { try reader.type("1 enter") }
             try shell("useradd --system --groups cards jukebox")
-            try run("keybus-run@jukebox", listeners: 4) {
+            try run("keybus-run@jukebox") {
                 var log = ""
                 for (device, script, commands) in [
                     (reader, "0 4 2 enter", ["clear", "load -- 042", "play"]),
@@ -142,7 +142,7 @@ extension SystemdKernelTests {
             try waitUntil("the user's manager") {
                 (try? Child(["sh", "-c", "\(manager) start keybus-run"]).wait()) == 0
             }
-            try Installed.awaitListeners(2)
+            try Installed.awaitListeners(1)
             try keyboard.type("a rightalt")
             try expectLog(on + off)
             try mouse.type("btn_left +btn_side")

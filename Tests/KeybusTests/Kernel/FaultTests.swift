@@ -1,6 +1,6 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 import Testing
 
 /// Tests on a real kernel with no udevd, as in a container.

@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 /// Tests under a real systemd, udev and system bus.

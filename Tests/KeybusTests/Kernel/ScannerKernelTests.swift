@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 extension BareKernelTests {
@@ -18,7 +18,8 @@ extension BareKernelTests {
         }
 
         private func next(_ reader: Caller) throws -> String {
-            try #require(try reader.reply()?["parameters"].flatMap(LineNews.init(json:))).summary
+            let parameters = try #require(try reader.reply()?["parameters"])
+            return try #require(try Item.read(parameters, as: .lines, at: 0)?.scan)
         }
 
         /// A scanner that the service has had open for long enough to know that it is between scans.
@@ -40,7 +41,7 @@ extension BareKernelTests {
             }
             try subscriber.read(through: "attached")
             try scanner.type("-3 9 3 1 enter 5 enter")
-            #expect(try [next(lines), next(lines)] == ["!it began before its device was open", "5"])
+            #expect(try [next(lines), next(lines)] == ["!just_opened", "5"])
         }
 
         @Test func aReaderThatJoinsDuringAScanGetsNoTail() throws {
@@ -49,7 +50,7 @@ extension BareKernelTests {
             try subscriber.read(through: "-0")
             let lines = try reader()
             try scanner.type("6 enter 5 enter")
-            #expect(try [next(lines), next(lines)] == ["!it began before anyone listened", "5"])
+            #expect(try [next(lines), next(lines)] == ["!begun_earlier", "5"])
         }
 
         @Test func aStallIsReportedAtOnceAndIsNoGap() throws {

@@ -1,6 +1,6 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 import Testing
 
 extension SystemdKernelTests {
@@ -24,7 +24,7 @@ extension SystemdKernelTests {
                 // It types all the while, and the scan ends only once its reader is back.
                 try waitUntil("the reader") {
                     try scanner.type("7")
-                    return try !restart.isRunning && lines.errors.ranges(of: "went away").count > index
+                    return try !restart.isRunning && lines.errors.ranges(of: "events were lost").count > index
                         && Installed.status().listeners.count == 1
                 }
                 try scanner.type("7 enter \(index) enter")
@@ -81,7 +81,7 @@ extension SystemdKernelTests {
             }
             let (keyboard, monitor) = (try Installed.keyboard(), try User.member.start("keybus", "monitor", "--json"))
             try monitor.events(through: "ready")
-            #expect(try User.member.failure(of: "keybus", "wait", "y").contains(/^3 .*USER y.*keybus-typing/))
+            #expect(try User.member.failure(of: "keybus", "wait", "y").contains(/^3 .*echo member y.*keybus-typing/))
             try shell(
                 "echo 'member y' >>/etc/keybus/grants; echo XKBLAYOUT=de >/etc/default/keyboard; systemctl reload keybus"
             )

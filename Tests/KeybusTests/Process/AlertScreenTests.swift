@@ -1,6 +1,6 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
-import KeybusWire
 import Testing
 
 @Suite struct AlertScreenTests {

@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 @Suite struct BusTests {
@@ -11,7 +11,7 @@ import Testing
             try shell("\(Project.python) \(Project.root)/Tests/Clients/independent_varlink.py \(service.socket)") == """
                 org.varlink.service GetInfo GetInterfaceDescription
                 io.keybus.Service DismissAlert GetStatus ListDevices Pause PresentAlert Subscribe WatchAlerts WatchChords WatchLines
-                io.keybus.Tools CatchUp FindDevices ListSkippedNodes SubscribeToMask SubscribeToTyping
+                io.keybus.Tools CatchUp FindDevices ListSkippedNodes SubscribeToMask SubscribeToTyping WatchBindings
                 Test keyboard us
                 OK
                 """)
@@ -39,16 +39,16 @@ import Testing
         ("PresentAlert", #"{"title":"","grab":true,"timeout":601}"#, "timeout"),
         ("PresentAlert", #"{"title":"","field":"pin"}"#, "field"),
         ("PresentAlert", #"{"title":"","field":"text","max":1025}"#, "max"),
-        ("WatchChords", #"{"chords":["f1:down"]}"#, "chords"), ("WatchChords", #"{"chords":[]}"#, "chords"),
+        ("WatchChords", #"{"chords":["f1:sideways"]}"#, "chords"), ("WatchChords", #"{"chords":[]}"#, "chords"),
         ("WatchLines", #"{"end":["none"]}"#, "gap"), ("WatchLines", #"{"map":{"nokey":""}}"#, "map"),
         ("WatchLines", #"{"end":["tab:up"]}"#, "end"),
     ])
     func aBadParameterIsNamed(method: String, parameters: String, name: String) throws {
         let service = try Served.idle()
         let caller = try Caller(service.socket)
-        #expect(
-            try VarlinkError(reply: caller.call(method, parameters, more: true))
-                == VarlinkError(.invalidParameter(name)))
+        let error = try #require(try VarlinkError(reply: caller.call(method, parameters, more: true)))
+        #expect(error.name == "org.varlink.service.InvalidParameter" && error.parameters["parameter"] == .string(name))
+        #expect(error.parameters["message"] != nil)
         #expect(try caller.call("GetStatus")["alerts"] == .integer(0))
     }
 
@@ -122,19 +122,20 @@ import Testing
                     "buttons": Array(repeating: letters(256), count: 16),
                 ])) == nil)
         #expect(
-            try refusal(JSON(["title": letters(257)])) == VarlinkError(.limitExceeded(Limit("title characters", 256))))
+            try refusal(JSON(["title": letters(257)]))
+                == VarlinkError(Refusal.limitExceeded(Limit("title characters", 256)).error))
         #expect(
             try refusal(JSON(["title": "", "message": letters(4097)]))
-                == VarlinkError(.limitExceeded(Limit("message characters", 4096))))
+                == VarlinkError(Refusal.limitExceeded(Limit("message characters", 4096)).error))
         #expect(
             try refusal(JSON(["title": "", "buttons": [letters(257)]]))
-                == VarlinkError(.limitExceeded(Limit("label characters", 256))))
+                == VarlinkError(Refusal.limitExceeded(Limit("label characters", 256)).error))
         #expect(
             try refusal(JSON(["title": "", "buttons": Array(repeating: "", count: 17)]))
-                == VarlinkError(.limitExceeded(Limit("buttons", 16))))
+                == VarlinkError(Refusal.limitExceeded(Limit("buttons", 16)).error))
         try service.awaitAlerts(0)
         let open = try (0..<64).map { _ in try service.ask() }
-        #expect(try refusal(JSON(["title": ""])) == VarlinkError(.limitExceeded(Limit("alerts", 64))))
+        #expect(try refusal(JSON(["title": ""])) == VarlinkError(Refusal.limitExceeded(Limit("alerts", 64)).error))
         withExtendedLifetime(open) {}
     }
 
@@ -158,7 +159,7 @@ import Testing
         var callers = try (0..<60).map { _ in try Caller(service.socket) }
         #expect(
             try callers[59].reply().flatMap(VarlinkError.init(reply:))
-                == VarlinkError(.limitExceeded(Limit("open files", 40))))
+                == VarlinkError(Refusal.limitExceeded(Limit("open files", 40)).error))
         #expect(try service.process.wakeUps {} == 0)
         callers = []
         try service.awaitListeners(0)

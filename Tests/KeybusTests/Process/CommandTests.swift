@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 @Suite struct CommandTests {

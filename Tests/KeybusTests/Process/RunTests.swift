@@ -13,7 +13,7 @@ import Testing
     @Test(arguments: [
         ("power echo short\npower:2s echo long", "power @2 +power @5 -power", "short long"),
         ("f1 sleep 0.1; echo a\nKEY_F1 echo b\nf2 echo c", "f1 f2", "a b c"),
-        ("f1 echo a\ndevice Test*\nf2 echo b\nline echo c\ndevice other\nf1 echo no", "f2 f1 x enter f2", "b a c b"),
+        ("f1 echo a\ndevice Test*\nf2 echo b\nline echo c", "f2 f1 x enter f2", "b a c b"),
         ("f13 echo on\nf13:up echo off", "f13 +f13", "on off on off"),
         (
             "rel_dial:minus echo $KEYBUS_CHORD $KEYBUS_VALUE $KEYBUS_DEVICE", "rel_dial=-1",
@@ -30,6 +30,11 @@ import Testing
         #expect(child.output.split(separator: "\n").joined(separator: " ") == expected)
     }
 
+    @Test func aDeviceThatMatchesNothingGetsAWarningAndTheOthersRun() throws {
+        let child = try run("f1 echo a\ndevice other\nf1 echo no", on: "f1")
+        #expect(try child.wait() == 0 && child.output == "a\n" && child.errors.contains(":3: No device matches other"))
+    }
+
     @Test func aTriggerhappyLineIsNotWaitedFor() throws {
         let bindings = "KEY_F1 1 until [ -e \(scratch["b"]) ]; do sleep 0.01; done; echo a\nf2 touch \(scratch["b"])"
         #expect(try run(bindings, on: "f1 f2").output == "a\n")
@@ -42,7 +47,7 @@ import Testing
 
     @Test func aLossAndADropAreWarnedOf() throws {
         let errors = try run("f1 true\nline true", on: "1 f8 2 enter f1 !").errors
-        #expect(errors.contains("may have run no command") && errors.contains("flag of 'keybus lines'"))
+        #expect(errors.contains("may have run no command") && errors.contains("--map 'f8="))
     }
 
     @Test func aCheckRunsNothingAndGivesTheLine() throws {

@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 /// The commands against a service that plays a recording, goes away or stands still.
@@ -29,8 +29,9 @@ import Testing
         let lines = try service.client("lines")
         try service.awaitListeners(2)
         try service.process.stop(with: SIGKILL)
-        try wait.waitFor(#""chord":"f13:up","time":1000000,"device":1,"synthetic":true"#)
-        try waitUntil("the warning") { [lines, wait].allSatisfy { $0.errors.contains("went away") } }
+        try wait.waitFor(#""device":1,"synthetic":true"#)
+        #expect(wait.output.contains(#""chord":"f13:up""#))
+        try waitUntil("the warning") { [lines, wait].allSatisfy { $0.errors.contains("vents were lost") } }
     }
 
     @Test func aReleasedReaderOfLinesHearsOfAScanThatAGrabHasCut() throws {
@@ -91,7 +92,7 @@ import Testing
         ] {
             #expect(
                 try VarlinkError(reply: service.call("io.keybus.Tools.FindDevices", JSON(["devices": patterns]).text))
-                    == VarlinkError(.limitExceeded(limit)))
+                    == VarlinkError(Refusal.limitExceeded(limit).error))
         }
     }
 

@@ -35,9 +35,9 @@ import Testing
     ])
     func askingForTypingNamesTheGroup(key: String, isAllowed: Bool) throws {
         let result = Result { try Rig().subscribe(as: .member, keys: [key]) }
-        #expect(
-            (result.failure as? KeybusError)?.refusal
-                == (isAllowed ? nil : .notPermitted(group: "keybus-typing", grants: [try Chord(key).key.shortName])))
+        let denial = (result.failure as? KeybusError)?.denial
+        #expect(denial?.group == (isAllowed ? nil : "keybus-typing"))
+        #expect(denial?.keys == (isAllowed ? nil : [try Chord(key).key.shortName]))
     }
 
     @Test func aDevicesGroupSeesThatDeviceAloneEvenInAPause() throws {
@@ -47,9 +47,10 @@ import Testing
         try rig.type("a 3:b")
         try withExtendedLifetime(rig.pause()) { try rig.type("a 3:b") }
         #expect((cashier.events.text, member.events.text) == ("bb", ""))
-        #expect(throws: Refusal.notPermitted(group: "till", grants: ["a"]).error) {
+        let error = #expect(throws: KeybusError.self) {
             try rig.subscribe(as: .member, keys: ["a"], devices: ["device 3"])
         }
+        #expect(error?.denial?.group == "till" && error?.denial?.keys == ["a"])
     }
 
     @Test func askingForTypingOnADeviceThatComesLaterNamesTheGroupThen() throws {
@@ -65,7 +66,7 @@ import Testing
         let rig = try Rig()
         let typist = try rig.subscribe()
         try rig.type("+ctrl +shift +rightshift")
-        withExtendedLifetime(rig.pause()) {}
+        withExtendedLifetime(try rig.pause()) {}
         #expect(typist.events.filter(\.isSynthetic).map(\.flags.names) == [["shift", "ctrl"], ["ctrl"]])
     }
 
@@ -73,7 +74,7 @@ import Testing
         let rig = try Rig(layout: "de")
         let typist = try rig.subscribe()
         try rig.type("+a +f1")
-        var pauses = [rig.pause(), rig.pause()]
+        var pauses = try [rig.pause(), rig.pause()]
         let latecomer = try rig.subscribe()
         try rig.type("*a -a +ctrl c -ctrl +b equal")
         pauses.removeLast()
@@ -89,7 +90,7 @@ import Testing
     @Test func typingFromInsideAPauseStaysHiddenIfItIsReadLate() throws {
         let rig = try Rig()
         let typist = try rig.subscribe()
-        withExtendedLifetime(rig.pause()) { rig.wait(until: 5 * .second) }
+        withExtendedLifetime(try rig.pause()) { rig.wait(until: 5 * .second) }
         for event in try Keystrokes("@4 a @6 b").events { rig.decoders[1]?.accept(event) }
         #expect(typist.events.keys == "+b -b")
     }
@@ -99,8 +100,8 @@ import Testing
         let (member, typist) = (try rig.subscribe(as: .member), try rig.subscribe())
         (member.backlog, typist.backlog) = (Limit.backlog.value, Limit.backlog.value)
         try rig.type("a b c f1")
-        #expect(rig.backend(.member).status().listeners.map(\.lost) == [2, 0])
-        #expect(rig.backend(.typist).status().listeners.map(\.lost) == [2, 8])
+        #expect(try rig.backend(.member).status().listeners.map(\.lost) == [2, 0])
+        #expect(try rig.backend(.typist).status().listeners.map(\.lost) == [2, 8])
     }
 
     @Test func filtersKeepTheStreamBalanced() throws {
@@ -125,4 +126,8 @@ import Testing
 
 extension Result {
     var failure: Failure? { if case .failure(let error) = self { error } else { nil } }
+}
+
+extension KeybusError {
+    var denial: Denial? { if case .notPermitted(let denial) = refusal { denial } else { nil } }
 }

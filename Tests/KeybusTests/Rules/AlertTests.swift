@@ -18,46 +18,45 @@ import Testing
         try rig.plug(3, isDedicated: true)
         try rig.type(before)
         rig.wait(until: .second + 5 * .millisecond)
-        let question = try rig.ask(
-            AlertRequest(title: "?", buttons: ["No", "Later", "Yes"], cancel: 0, timeout: 4.995))
+        let question = try rig.ask(#""buttons":["No","Later","Yes"],"cancel":0,"timeout":4.995"#)
         try rig.type(after)
         #expect(question.outcome == outcome)
     }
 
     @Test func escapeWithNoCancelButtonChoosesNone() throws {
         let rig = try Rig()
-        let question = try rig.ask(AlertRequest(title: "?", buttons: ["OK"]))
+        let question = try rig.ask(#""buttons":["OK"]"#)
         try rig.type("esc")
         #expect(question.outcome == "escape -1")
     }
 
     @Test func onePressAnswersOneAlert() throws {
         let rig = try Rig()
-        let lower = try rig.ask(AlertRequest(title: "lower"))
+        let lower = try rig.ask(title: "lower")
         try rig.type("+kpenter")
-        let upper = try rig.ask(AlertRequest(title: "upper"))
+        let upper = try rig.ask(title: "upper")
         try rig.type("2:+enter enter 2:-enter -kpenter")
         #expect((upper.outcome, lower.outcome) == ("enter 1", "open"))
         try rig.type("esc")
-        #expect(lower.updates.map(\.alert.isTop) == [true, false, true, true])
+        #expect(lower.alerts.map { $0?.isTop } == [true, false, true, true])
         #expect(lower.outcome == "escape 0")
     }
 
     @Test func aWithdrawnAlertUncoversTheNextWhichTimesOutEvenWhileCovered() throws {
         let rig = try Rig()
         let (lowest, lower) = (
-            try rig.ask(AlertRequest(title: "lowest")), try rig.ask(AlertRequest(title: "lower", timeout: 1))
+            try rig.ask(title: "lowest"), try rig.ask(#""timeout":1"#, title: "lower")
         )
-        let upper = try rig.ask(AlertRequest(title: "upper"))
+        let upper = try rig.ask(title: "upper")
         try rig.type("@3 +enter")
-        upper.ticket = nil
+        upper.stream = nil
         try rig.type("-enter tab enter")
         #expect([lowest, lower, upper].map(\.outcome) == ["enter 0", "timeout -1", "open"])
     }
 
     @Test func armingIgnoresPressesThatBeginTooSoon() throws {
         let rig = try Rig()
-        let question = try rig.ask(AlertRequest(title: "?", focus: 0, arm: 1))
+        let question = try rig.ask(#""focus":0,"arm":1"#)
         try rig.type("tab enter @1.9 +esc @2.1 -esc")
         #expect(question.outcome == "open")
         try rig.type("enter")
@@ -67,14 +66,14 @@ import Testing
     @Test func devicesNarrowWhoAnswers() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
-        let question = try rig.ask(AlertRequest(title: "?", devices: ["device 3"]))
+        let question = try rig.ask(#""devices":["device 3"]"#)
         try rig.type("esc 3:enter")
         #expect(question.outcome == "enter 1")
     }
 
     @Test func onlyItsOwnerOrRootDismissesAnAlert() throws {
         let rig = try Rig()
-        let question = try rig.ask(AlertRequest(title: "?"))
+        let question = try rig.ask()
         #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.typist).dismiss(1, with: .index(0)) }
         #expect(throws: AlertChoice.index(2).refusal.error) {
             try rig.backend(.member).dismiss(1, with: .index(2))

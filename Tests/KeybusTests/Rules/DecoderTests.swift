@@ -1,6 +1,6 @@
+import KeybusAPI
 import KeybusCore
 import KeybusInput
-import KeybusWire
 import Testing
 
 @Suite struct DecoderTests {

@@ -1,5 +1,6 @@
 import Glibc
 import KeybusCore
+import KeybusSetup
 import Testing
 
 @Suite struct DedicationRuleTests {

@@ -3,12 +3,12 @@ import KeybusInput
 import Testing
 
 @Suite struct GestureTests {
-    private func fired(_ chords: String, _ script: String, debounce: Microseconds? = nil) throws -> String {
+    private func fired(_ chords: String, _ script: String, _ parameters: String = "") throws -> String {
         let rig = try Rig()
-        let results = try rig.chords(chords, debounce: debounce)
+        let results = try rig.chords(chords, parameters)
         try rig.play(script)
         rig.wait(until: 100 * .second)
-        return results.all.map { ($0.isSynthetic ? "~" : "") + $0.chord }.joined(separator: " ")
+        return results.fired.map { ($0.isSynthetic ? "~" : "") + $0.chord }.joined(separator: " ")
     }
 
     @Test(arguments: [
@@ -53,15 +53,15 @@ import Testing
     }
 
     @Test func theDebounceCanBeChosen() throws {
-        #expect(try fired("f1", "f1 f1 @2 f1 2:f1", debounce: 50 * .millisecond) == "f1 f1")
-        #expect(try fired("f1 f1:2s", "f1 f1", debounce: 0) == "f1 f1")
+        #expect(try fired("f1", "f1 f1 @2 f1 2:f1", #""debounce":0.05"#) == "f1 f1")
+        #expect(try fired("f1 f1:2s", "f1 f1", #""debounce":0"#) == "f1 f1")
     }
 
     @Test func aChordIsNotMistakenWhereItsModifiersSwitchTheLayout() throws {
         let rig = try Rig(layout: "us,ru", options: "grp:alt_shift_toggle")
         let results = try rig.chords("alt+t alt+shift+t")
         try rig.type("+alt +shift t -shift -alt +shift +alt t -shift t")
-        #expect(results.all.map(\.chord) == ["alt+shift+t", "alt+shift+t", "alt+t"])
+        #expect(results.fired.map(\.chord) == ["alt+shift+t", "alt+shift+t", "alt+t"])
     }
 
     @Test(arguments: ["a+f1", "shift", "rightalt:double", "a:up", "leftshift+f13"])
@@ -77,7 +77,6 @@ import Testing
             let rig = try Rig(keymap: keymap)
             let texts = bases.flatMap { ["\($0)", "\($0):up"] + random.pick([[], ["\($0):double"], ["\($0):0.1s"]]) }
             let results = try rig.chords(texts.joined(separator: " "))
-            var ledger = ChordLedger(try ChordRequest(texts))
             for _ in 0..<150 {
                 switch random.below(24) {
                 case 0:
@@ -88,7 +87,7 @@ import Testing
                 case 1:
                     rig.unplug(1)
                     try rig.plug(1)
-                case 2: results.consumer.backlog = random.pick([0, 0, 4096])
+                case 2: results.backlog = random.pick([0, 0, 4096])
                 case 3: rig.wait(until: rig.router.now + 400 * .millisecond)
                 default:
                     try rig.type(
@@ -98,11 +97,10 @@ import Testing
             }
             // Half of the runs end as a restart of the service would end them.
             if seed % 2 == 0 { rig.unplug(1) }
-            for fired in results.all { ledger.note(fired) }
-            let owed = ledger.close()
-            #expect(seed % 2 == 1 || owed.isEmpty, "seed \(seed)")
+            #expect(seed % 2 == 1 || results.stream?.owed.isEmpty == true, "seed \(seed)")
+            results.stream?.close()
             for base in bases {
-                let story = (results.all + owed).map(\.chord).filter { $0 == base || $0.hasPrefix(base + ":") }
+                let story = results.fired.map(\.chord).filter { $0 == base || $0.hasPrefix(base + ":") }
                 let isPaired =
                     story.indices.allSatisfy { (story[$0] == base + ":up") == ($0 % 2 == 1) } && story.count % 2 == 0
                 #expect(isPaired, "seed \(seed): \(story)")

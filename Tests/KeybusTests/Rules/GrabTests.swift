@@ -11,20 +11,17 @@ import Testing
     ])
     func otherKeysAnswer(script: String, outcome: String) throws {
         let rig = try Rig()
-        let question = try rig.ask(AlertRequest(title: "?", keys: [.y: 1, .n: 0, .btn0: 0]), as: .typist)
+        let question = try rig.ask(#""keys":{"y":1,"n":0,"btn_0":0}"#, as: .typist)
         try rig.type(script)
         #expect(question.outcome == outcome)
     }
 
     @Test func anOwnerLearnsNoKeyThatItMayNotSee() throws {
         let rig = try Rig()
-        let question = try rig.ask(AlertRequest(title: "?"))
+        let question = try rig.ask()
         try rig.type("kp4 enter")
         #expect(question.outcome == "enter 1")
-        for request in [
-            try AlertRequest(title: "?", keys: [.y: 1]), try AlertRequest(title: "?", grabs: true),
-            try AlertRequest(title: "?", field: .text),
-        ] {
+        for request in [#""keys":{"y":1}"#, #""grab":true"#, #""field":"text""#] {
             #expect(#expect(throws: KeybusError.self) { try rig.ask(request) }?.code == .notPermitted)
         }
     }
@@ -34,15 +31,15 @@ import Testing
         try rig.plug(3, codes: KeySet([.power]))
         rig.grantsGrabs = false
         let subscriber = try rig.subscribe()
-        let question = try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist)
+        let question = try rig.ask(#""grab":true"#, as: .typist)
         try rig.type("enter +f1")
         #expect((question.outcome, rig.grabs) == ("open", [1, 2]))
         rig.takeGrabs()
         try rig.type("-f1 3:power a enter")
         #expect((question.outcome, rig.grabs) == ("enter 1", []))
-        #expect(question.updates.map(\.alert.isGrabbed) == [false, true, true])
+        #expect(question.alerts.map { $0?.isGrabbed } == [false, true, true])
         #expect(subscriber.events.keys == "+enter -enter +f1 ~f1 +power -power")
-        let unarmed = try rig.ask(AlertRequest(title: "?", arm: 9, devices: ["device 2"], grabs: true), as: .typist)
+        let unarmed = try rig.ask(#""arm":9,"devices":["device 2"],"grab":true"#, as: .typist)
         try rig.type("+ctrl esc")
         #expect(unarmed.outcome == "escape 0")
     }
@@ -50,18 +47,18 @@ import Testing
     @Test func laterAlertsWaitBeneathAGrabWhichTimesOutByItself() throws {
         let rig = try Rig()
         let (grab, later) = (
-            try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist), try rig.ask(AlertRequest(title: "?"))
+            try rig.ask(#""grab":true"#, as: .typist), try rig.ask()
         )
         try rig.type("@60.9 tab @61.1 enter")
         #expect(
-            (grab.outcome, later.outcome, later.updates.map(\.alert.isTop)) == (
+            (grab.outcome, later.outcome, later.alerts.map { $0?.isTop }) == (
                 "timeout -1", "enter 1", [false, true, true]
             ))
     }
 
     @Test func holdingEscEndsEveryGrabForAMinute() throws {
         let rig = try Rig()
-        func grab() throws -> Rig.Question { try rig.ask(AlertRequest(title: "?", grabs: true), as: .typist) }
+        func grab() throws -> Rig.Subscriber { try rig.ask(#""grab":true"#, as: .typist) }
         var questions = [try grab()]
         try rig.type("+esc @2 *esc")
         questions = []
@@ -77,11 +74,11 @@ import Testing
     @Test func aWithdrawnGrantEndsTheGrabAndTheLocksAreAsBefore() throws {
         let rig = try Rig()
         try rig.grant("member grab")
-        let (question, typist) = (try rig.ask(AlertRequest(title: "?", grabs: true)), try rig.subscribe())
+        let (question, typist) = (try rig.ask(#""grab":true"#), try rig.subscribe())
         try rig.type("capslock")
         try rig.grant("")
         try rig.type("a enter")
-        #expect((question.outcome, rig.grabs, typist.events.text) == ("open", [], "a\r"))
+        #expect((question.outcome, rig.grabs, typist.events.text) == ("notPermitted", [], "a\r"))
     }
 
     @Test(
@@ -95,24 +92,20 @@ import Testing
     func aPromptGivesItsTextToItsOwnerAlone(script: String, text: String?) throws {
         let rig = try Rig(layout: "de")
         let subscriber = try rig.subscribe()
-        var seen: [String: [AlertState?]] = [:]
-        let watches = [Client.member, .root].map { client in
-            rig.backend(client).watchAlerts { seen[client.command, default: []].append($0) }
-        }
-        let prompt = try rig.ask(AlertRequest(title: "?", field: .secret, maxLength: 5), as: .typist)
-        try withExtendedLifetime(watches) { try rig.play(script) }
-        #expect(prompt.outcome != "open" && prompt.updates.last?.answer?.text?.string == text)
-        #expect(subscriber.events.downs == [] && prompt.updates.allSatisfy { $0.alert.text == nil })
-        #expect(
-            seen["member"]?.allSatisfy { $0?.length == nil } == true
-                && seen["root"]?.contains { $0?.length != nil } == true)
+        let (member, root) = (try rig.watchAlerts(as: .member), try rig.watchAlerts(as: .root))
+        let prompt = try rig.ask(#""field":"secret","max":5"#, as: .typist)
+        try rig.play(script)
+        #expect(prompt.answers.count == 1 && prompt.answers.last?.text?.string == text)
+        #expect(subscriber.events.downs == [] && prompt.alerts.allSatisfy { $0?.text == nil })
+        #expect(member.alerts.count > 2 && member.alerts.allSatisfy { $0?.length == nil })
+        #expect(root.alerts.contains { $0?.length != nil })
     }
 
     @Test func backspaceBehindADeadKeyTakesBackOnlyThat() throws {
         let rig = try Rig(layout: "de")
-        let prompt = try rig.ask(AlertRequest(title: "?", field: .text), as: .typist)
+        let prompt = try rig.ask(#""field":"text""#, as: .typist)
         try rig.play("a b grave backspace e enter")
-        #expect(prompt.updates.last?.answer?.text?.string == "abe")
+        #expect(prompt.answers.last?.text?.string == "abe")
     }
 
     /// The same run twice, once with the typing keys left out: a plain member must not be able to tell the two apart.
@@ -122,23 +115,19 @@ import Testing
         func run(seed: UInt64, types: Bool) throws -> [String] {
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
-            var (questions, story) = ([(Rig.Question, grabs: Bool)](), [String]())
-            let watch = rig.backend(.member).watchAlerts {
-                story.append("\($0?.id ?? 0) \($0?.length ?? -1) \($0?.text ?? "")")
-            }
-            var focuses: [Int] = []
-            let focusWatch = rig.backend(.member).watchAlerts { focuses += $0.map { [$0.focus] } ?? [] }
+            var questions: [(Rig.Subscriber, grabs: Bool)] = []
+            let watcher = try rig.watchAlerts(as: .member)
             let member = try rig.subscribe(as: .member)
             for _ in 0..<120 {
                 let move = random.pick(["", "", "+", "-", "~"])
                 switch random.below(12) {
                 case 0, 1:
-                    let (field, grabs) = (random.pick([nil, nil, AlertRequest.Field.text]), random.below(3) == 0)
-                    let request = try AlertRequest(
-                        title: "?", buttons: ["a", "b", "c"], cancel: 0, timeout: random.pick([0.2, 30]), grabs: grabs,
-                        field: field)
-                    if let question = try? rig.ask(request, as: request.grabs ? .root : random.pick([.member, .root])) {
-                        questions.append((question, request.grabs))
+                    let (field, grab) = (random.pick(["null", "null", #""text""#]), random.below(3) == 0)
+                    let grabs = grab || field != "null"
+                    let request =
+                        #""buttons":["a","b","c"],"cancel":0,"timeout":\#(random.pick([0.2, 30])),"grab":\#(grab),"field":\#(field)"#
+                    if let question = try? rig.ask(request, as: grabs ? .root : random.pick([.member, .root])) {
+                        questions.append((question, grabs))
                     }
                 case 2: try rig.play(random.pick(["pause", "resume", "!"]))
                 case 3..<7: try rig.type(move + random.pick(["enter", "esc", "f1"]))
@@ -155,12 +144,10 @@ import Testing
             rig.wait(until: 1000 * .second)
             rig.unplug(1)
             member.events.expectBalanced("seed \(seed)")
-            #expect(
-                questions.allSatisfy {
-                    $0.0.updates.count { $0.answer != nil } == 1 && $0.0.updates.last?.answer != nil
-                }, "seed \(seed)")
+            #expect(questions.allSatisfy { $0.0.answers.count == 1 }, "seed \(seed)")
             answers += questions.count
-            return withExtendedLifetime((watch, focusWatch)) { story + focuses.map(String.init) + [member.events.keys] }
+            let story = watcher.alerts.map { "\($0?.id ?? 0) \($0?.length ?? -1) \($0?.text ?? "") \($0?.focus ?? -1)" }
+            return story + [member.events.keys]
         }
         for seed in UInt64(0)..<40 {
             #expect(try run(seed: seed, types: true) == run(seed: seed, types: false), "seed \(seed)")

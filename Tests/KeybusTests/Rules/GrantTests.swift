@@ -42,7 +42,7 @@ import Testing
     @Test func aRefusalAdvisesTheNarrowestFix() throws {
         let text = try #require(#expect(throws: KeybusError.self) { try Rig().subscribe(as: .member, keys: ["grave"]) })
             .description
-        #expect(text.contains(/USER grave.*keybus-typing/))
+        #expect(text.contains(/echo 1000 grave.*keybus-typing/))
     }
 
     @Test func typingGoesToTheUserInFront() throws {
@@ -59,15 +59,14 @@ import Testing
     @Test func anAlertFromTheBackgroundWaitsAndCoversNobodys() throws {
         let rig = try Rig()
         try rig.play("back")
-        var seen: [String?] = []
-        let watch = rig.backend(.typist).watchAlerts { seen.append($0?.title) }
+        let watcher = try rig.watchAlerts(as: .typist)
         let (front, back) = (
-            try rig.ask(AlertRequest(title: "front")),
-            try rig.ask(AlertRequest(title: "back", grabs: true), as: .typist)
+            try rig.ask(title: "front"),
+            try rig.ask(#""grab":true"#, title: "back", as: .typist)
         )
         try rig.type("enter enter")
         #expect((front.outcome, back.outcome, rig.grabs) == ("enter 1", "open", []))
-        withExtendedLifetime(watch) { #expect(seen == [nil, "back"]) }
+        #expect(watcher.alerts.map { $0?.title } == [nil, "back"])
         try rig.play("front | enter")
         #expect(back.outcome == "enter 1")
     }
@@ -77,7 +76,7 @@ import Testing
         try rig.plug(3, group: .till)
         try rig.grant("member grave grab")
         let subscribers = try [Client.member, .cashier, .typist].map { try rig.subscribe(as: $0) }
-        let listeners = withExtendedLifetime(subscribers) { rig.backend(.member).status().listeners }
+        let listeners = try withExtendedLifetime(subscribers) { try rig.backend(.member).status().listeners }
         #expect(
             listeners.map { "\($0.seesTyping) \($0.devices) \($0.grants)" } == [
                 #"false [] ["grave", "grab"]"#, "false [3] []", "true [] []",

@@ -58,7 +58,7 @@ import Testing
             for key in held { move(key, .down) }
             for key in [KeyCode.q, .digit2, .space, .tab, KeyCode(rawValue: UInt16(1 + random.below(247)))]
             where !held.contains(key) {
-                member.events = []
+                member.replies = []
                 let acting = rig.modifiers.translator.flags
                 move(key, .down, .repeat, .up)
                 let isShortcut =

@@ -2,14 +2,14 @@ import KeybusCore
 import Testing
 
 @Suite struct LineTests {
-    static let lost = "!events were lost"
-    static let paused = "!it overlapped a pause"
-    static let stray = "!it has a key with no text"
-    static let borrowed = "!another device held a modifier"
-    static let dead = "!a dead key made no character"
-    static let held = "!an Alt code may lack a repeated digit"
+    static let lost = "!lost_events"
+    static let paused = "!paused"
+    static let stray = "!stray_key"
+    static let borrowed = "!borrowed_modifier"
+    static let dead = "!lone_dead_key"
+    static let held = "!hidden_alt_digit"
 
-    private func lines(_ script: String, _ request: LineRequest? = nil, layout: String = "us", before: String = "")
+    private func lines(_ script: String, _ request: String = "", layout: String = "us", before: String = "")
         throws -> [String]
     {
         let rig = try Rig(layout: layout)
@@ -18,7 +18,7 @@ import Testing
         let results = try rig.lines(request)
         try rig.play(script)
         rig.wait(until: 100 * .second)
-        return results.all.map(\.summary)
+        return results.scans
     }
 
     @Test(arguments: [
@@ -41,20 +41,20 @@ import Testing
         ("+alt kp1 -alt +alt +kp0 +kp6 +kp5 -kp0 -kp6 -kp5 -alt enter", [held]),
         ("a !", [lost]), ("a ! b enter c enter", [lost, "c"]), ("a ! @3 b c enter", [lost, "bc"]),
         ("a ! @2 b @3 c @4 enter", [lost, lost]), ("! b enter 2:c 2:enter", [lost, "c"]),
-        ("a b | unplug", ["!it was never finished"]), ("+a ~a b enter", [lost]),
+        ("a b | unplug", ["!unfinished"]), ("+a ~a b enter", [lost]),
         ("a | pause", [paused]), ("a | pause | b | resume | c enter d enter", [paused, "d"]),
         ("pause | a | resume | b enter c enter", [paused, "c"]), ("pause | a enter | resume | b enter", [paused, "b"]),
         ("pause | resume | b enter", ["b"]), ("3:a | pause | 3:b | resume | 3:enter", ["ab"]),
-        ("a | back | b enter | front | c enter", ["!another user was in front", "c"]),
-        ("a | grab | b | ungrab | c enter d enter", ["!an alert took some of its keys", "d"]),
+        ("a | back | b enter | front | c enter", ["!background", "c"]),
+        ("a | grab | b | ungrab | c enter d enter", ["!grabbed", "d"]),
         ("grab | tab enter | ungrab | d enter", ["d"]),
     ])
     func linesAreWholeOrDropped(script: String, expected: [String]) throws { #expect(try lines(script) == expected) }
 
     @Test(arguments: [
-        ("1 2", "3 enter 4 enter", ["!it began before anyone listened", "4"]), ("1 enter", "2 enter", ["2"]),
-        ("1 enter down", "2 enter", ["2"]), ("1 enter 2 f8", "3 enter", ["!it began before anyone listened"]),
-        ("1 2", "@9 3 enter", ["3"]), ("1 2", "@5 3 @9 4 @13 enter", ["!it began before anyone listened"]),
+        ("1 2", "3 enter 4 enter", ["!begun_earlier", "4"]), ("1 enter", "2 enter", ["2"]),
+        ("1 enter down", "2 enter", ["2"]), ("1 enter 2 f8", "3 enter", ["!begun_earlier"]),
+        ("1 2", "@9 3 enter", ["3"]), ("1 2", "@5 3 @9 4 @13 enter", ["!begun_earlier"]),
     ])
     func aLateReaderNeverGetsATail(before: String, script: String, expected: [String]) throws {
         #expect(try lines(script, before: before) == expected)
@@ -67,33 +67,33 @@ import Testing
         try rig.type("1 !")
         rig.decoders[1]?.note(.overflow, lastKey: key, at: rig.router.now)
         try rig.type("4 5 enter")
-        #expect(results.all.map(\.summary) == [Self.lost] + expected)
+        #expect(results.scans == [Self.lost] + expected)
     }
 
-    @Test(arguments: [("@1.09", "!it began before its device was open"), ("@1.11", "31")])
+    @Test(arguments: [("@1.09", "!just_opened"), ("@1.11", "31")])
     func aDeviceThatTypesAsItIsOpenedHasBegunEarlier(start: String, expected: String) throws {
         let rig = try Rig()
         rig.decoders[1]?.note(.opening, lastKey: nil, at: .second)
         let results = try rig.lines()
         try rig.type(start + " 3 1 enter")
-        #expect(results.all.map(\.summary) == [expected])
+        #expect(results.scans == [expected])
     }
 
     @Test func aGapEndsALineAndALateReleaseIsNone() throws {
-        let gap = try LineRequest(gap: 100 * .millisecond)
+        let gap = #""gap":0.1"#
         #expect(try lines("a b @2 c @3 d enter", gap) == ["ab", "c", "d"])
         #expect(try lines("a ! b @2 c", gap) == [Self.lost, "c"])
         #expect(try lines("a +b @2 -b c", gap) == ["abc"])
         #expect(try lines("+a @1.08 -a @1.16 +shift @1.24 b", gap) == ["aB"])
-        #expect(try lines("pause | a tab @2 tab | resume", gap).allSatisfy { $0 == Self.paused })
+        #expect(try lines("pause | a tab @2 tab | resume | @3 b enter c", gap) == [Self.paused, Self.paused, "b", "c"])
     }
 
     @Test func theOptionsShapeALine() throws {
-        #expect(try lines("a tab b enter c tab", LineRequest(end: ["tab"])) == ["a", "b\nc"])
-        #expect(try lines("a +alt kp0 kp0 kp3 -alt b +ctrl c -ctrl", LineRequest(end: ["ctrl+c"])) == ["a", "b"])
-        #expect(try lines("a enter b", LineRequest(gap: .second, end: ["none"])) == ["a\nb"])
-        #expect(try lines("a f8 b home c enter", LineRequest(map: [("f8", "\u{1D}"), ("home", "")])) == ["a\u{1D}bc"])
-        #expect(try lines("x a enter x enter b enter", LineRequest(prefix: "x")) == ["a", "!it lacks the prefix"])
+        #expect(try lines("a tab b enter c tab", #""end":["tab"]"#) == ["a", "b\nc"])
+        #expect(try lines("a +alt kp0 kp0 kp3 -alt b +ctrl c -ctrl", #""end":["ctrl+c"]"#) == ["a", "b"])
+        #expect(try lines("a enter b", #""gap":1,"end":["none"]"#) == ["a\nb"])
+        #expect(try lines("a f8 b home c enter", #""map":{"f8":"\u001d","home":""}"#) == ["a\u{1D}bc"])
+        #expect(try lines("x a enter x enter b enter", #""prefix":"x""#) == ["a", "!no_prefix"])
     }
 
     @Test(arguments: ["de", "fr", "ru", "es"]) func theSeparatorIsTheSameInEveryLayout(layout: String) throws {
@@ -107,7 +107,7 @@ import Testing
         ("2:grave 2 0 enter", ["20", dead]), ("2:grave grave e enter", [dead, dead]),
     ])
     func aDeadKeyStaysInItsOwnLine(script: String, expected: [String]) throws {
-        #expect(try lines(script, LineRequest(gap: 500 * .millisecond), layout: "de") == expected)
+        #expect(try lines(script, #""gap":0.5"#, layout: "de") == expected)
     }
 
     @Test func theHostsCapsLockIsWarnedOfOnce() throws {
@@ -115,15 +115,15 @@ import Testing
         let results = try rig.lines()
         try rig.type("capslock a capslock enter 2:capslock 1 enter a enter b enter")
         #expect(
-            results.all.map { if case .line(let line) = $0 { line.warning != nil } else { false } } == [
+            results.lines.map { $0.warning != nil } == [
                 false, false, true, false,
             ])
     }
 
     @Test func aLinePastTheLimitIsDroppedAtOnce() throws {
-        let request = try LineRequest(map: [("f1", String(repeating: "x", count: 256))])
+        let request = #""map":{"f1":"\#(String(repeating: "x", count: 256))"}"#
         #expect(try lines(String(repeating: "f1 ", count: 256) + "enter", request).map(\.count) == [65_536])
         #expect(
-            try lines(String(repeating: "f1 ", count: 256) + "a", request) == ["!it is longer than 65536 characters"])
+            try lines(String(repeating: "f1 ", count: 256) + "a", request) == ["!too_long"])
     }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusInput
 import KeybusSystem
@@ -23,7 +24,7 @@ import Testing
         let (witness, laggard) = (try rig.subscribe(), try rig.subscribe())
         var watchers = try [Client.member, .cashier, .typist].map { ($0, try rig.subscribe(as: $0)) }
         let (commands, typing) = (["ctrl", "alt", "enter", "f5"], ["a", "b", "shift", "rightalt", "kp5", "capslock"])
-        var (pause, held): (Ticket?, [Int: Set<String>]) = (nil, [:])
+        var (pause, held): (OpenStream?, [Int: Set<String>]) = (nil, [:])
         var audience: [Press: Set<String>] = [:]
         for _ in 0..<400 {
             let number = 1 + random.below(3)
@@ -35,7 +36,7 @@ import Testing
             case 0:
                 rig.unplug(number)
                 held[number] = []
-            case 2: pause = pause == nil ? rig.pause() : nil
+            case 2: pause = pause == nil ? try rig.pause() : nil
             case 3, 4: random.pick(watchers.map(\.1) + [laggard]).backlog = random.pick([0, 0, 4096])
             case 5:
                 try rig.type("\(number):!")

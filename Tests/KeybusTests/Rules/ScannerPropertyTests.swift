@@ -38,16 +38,16 @@ import Testing
                 let fault = random.below(3) == 0 ? nil : random.pick(Fault.allCases)
                 let from = 1 + random.below(frames.count - 2)
                 let to = min(from + 1 + random.below(12), frames.count)
-                var (news, held, lastKey) = ([LineNews](), KeySet(), KeyCode?.none)
-                reader.all = []
+                var (news, held, lastKey) = ([String](), KeySet(), KeyCode?.none)
+                reader.replies = []
                 for index in 0...frames.count {
                     if index == from, let fault { try begin(fault, on: rig, reader: reader) }
                     if index == to, let fault {
-                        news = reader.all
-                        reader.all = []
+                        news = reader.scans
+                        reader.replies = []
                         try end(fault, on: rig, reader: &reader, held: held, lastKey: lastKey)
                         // A loss is reported as soon as it is known, and not with the next scan.
-                        if fault == .loss { #expect(reader.all.map(\.summary) == [LineTests.lost], "seed \(seed)") }
+                        if fault == .loss { #expect(reader.scans == [LineTests.lost], "seed \(seed)") }
                     }
                     guard index < frames.count else { break }
                     rig.wait(until: rig.router.now + pace)
@@ -58,7 +58,7 @@ import Testing
                     if !isMissed { try rig.type(frames[index]) }
                 }
                 rig.endTurn()
-                let results = (news + reader.all).map(\.summary)
+                let results = news + reader.scans
                 let story: Comment =
                     "seed \(seed): \(code) in \(mode) at \(pace), \(fault.map { "\($0) \(from)..<\(to)" } ?? "") gave \(results)"
                 #expect(
@@ -72,26 +72,26 @@ import Testing
         #expect(cutScans > 100)
     }
 
-    private func begin(_ fault: Fault, on rig: Rig, reader: Rig.Results<LineNews>) throws {
+    private func begin(_ fault: Fault, on rig: Rig, reader: Rig.Subscriber) throws {
         switch fault {
         case .loss: break
-        case .stall: reader.consumer.backlog = Limit.backlog.value
+        case .stall: reader.backlog = Limit.backlog.value
         case .pause: try rig.play("pause")
         case .background: try rig.play("back")
         case .grab: try rig.play("grab")
-        case .lateJoin: reader.ticket = nil
+        case .lateJoin: reader.stream = nil
         case .restart: rig.unplug(1)
         }
     }
 
-    private func end(_ fault: Fault, on rig: Rig, reader: inout Rig.Results<LineNews>, held: KeySet, lastKey: KeyCode?)
+    private func end(_ fault: Fault, on rig: Rig, reader: inout Rig.Subscriber, held: KeySet, lastKey: KeyCode?)
         throws
     {
         switch fault {
         case .loss:
             rig.decoders[1]?.lose(at: rig.router.now, stillHeld: held)
             rig.decoders[1]?.note(.overflow, lastKey: lastKey, at: rig.router.now)
-        case .stall: reader.consumer.backlog = 0
+        case .stall: reader.backlog = 0
         case .pause: try rig.play("resume")
         case .background: try rig.play("front")
         case .grab: try rig.play("ungrab")

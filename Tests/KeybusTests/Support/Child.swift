@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 enum Project {
@@ -38,7 +38,7 @@ enum Project {
     static func sample(_ name: String) -> String { root + "/Tests/Samples/" + name }
 }
 
-struct TimedOut: Error, CustomStringConvertible {
+struct Unmet: Error, CustomStringConvertible {
     let description: String
 }
 
@@ -51,7 +51,7 @@ struct TimedOut: Error, CustomStringConvertible {
         if let value = try probe() { return value }
         usleep(Project.guest == nil ? 5_000 : 25_000)
     }
-    throw TimedOut(description: "Timed out waiting for \(what())")
+    throw Unmet(description: "Timed out waiting for \(what())")
 }
 
 func waitUntil(_ what: @autoclosure () -> String, _ condition: () throws -> Bool) throws {
@@ -104,7 +104,9 @@ final class Child {
             posix_spawn_file_actions_destroy(&actions)
         }
         let code = posix_spawnp(&pid, words[0], &actions, &attributes, lists[0], lists[1])
-        try #require(code == 0, "Cannot run \(words[0]). 'make test' builds and installs all that the tests need.")
+        guard code == 0 else {
+            throw Unmet(description: "Cannot run \(words[0]). 'make test' builds and installs all that the tests need.")
+        }
     }
 
     deinit {

@@ -1,3 +1,4 @@
+import KeybusAPI
 import KeybusCore
 import KeybusEngine
 import KeybusInput
@@ -13,31 +14,46 @@ final class Rig {
         init(router: Router) { self.router = router }
         func prepareForListener() {}
         func play() {}
-        func releaseAllKeys() {}
         func dormantDevices() -> [DeviceInfo] { [] }
         func follow(_ demand: Demand) { onDemand(demand) }
         var onDemand: (Demand) -> Void = { _ in }
     }
 
-    final class Subscriber: EventSink {
-        var events: [Event] = []
+    /// All that a stream has said so far.
+    final class Subscriber: Reader {
+        var replies: [Reply] = []
         var backlog = 0
         var error: KeybusError?
-        var ticket: Ticket?
+        var stream: OpenStream?
 
-        func receive(_ event: Event, device: DeviceInfo?) { events.append(event) }
+        func receive(_ reply: Reply) { replies.append(reply) }
         func flush() {}
         func end(_ error: KeybusError?) { self.error = error }
-    }
 
-    final class Question {
-        var updates: [AlertUpdate] = []
-        var ticket: Ticket?
+        var items: [Item] { replies.map(\.item) }
+        var events: [Event] { items.compactMap { $0.event?.event } }
+        var fired: [Fired] { items.compactMap { if case .fired(let fired) = $0 { fired } else { nil } } }
+        var lines: [ScannedLine] { items.compactMap { if case .line(let line) = $0 { line } else { nil } } }
 
-        /// `enter 1`, or `open`.
+        var scans: [String] { items.compactMap(\.scan) }
+
+        /// Each state of the top alert, or of the reader's own alert.
+        var alerts: [AlertState?] {
+            items.flatMap { item -> [AlertState?] in
+                switch item {
+                case .alert(let alert): [alert]
+                case .answer(_, let alert): [alert]
+                default: []
+                }
+            }
+        }
+
+        var answers: [AlertAnswer] { items.compactMap { if case .answer(let answer, _) = $0 { answer } else { nil } } }
+
+        /// Of an alert: `enter 1`, the kind of its failure, or `open`.
         var outcome: String {
-            let answers = updates.compactMap(\.answer).map { "\($0.reason) \($0.index)" }
-            return answers.isEmpty ? "open" : answers.joined(separator: ", ")
+            let ends = answers.map { "\($0.reason) \($0.index)" } + (error.map { ["\($0.code)"] } ?? [])
+            return ends.isEmpty ? "open" : ends.joined(separator: ", ")
         }
     }
 
@@ -51,8 +67,8 @@ final class Rig {
     /// The devices that the router wants grabbed.
     private(set) var grabs: Set<UInt32> = []
     var grantsGrabs = true
-    private var pauses: [Ticket] = []
-    private var grab: Question?
+    private var pauses: [OpenStream] = []
+    private var grab: Subscriber?
     private let clock = Clock()
     private var lastID: UInt32 = 0
 
@@ -91,30 +107,33 @@ final class Rig {
     func endTurn() { Engine.endTurn(of: engine.source, router: router) }
 
     func backend(_ client: Client) -> LocalBackend { engine.backend(for: client) }
-    func pause() -> Ticket { backend(.member).pause { _ in } }
+    func pause() throws -> OpenStream { try backend(.member).open(Pause(), for: Listener(onEnd: { _ in }) { _ in }) }
+
+    /// The stream lasts until the subscriber's `stream` is cleared.
+    func open(_ call: some StreamCall, as client: Client = .typist) throws -> Subscriber {
+        let subscriber = Subscriber()
+        subscriber.stream = try backend(client).open(call, for: subscriber)
+        endTurn()
+        return subscriber
+    }
 
     func subscribe(
         as client: Client = .typist, keys: [String] = [], kinds: [EventKind] = [], devices: [String] = [],
         controls: Bool = false
-    )
-        throws -> Subscriber
-    {
+    ) throws -> Subscriber {
         var filter = EventFilter(devices: devices)
-        (filter.kinds, filter.wantsAllControls) = (kinds, controls)
+        filter.kinds = kinds
+        filter.wantsAllControls = controls
         for key in keys { try filter.add(key: key) }
-        let subscriber = Subscriber()
-        subscriber.ticket = try backend(client).subscribe(filter, sink: subscriber)
-        return subscriber
+        return try open(Subscribe(filter), as: client)
     }
 
-    func ask(_ request: AlertRequest, as client: Client = .member) throws -> Question {
-        let question = Question()
-        question.ticket = try backend(client).present(request) { [weak question] in
-            question?.updates += (try? [$0.get()]) ?? []
-        }
-        endTurn()
-        return question
+    /// - Parameter parameters: Those of `PresentAlert` other than the title, as JSON with no braces.
+    func ask(_ parameters: String = "", title: String = "?", as client: Client = .member) throws -> Subscriber {
+        try open(PresentAlert(#""title":"\#(title)""# + (parameters.isEmpty ? "" : ",") + parameters), as: client)
     }
+
+    func watchAlerts(as client: Client) throws -> Subscriber { try open(WatchAlerts(), as: client) }
 
     func type(_ script: String) throws {
         for (device, events) in try Keystrokes(script, from: clock.now + .millisecond).frames {
@@ -158,13 +177,13 @@ extension Rig {
     func play(_ script: String) throws {
         for part in script.split(separator: "|").map(\.trimmed) {
             switch part {
-            case "pause": pauses.append(pause())
+            case "pause": pauses.append(try pause())
             case "resume": pauses = []
             case "unplug": unplug(1)
             case "back": seat(inFront: .member)
             case "front": seat(inFront: .typist)
-            case "grab": grab = try ask(AlertRequest(title: "?", grabs: true), as: .root)
-            case "ungrab": grab = nil
+            case "grab": grab = try ask(#""grab":true"#, as: .root)
+            case "ungrab": grab.take()?.stream = nil
             default: try type(part)
             }
             endTurn()
@@ -183,42 +202,46 @@ extension Rig {
         let grants = try Grants(SettingsText(Array(text.utf8), file: "grants"), user: { users[$0] }) {
             $0 == "till" ? Group.till.id : nil
         }
+        if let fault = grants.faults.first { throw fault }
         router.changePolicy { $0.grants = grants }
         endTurn()
     }
 
-    /// What a client's stream of chords or lines has given so far.
-    final class Results<Output> {
-        var all: [Output] = []
-        let consumer = Subscriber()
-        var ticket: Ticket?
+    /// - Parameter parameters: The other parameters of `WatchChords`, as JSON with no braces.
+    func chords(_ chords: String, _ parameters: String = "", as client: Client = .typist) throws -> Subscriber {
+        let list = chords.split(separator: " ").map(String.init).json.text
+        return try open(WatchChords(#""chords":\#(list)"# + (parameters.isEmpty ? "" : ",") + parameters), as: client)
     }
 
-    func chords(_ chords: String, debounce: Microseconds? = nil, as client: Client = .typist) throws -> Results<Fired> {
-        let (results, request) = (
-            Results<Fired>(), try ChordRequest(chords.split(separator: " ").map(String.init), debounce: debounce)
-        )
-        results.ticket = try backend(client).watchChords(request, for: results.consumer) { [weak results] in
-            results?.all += [$0].compactMap { $0 }
-        }
-        return results
-    }
-
-    func lines(_ request: LineRequest? = nil) throws -> Results<LineNews> {
-        let results = Results<LineNews>()
-        results.ticket = try backend(.typist).watchLines(request ?? LineRequest(), for: results.consumer) {
-            [weak results] in results?.all += [$0].compactMap { $0 }
-        }
-        return results
+    /// - Parameter parameters: Those of `WatchLines`, as JSON with no braces.
+    func lines(_ parameters: String = "", as client: Client = .typist) throws -> Subscriber {
+        try open(WatchLines(parameters), as: client)
     }
 }
 
-extension LineNews {
-    /// The line, or its drop's reason behind an exclamation mark.
-    var summary: String {
+extension JSON {
+    init(text: String) throws {
+        var text = text
+        let parsed = text.withUTF8 { JSON(parsing: UnsafeRawBufferPointer($0)) }
+        self = try #require(parsed, "\(text) is no JSON")
+    }
+}
+
+extension KeybusAPI.Method {
+    /// A call whose parameters are written as JSON with no braces.
+    init(_ parameters: String) throws {
+        let json = try JSON(text: "{" + parameters + "}")
+        self = try explaining { () throws(Refusal) in try Self(parameters: json) }
+    }
+}
+
+extension Item {
+    /// A line, or a drop's code behind an exclamation mark.
+    var scan: String? {
         switch self {
         case .line(let line): line.text
-        case .dropped(let drop): "!" + drop.reason
+        case .dropped(let drop): "!" + drop.wording(in: .wire).code
+        default: nil
         }
     }
 }

@@ -1,7 +1,7 @@
 import Foundation
+import KeybusAPI
 import KeybusCore
 import KeybusSystem
-import KeybusWire
 import Testing
 
 /// A running `keybus serve`.
@@ -119,7 +119,7 @@ final class Caller {
                 return read(message)
             }
             guard isReady(socket.number, for: POLLIN, within: 30 * .second) else {
-                throw TimedOut(description: "No reply after '\(Array(events.suffix(30)).transcript)'")
+                throw Unmet(description: "No reply after '\(Array(events.suffix(30)).transcript)'")
             }
             guard (try? socket.read(into: input, atMost: 65_536)) ?? 0 > 0 else { return nil }
         }
@@ -128,7 +128,7 @@ final class Caller {
     /// The parameters of the first reply, or the whole reply if it is an error.
     func call(_ method: String, _ parameters: String = "{}", more: Bool = false) throws -> JSON {
         try send(method, parameters, more: more)
-        guard let reply = try reply() else { throw TimedOut(description: "The service closed the connection") }
+        guard let reply = try reply() else { throw Unmet(description: "The service closed the connection") }
         return reply["error"] == nil ? reply["parameters"] ?? .null : reply
     }
 
@@ -155,7 +155,9 @@ final class Caller {
     func answer() throws -> String {
         while true {
             let reply = try #require(try reply())
-            if let answer = AlertUpdate(json: reply["parameters"] ?? .null)?.answer {
+            if case .answer(let answer, _) = try Item.read(
+                reply["parameters"] ?? .null, as: .question(timeout: nil), at: 0)
+            {
                 return "\(answer.reason) \(answer.index)"
             }
         }

@@ -1,0 +1,45 @@
+import KeybusCore
+
+/// The backend that has the keys in its own process. Each method's file says what the method does on it.
+///
+/// A stream's items go to its outlet until the ticket is released. Front ends see a host only as a `Backend`.
+package protocol Host: Backend {
+    /// The time on the clock of the events.
+    var now: Microseconds { get }
+
+    /// - Parameter debounce: Takes the bounce out of the keys of the filter's chords.
+    func subscribe(_ filter: EventFilter, debounce: Microseconds?, to outlet: Outlet) throws(KeybusError) -> Ticket
+    func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
+        -> Ticket
+    func watchLines(_ request: LineRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
+        -> Ticket
+    /// Gives the events of whatever types, with `lost` where a line lacks some keys.
+    func watchTyping(of devices: [String], to outlet: Outlet) throws(KeybusError) -> Ticket
+    func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket
+    func watchAlerts(to outlet: Outlet) -> Ticket
+    func pause() -> Ticket
+
+    /// Why a stream with this filter would be refused now, if it would.
+    func denial(of filter: EventFilter) -> Denial?
+    func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError)
+    func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo]
+    func findSkippedNodes(matching patterns: [String]) -> [NodeReport]
+    func makeStatus() -> ServiceStatus
+}
+
+extension Host {
+    package func open(_ call: some StreamCall, for reader: any Reader) throws(KeybusError) -> OpenStream {
+        let stream = OpenStream(call.shapes, for: reader) { [self] in now }
+        stream.source = try call.start(on: self, feeding: stream.outlets)
+        return stream
+    }
+
+    package func ask<Call: Query>(_ call: Call) throws(KeybusError) -> Call.Answer { try call.answer(on: self) }
+
+    package func ask<Call: Query>(_ call: Call, then handler: @escaping (Result<Call.Answer, KeybusError>) -> Void)
+        throws(KeybusError) -> Ticket?
+    {
+        handler(.success(try call.answer(on: self)))
+        return nil
+    }
+}

@@ -1,0 +1,54 @@
+import KeybusCore
+
+package struct DismissAlert: Query {
+    package struct Options {
+        package var id: Int64 = 0
+        package var index: Int?
+        package var button: String?
+    }
+
+    package static var interface: Interface { .service }
+    package static var name: String { "DismissAlert" }
+    package static var summary: String {
+        "Ends an alert with a button, or with none. For root and the user who presented it."
+    }
+    package static var defaults: Options { Options() }
+    package static var replies: [Field] { [] }
+    package static var answerField: String? { nil }
+
+    package static var parameters: [Parameter<Options>] {
+        [
+            Parameter("id", "int", \.id, "The alert's id"),
+            Parameter("index", "?int", \.index, "The index of the button to choose, or -1 for none"),
+            Parameter("button", "?string", \.button, "The label of the button to choose, in place of its index"),
+        ]
+    }
+
+    package static var busForms: [BusForm] {
+        [
+            BusForm(name: name, inputs: ["id": "x", "index": "i"]),
+            BusForm(name: "Dismiss", inputs: ["id": "x", "options": "a{sv}"]),
+        ]
+    }
+
+    package let options: Options
+
+    package init(_ id: Int64, with choice: AlertChoice) {
+        switch choice {
+        case .index(let index): options = Options(id: id, index: index)
+        case .label(let label): options = Options(id: id, button: label)
+        }
+    }
+
+    package init(_ options: Options) throws(Refusal) {
+        guard options.index == nil || options.button == nil else {
+            throw .invalidParameter("button", advice: "Give an index or a label, and not both.")
+        }
+        self.options = options
+    }
+
+    package func answer(on host: any Host) throws(KeybusError) -> JSON {
+        try host.dismiss(options.id, with: options.button.map(AlertChoice.label) ?? .index(options.index ?? -1))
+        return JSON([:])
+    }
+}

@@ -1,0 +1,64 @@
+import KeybusCore
+
+package struct WatchLines: StreamCall {
+    package struct Options {
+        package var devices: [String] = []
+        /// These are declared in `LineOptions`, since a scanner's udev rule and the commands' flags have them too.
+        package var lines: LineOptions = LineOptions()
+        package var wantsNotices: Bool = false
+    }
+
+    package static var interface: Interface { .service }
+    package static var name: String { "WatchLines" }
+    package static var summary: String {
+        "Streams what devices type, a line at a time. The first reply has no line, and says that it listens."
+    }
+    package static var defaults: Options { Options() }
+    package static var replies: [Field] {
+        [Field("line", "?Line"), Field("dropped", "?Dropped"), Field("event", "?Event")]
+    }
+    package static var busForms: [BusForm] { [.watch(name, inputs: ["options": "a{sv}"])] }
+
+    package static var parameters: [Parameter<Options>] {
+        [.devices(\.devices)] + LineOptions.settings.map { Parameter($0).within(\.lines) } + [.notices(\.wantsNotices)]
+    }
+
+    package private(set) var options: Options
+    let request: LineRequest
+
+    package init(_ request: LineRequest, devices: [String] = [], wantsNotices: Bool = false) {
+        self.request = request
+        options = Options(devices: devices, lines: request.options, wantsNotices: wantsNotices)
+    }
+
+    package init(_ options: Options) throws(Refusal) {
+        self.options = options
+        do { request = try LineRequest(options.lines, dialect: .wire) } catch {
+            throw error.refusal ?? .invalidParameter("parameters", advice: error.description)
+        }
+    }
+
+    var filter: EventFilter { EventFilter(forTypingOf: options.devices) }
+    package var shapes: [StreamShape] { [StreamShape(.lines, hasNotices: options.wantsNotices)] }
+
+    package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
+        try host.watchLines(request, through: filter, to: outlets[0])
+    }
+}
+
+extension Parameter<LineOptions> {
+    fileprivate init(_ setting: LineOptions.Setting) {
+        let name = setting.name
+        switch setting.slot {
+        case .seconds(let path): self = .seconds(name, path, setting.summary)
+        case .text(let path): self.init(name, "?string", path, setting.summary)
+        case .texts(let path): self.init(name, "?[]string", path, setting.summary)
+        case .mappings(let path):
+            self.init(
+                Field(name, "?[string]string", setting.summary),
+                read: { json, options throws(Refusal) in
+                    options[keyPath: path] = try json.pairs(name).map { LineOptions.Mapping(key: $0, text: $1) }
+                }, write: { $0[keyPath: path].map { .object($0.map { JSON.Member($0.key, $0.text.json) }) } })
+        }
+    }
+}

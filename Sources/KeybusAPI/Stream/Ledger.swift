@@ -1,0 +1,115 @@
+import KeybusCore
+
+/// Why a stream is closed by anything other than its own last item.
+package enum Closing {
+    /// The reader or the service is stopping. The reader gets only the ups that it is owed.
+    case finished
+    /// Another stream takes its place at once.
+    case replaced
+    /// The service has gone, and whatever happens until it is back will be missing.
+    case interrupted
+    /// The reader's own alert is past its timeout, and the service is well but has not said so.
+    case timedOut
+}
+
+/// What a stream has opened and not yet closed. This is the one piece that closes streams, for every front end.
+struct Ledger {
+    private let content: StreamShape.Content
+    private let owedUps: [Int?]
+    private var held: [DeviceKey] = []
+    private var flags: Modifiers = []
+    /// The chords that have fired, each by the index of the `:up` that it is owed.
+    private var openChords: [(up: Int, device: UInt32)] = []
+    private var devices: [DeviceInfo] = []
+    private var isPaused: Bool = false
+    private var isInBackground: Bool = false
+    private var alert: AlertState?
+
+    init(_ content: StreamShape.Content) {
+        self.content = content
+        owedUps = if case .chords(let request) = content { request.owedUps } else { [] }
+        held.reserveCapacity(8)
+        openChords.reserveCapacity(8)
+    }
+
+    mutating func note(key event: Event) {
+        guard event.kind.isKey else { return }
+        flags = event.flags
+        let key = DeviceKey(of: event)
+        if event.kind == .down {
+            held.append(key)
+        } else if event.kind == .up, let index = held.lastIndex(of: key) {
+            held.remove(at: index)
+        }
+    }
+
+    mutating func note(_ fired: Fired) {
+        guard owedUps.indices.contains(fired.index), let up = owedUps[fired.index] else { return }
+        let place = openChords.firstIndex { $0.up == up && $0.device == fired.device }
+        if fired.index != up, place == nil { openChords.append((up, fired.device)) }
+        if fired.index == up, let place { openChords.remove(at: place) }
+    }
+
+    mutating func note(_ item: Item) {
+        switch item {
+        case .key(let event): note(key: event)
+        case .fired(let fired): note(fired)
+        case .notice(let event, let device): note(notice: event, device: device)
+        case .alert(let state): alert = state
+        case .answer: alert = nil
+        case .ready, .line, .dropped, .obstacle: break
+        }
+    }
+
+    /// The items that close the stream. Noting each of them leaves the ledger empty.
+    func closingItems(_ closing: Closing, at time: Microseconds) -> [Item] {
+        switch closing {
+        case .finished: ups(at: time)
+        case .replaced: ups(at: time) + notices(at: time)
+        case .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
+        case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, among: [], reason: .timeout), to: $0)] } ?? []
+        }
+    }
+
+    private mutating func note(notice event: Event, device: DeviceInfo?) {
+        switch event.kind {
+        case .attached: if let device { devices.append(device) }
+        case .detached: devices.removeAll { $0.id == event.device }
+        case .paused, .resumed: isPaused = event.kind == .paused
+        case .background, .foreground: isInBackground = event.kind == .background
+        default: break
+        }
+    }
+
+    private func ups(at time: Microseconds) -> [Item] {
+        if case .chords(let request) = content {
+            return openChords.map { up, device in
+                .fired(Fired(request.options.chords[up], index: up, time: time, device: device, isSynthetic: true))
+            }
+        }
+        var flags = flags
+        return held.map { press in
+            flags = flags.releasing(press.key).subtracting(.keypad)
+            if press == held.last { flags.formIntersection(.locks) }
+            return .key(.syntheticUp(of: press.key, device: press.device, flags: flags, at: time))
+        }
+    }
+
+    private func notices(at time: Microseconds) -> [Item] {
+        var items: [Item] = [.notice(Event(.lost, time: time), nil)]
+        items += devices.map { .notice(Event(.detached, time: time, device: $0.id), $0) }
+        // The next stream says so again if either of these still holds.
+        if isPaused { items.append(.notice(Event(.resumed, time: time), nil)) }
+        if isInBackground { items.append(.notice(Event(.foreground, time: time), nil)) }
+        return items
+    }
+
+    /// How a reader that gets no notices learns that the service has gone.
+    private func lostItems(at time: Microseconds) -> [Item] {
+        switch content {
+        case .lines: [.dropped(LineDrop(.lostEvents, device: 0, at: time))]
+        case .topAlert: [.alert(nil)]
+        case .events, .chords, .question, .hold: []
+        }
+    }
+}

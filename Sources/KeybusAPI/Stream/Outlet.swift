@@ -1,0 +1,60 @@
+import KeybusCore
+
+/// The source's end of a stream. It keeps the ledger, and gives the reader the items that it has asked for.
+package final class Outlet {
+    package let reader: any Reader
+    package let shape: StreamShape
+    private let watch: Int?
+    private let hasAllKinds: Bool
+    private var ledger: Ledger
+    private var isOpen: Bool = true
+
+    init(_ shape: StreamShape, for reader: any Reader) {
+        self.reader = reader
+        self.shape = shape
+        watch = shape.watch
+        hasAllKinds = shape.keyKinds.isEmpty
+        ledger = Ledger(shape.content)
+    }
+
+    package func send(_ item: Item) {
+        switch item {
+        case .key(let event): return send(key: event)
+        case .fired(let fired): return send(fired: fired)
+        case .notice where !shape.hasNotices: return
+        default: break
+        }
+        guard isOpen else { return }
+        ledger.note(item)
+        reader.receive(Reply(item, watch: watch))
+    }
+
+    package func send(key event: Event) {
+        guard isOpen else { return }
+        ledger.note(key: event)
+        guard hasAllKinds || !event.kind.isKey || shape.keyKinds.contains(event.kind) else { return }
+        if watch == nil { reader.receive(key: event) } else { reader.receive(Reply(.key(event), watch: watch)) }
+    }
+
+    package func send(fired: Fired) {
+        guard isOpen else { return }
+        ledger.note(fired)
+        if watch == nil { reader.receive(fired: fired) } else { reader.receive(Reply(.fired(fired), watch: watch)) }
+    }
+
+    /// Ends the stream: at the end of a recording, or with an error. What is owed comes first.
+    package func end(_ error: KeybusError?, at time: Microseconds) {
+        guard isOpen else { return }
+        settle(.finished, at: time)
+        reader.flush()
+        reader.end(error)
+    }
+
+    func settle(_ closing: Closing, at time: Microseconds) {
+        for item in closingItems(closing, at: time) { send(item) }
+    }
+
+    func closingItems(_ closing: Closing, at time: Microseconds) -> [Item] { ledger.closingItems(closing, at: time) }
+
+    func shut() { isOpen = false }
+}

@@ -1,0 +1,27 @@
+import KeybusCore
+
+/// What a stream carries, and which of it the reader has asked for.
+package struct StreamShape {
+    package enum Content {
+        case events
+        case chords(ChordRequest)
+        case lines
+        case topAlert
+        /// The reader's own alert, which ends with its answer.
+        case question(timeout: Microseconds?)
+        /// Something that is in force from `ready` until a `lost`, such as a pause.
+        case hold
+    }
+
+    package let content: Content
+    package var hasNotices: Bool
+    /// Those of `down`, `up` and `repeat` that pass. Empty for all.
+    package var keyKinds: [EventKind] = []
+    /// Marks each reply, in a stream of several watches.
+    package var watch: Int?
+
+    package init(_ content: Content, hasNotices: Bool = true) {
+        self.content = content
+        self.hasNotices = hasNotices
+    }
+}

@@ -1,0 +1,64 @@
+import Glibc
+import KeybusCore
+
+/// A Varlink call: a JSON object with a NUL behind it.
+package struct VarlinkCall: Equatable {
+    package let method: String
+    package let parameters: JSON
+    package let wantsMore: Bool
+    package let isOneway: Bool
+
+    package init(_ call: some Method, wantsMore: Bool) {
+        method = type(of: call).fullName
+        parameters = call.arguments
+        self.wantsMore = wantsMore
+        isOneway = false
+    }
+
+    package init(parsing bytes: UnsafeRawBufferPointer) throws(Refusal) {
+        guard let json = JSON(parsing: bytes), json.members != nil else {
+            throw .invalidParameter("message", advice: "Send a JSON object in UTF-8, with a NUL behind it.")
+        }
+        method = try json.required("method")
+        parameters = json["parameters"] ?? JSON([:])
+        wantsMore = try json.optional("more") ?? false
+        isOneway = try json.optional("oneway") ?? false
+        guard parameters.members != nil else { throw .invalidParameter("parameters") }
+    }
+
+    package var json: JSON { JSON(["method": method, "parameters": parameters, "more": wantsMore ? true : nil]) }
+}
+
+extension ByteBuffer {
+    /// The first whole message, without its NUL.
+    /// - Parameter offset: How many bytes are known to hold no NUL, so that a slow sender costs no more than a fast one.
+    package func firstMessage(after offset: Int = 0) -> UnsafeRawBufferPointer? {
+        guard let base = bytes.baseAddress, let end = memchr(base + offset, 0, count - offset) else { return nil }
+        return UnsafeRawBufferPointer(start: base, count: UnsafeRawPointer(end) - base)
+    }
+
+    package func append(message: JSON) {
+        message.write(to: self)
+        append(0)
+    }
+
+    /// Appends a reply that has a key or a control, and allocates nothing.
+    package func append(reply event: Event) {
+        append(literal: "{\"parameters\":{\"event\":")
+        event.writeJSON(device: nil, to: self)
+        append(literal: "},\"continues\":true}\0")
+    }
+
+    /// Appends a reply that has a chord, and allocates nothing.
+    package func append(reply fired: Fired) {
+        append(literal: "{\"parameters\":{\"fired\":")
+        fired.writeJSON(to: self)
+        append(literal: "},\"continues\":true}\0")
+    }
+
+    private func append(literal: StaticString) {
+        var pen = JSONPen(position: room(for: literal.utf8CodeUnitCount))
+        pen.put(literal)
+        commit(literal.utf8CodeUnitCount)
+    }
+}

@@ -1,0 +1,60 @@
+import Glibc
+import KeybusAPI
+import KeybusCore
+import KeybusSetup
+import KeybusSystem
+
+extension Bindings {
+    /// Reads files, and of each folder its `*.conf` and `*.bindings`.
+    init(paths: [String]) throws(KeybusError) {
+        var files: [(text: SettingsText, forgivesFaults: Bool)] = []
+        for path in paths {
+            guard Files.isFolder(path) else {
+                files.append((try Files.settings(at: path), false))
+                continue
+            }
+            for file in try Files.paths(in: path, endingIn: [".conf", ".bindings"]) {
+                files.append((try Files.settings(at: file), file.hasSuffix(".conf")))
+            }
+        }
+        self.init(files)
+    }
+
+    /// One watch for each section.
+    func watches() throws(KeybusError) -> [WatchBindings.Watch] {
+        try sections.map { section throws(KeybusError) in
+            func call(_ chords: [Chord]) throws(KeybusError) -> WatchChords {
+                var options = ChordRequest.Options(
+                    chords.map(\.description), devices: section.scope.devices, debounce: section.scope.debounce)
+                options.wantsNotices = true
+                options.isOnlyInFront = true
+                return WatchChords(try ChordRequest(options))
+            }
+            return switch section.content {
+            case .chords(let chords): .chords(try call(chords.map(\.chord)))
+            case .triggers(let triggers): .keys(try call(Self.needs(of: triggers)))
+            case .scans(let request, _): .lines(WatchLines(request, devices: section.scope.devices))
+            }
+        }
+    }
+
+    /// The obstacle as a warning that names the lines which it stands in the way of.
+    func sentence(for obstacle: Obstacle, in index: Int) -> String {
+        let actions: [Action] =
+            switch sections[index].content {
+            case .chords(let chords): chords.dropFirst(max(0, obstacle.chord ?? 0)).first?.actions ?? []
+            case .scans(_, let actions): actions
+            case .triggers(let triggers):
+                Self.needs(of: triggers).dropFirst(max(0, obstacle.chord ?? 0)).prefix(1).flatMap { need in
+                    triggers.filter { $0.need == need }.map(\.action)
+                }
+            }
+        let subject = obstacle.code == .refused ? "'\(actions.first?.name ?? "")' can't fire. " : ""
+        return "\(actions.first?.place ?? ""): \(subject)\(obstacle.message)"
+    }
+
+    private static func needs(of triggers: [Trigger]) -> [Chord] {
+        var seen: Set<Chord> = []
+        return triggers.map(\.need).filter { seen.insert($0).inserted }
+    }
+}

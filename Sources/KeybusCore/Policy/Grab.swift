@@ -1,0 +1,62 @@
+/// What `Grab` needs of a device. The rule tests give it a model in place of an event node.
+package protocol Grabbable {
+    /// Whether a key or a button is down right now.
+    var hasKeysDown: Bool { get }
+    /// Nil if the grab was had, and otherwise the error number.
+    func tryToGrab() -> Int32?
+    func ungrab()
+}
+
+/// The way of one device into a grab, and out of it.
+package enum Grab: Equatable {
+    case released
+    /// A grab leaves a held key stuck for every other reader, so it waits for the release, but not for ever.
+    case waiting(until: Microseconds)
+    /// Another program has the device, or the device has gone.
+    case refused(errorNumber: Int32)
+    case held
+    /// No longer wanted, but the key that ended an alert is still down, and would repeat into the desktop.
+    case lingering(until: Microseconds)
+
+    /// What decides the next step.
+    package struct Situation {
+        package var isWanted: Bool
+        /// Subscribers have yet to get keys or a release. Asking the device doesn't show what waits in its queue.
+        package var isBehind: Bool = false
+        /// A key that can end an alert is down.
+        package var holdsAnswerKey: Bool = false
+
+        package init(isWanted: Bool) { self.isWanted = isWanted }
+    }
+
+    private static var patience: Microseconds { 5 * .second }
+
+    package var isInPlace: Bool { if case .lingering = self { true } else { self == .held } }
+    package var isSettled: Bool { self == .released || self == .held }
+
+    /// Takes or releases the grab, if the time has come.
+    package mutating func advance(_ situation: Situation, of device: some Grabbable, at now: Microseconds) {
+        switch (self, situation.isWanted) {
+        case (.held, true), (.lingering, true): self = .held
+        case (.released, true), (.refused, true): take(device, situation, waitingUntil: now + Self.patience, at: now)
+        case (.waiting(let deadline), true): take(device, situation, waitingUntil: deadline, at: now)
+        case (.held, false) where situation.holdsAnswerKey: self = .lingering(until: now + Self.patience)
+        case (.lingering(let deadline), false) where situation.holdsAnswerKey && now < deadline: break
+        case (_, false):
+            if isInPlace { device.ungrab() }
+            self = .released
+        }
+    }
+
+    private mutating func take(
+        _ device: some Grabbable, _ situation: Situation, waitingUntil deadline: Microseconds, at now: Microseconds
+    ) {
+        func mustWait() -> Bool { now < deadline && (situation.isBehind || device.hasKeysDown) }
+        if case .refused = self, mustWait() { return }
+        self = .waiting(until: deadline)
+        guard !mustWait() else { return }
+        if let errorNumber = device.tryToGrab() { return self = .refused(errorNumber: errorNumber) }
+        // A key may have gone down just ahead of the grab.
+        if mustWait() { device.ungrab() } else { self = .held }
+    }
+}

@@ -1,0 +1,46 @@
+import KeybusAPI
+import KeybusCore
+
+extension Engine {
+    /// As that client may see it.
+    func status(for client: Client) -> ServiceStatus {
+        ServiceStatus(
+            version: keybusVersion, layout: keymap.layout.description, isPaused: router.policy.isPaused,
+            alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client),
+            warnings: warnings + [keymap.warning].compactMap { $0 })
+    }
+
+    private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {
+        // The watches of one stream have one reader, and stand next to each other.
+        var streams: [(stage: Stage, lost: Int64)] = []
+        for stage in router.subscribers.stages {
+            if streams.last?.stage.outlet.reader === stage.outlet.reader {
+                streams[streams.count - 1].lost += stage.totalLost
+            } else {
+                streams.append((stage, stage.totalLost))
+            }
+        }
+        return streams.map { listener($0.stage.client, isPausing: false, lost: $0.lost, shownTo: client) }
+            + pausers.map { listener($0.client, isPausing: true, lost: 0, shownTo: client) }
+    }
+
+    private func listener(_ other: Client, isPausing: Bool, lost: Int64, shownTo client: Client)
+        -> ServiceStatus.Listener
+    {
+        let policy = router.policy
+        // What a stalled reader of typing has lost is a count of typing.
+        let mayKnowLoss =
+            client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other)
+            || other.pid == client.pid
+        var listener = ServiceStatus.Listener(
+            pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: other.seesAllTyping,
+            isPausing: isPausing, lost: mayKnowLoss ? lost : 0)
+        if !other.seesAllTyping {
+            listener.devices = router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
+        }
+        listener.grants = policy.grants.rights(of: other).names
+        listener.unit = other.unit
+        listener.isInBackground = policy.isInBackground(other)
+        return listener
+    }
+}

@@ -1,0 +1,114 @@
+import KeybusCore
+
+/// The udev rule that dedicates one device, with all of its nodes and no other device.
+package struct DedicationRule {
+    /// What the kernel's HID driver adds to a device's name for each of its nodes.
+    private static var suffixes: [String] {
+        [
+            " Keyboard", " Consumer Control", " System Control", " Keypad", " Mouse", " Touchpad", " Touchscreen",
+            " Stylus", " Pen", " Pad", " Wireless Radio Control", " System Multi Axis", " UNKNOWN",
+        ]
+    }
+
+    /// The known nodes that the rule applies to.
+    package let nodes: [DeviceIdentity]
+    /// What the user should know of an identical device.
+    package let caveat: String?
+    private let device: DeviceIdentity
+    /// One for each name.
+    private let conditions: [String]
+
+    /// - Parameter all: Every node, with the device's own.
+    package init(for device: DeviceIdentity, among all: [DeviceIdentity]) {
+        let siblings = all.filter { Self.isOneDevice($0, device) }
+        var names = [device.name] + siblings.map(\.name)
+        // A recording has only the node that typed.
+        if device.path == nil { names += ([""] + Self.suffixes.prefix(3)).map { Self.stem(of: device.name) + $0 } }
+        let alike = all.filter { other in
+            other.vendorAndProduct == device.vendorAndProduct && names.contains(other.name)
+                && (device.uniq == nil || other.uniq == device.uniq)
+        }
+        let port = alike.count > siblings.count ? Self.port(of: device) : nil
+        let covered = alike.filter { port == nil || Self.port(of: $0) == port }
+        let twins = covered.filter { $0.name == device.name && ($0.phys == device.phys || !siblings.contains($0)) }
+        caveat =
+            if twins.count > 1 {
+                "An identical device is plugged in, and neither a serial number nor a port tells them apart. The rule takes both."
+            } else if port != nil {
+                "An identical device is plugged in, and no serial number tells them apart. The rule holds only while this one stays in its port."
+            } else { nil }
+        var common = [
+            #"ATTRS{id/vendor}=="\#(device.vendor.hex(4))""#, #"ATTRS{id/product}=="\#(device.product.hex(4))""#,
+        ]
+        if let serial = device.uniq { common.append(#"ATTRS{uniq}=="\#(Self.pattern(for: serial))""#) }
+        if let port {
+            common.append(#"ATTRS{phys}=="\#(Self.pattern(for: port))\#(port == device.phys ? "" : "/input*")""#)
+        }
+        conditions = Set(names.map(Self.pattern)).sorted().map {
+            (common + [#"ATTRS{name}=="\#($0)""#]).joined(separator: ", ")
+        }
+        (self.device, nodes) = (device, covered)
+    }
+
+    /// The same for the same device, so that a second rule replaces the first.
+    package var path: String {
+        let hash = conditions.joined().utf8.reduce(UInt32(2_166_136_261)) { ($0 ^ UInt32($1)) &* 16_777_619 }
+        return "/etc/udev/rules.d/90-keybus-\(device.vendor.hex(4))-\(device.product.hex(4))-\(hash.hex(8)).rules"
+    }
+
+    package func text(group: String?, layout: String?) -> String {
+        let settings = [("DEDICATED", "1"), ("GROUP", group), ("LAYOUT", layout)].compactMap { name, value in
+            value.map { #", ENV{KEYBUS_\#(name)}="\#($0)""# }
+        }
+        let lines =
+            [
+                // A backslash at the end of a comment may join the next line to it.
+                "# Dedicates '\(device.name.visible)' to keybus. To undo that:",
+                "#   sudo rm \(path)",
+                "#   sudo udevadm control --reload && sudo udevadm trigger --subsystem-match=input",
+            ] + (caveat.map { ["# " + $0] } ?? [])
+            + conditions.map { #"ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", "# + $0 + settings.joined() }
+        return lines.map { $0 + "\n" }.joined()
+    }
+
+    /// Whether a group's or a layout's name can stand in a rule and on a command line as it is.
+    package static func isPlain(_ name: String, allowing extra: String) -> Bool {
+        (name.first?.isLetter == true || name.first == "_")
+            && name.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || extra.contains($0)) }
+    }
+
+    package static func isOneDevice(_ left: DeviceIdentity, _ right: DeviceIdentity) -> Bool {
+        left.vendorAndProduct == right.vendorAndProduct && left.uniq == right.uniq && port(of: left) == port(of: right)
+            && stem(of: left.name) == stem(of: right.name)
+    }
+
+    private static func stem(of name: String) -> String {
+        var stem = name[...]
+        while let suffix = suffixes.first(where: stem.hasSuffix) { stem = stem.dropLast(suffix.count) }
+        return String(stem)
+    }
+
+    /// `usb-0000:00:14.0-2/input1` is the second interface of what is in one port.
+    private static func port(of device: DeviceIdentity) -> String? {
+        device.phys.map { phys in
+            phys.lastIndex(of: "/").flatMap { phys[$0...].hasPrefix("/input") ? String(phys[..<$0]) : nil } ?? phys
+        }
+    }
+
+    /// udev has no escape that all its versions read, so what would end or split the pattern becomes a wildcard.
+    private static func pattern(for text: String) -> String {
+        var scalars = text.unicodeScalars[...]
+        // udev takes these off the end of an attribute.
+        while let last = scalars.last, " \t\n\r".unicodeScalars.contains(last) { scalars.removeLast() }
+        return scalars.map { scalar in
+            switch scalar {
+            case "*", "?", "[", "$", "%": "[\(scalar)]"
+            case "\"", "\\", "|": "?"
+            // U+FFFD stands for bytes that were no UTF-8.
+            case _ where scalar.isTerminalControl || scalar == "\u{FFFD}" || scalar.properties.isNoncharacterCodePoint:
+                scalar.isASCII ? "?" : "?*"
+            default: String(scalar)
+            }
+        }.joined()
+    }
+}
