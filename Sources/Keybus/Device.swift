@@ -20,6 +20,10 @@ public struct Device: Identifiable, Hashable, Sendable, CustomStringConvertible 
     public let serialNumber: String?
     /// True for a device that is grabbed, and has modifiers of its own.
     public let isDedicated: Bool
+    /// The group whose members may see what it types.
+    public var group: String?
+    /// The layout that it has in place of the system's.
+    public var layout: String?
 
     /// Creates a device, as a test would. Each parameter sets the property of its name.
     public init(
@@ -38,6 +42,8 @@ public struct Device: Identifiable, Hashable, Sendable, CustomStringConvertible 
             id: info.id, name: identity.name, path: identity.path, bus: identity.bus, vendor: identity.vendor,
             product: identity.product, location: identity.phys, serialNumber: identity.uniq,
             isDedicated: info.isDedicated)
+        group = info.group?.name
+        layout = info.setup.layout
     }
 
     /// Its name, with its vendor and product ids.

@@ -29,23 +29,32 @@ extension Keyboard {
     ///   - devices: Globs, as for ``events(keys:chords:kinds:devices:)``.
     ///   - onDrop: Runs in place of a line that may be wrong.
     ///   - onNotice: Gets the events that are no keys, such as `detached`.
+    ///   - onCursor: With ``Line/Options/after``, gets the cursor to store: at the start, after each drop, and after each
+    ///     line once the consumer asks for the next.
     /// - Returns: A sequence that throws `notPermitted` if the process may see no typing. The closures run on its
     ///   consumer's task, between the lines.
     public func lines(
         _ options: Line.Options, devices: [String] = [], onDrop: (@Sendable (Line.Drop) -> Void)? = nil,
-        onNotice: (@Sendable (KeyEvent) -> Void)? = nil
+        onNotice: (@Sendable (KeyEvent) -> Void)? = nil, onCursor: (@Sendable (String) -> Void)? = nil
     ) -> KeyboardSequence<Line> {
-        KeyboardSequence(worker: worker) { [log, isScript] backend, channel throws(KeybusError) in
-            var request = try LineRequest(options.base, dialect: .swift)
-            request.beginsAtOnce = isScript
+        KeyboardSequence(worker: worker) { [log] backend, channel throws(KeybusError) in
+            let request = try LineRequest(options.base, dialect: .swift)
+            let after = try options.cursor
             let reader = Relay(to: channel) { reply in
                 channel.send(noticeIn: reply.item, to: onNotice)
-                if case .dropped(let drop) = reply.item { channel.send(.work { onDrop?(Line.Drop(drop)) }) }
-                guard case .line(let line) = reply.item else { return }
-                line.warning.map(log.add)
-                channel.send(.element(Line(line)), weight: reply.item.weight)
+                let cursor = reply.cursor?.text
+                switch reply.item {
+                case .line(let line):
+                    line.warning.map(log.add)
+                    channel.send(.element(Line(line, cursor: cursor)), weight: reply.item.weight)
+                case .dropped(let drop): channel.send(.work { onDrop?(Line.Drop(drop)) })
+                case .ready: break
+                default: return
+                }
+                if let cursor, let onCursor { channel.send(.work { onCursor(cursor) }) }
             }
-            return try backend.open(WatchLines(request, devices: devices, wantsNotices: onNotice != nil), for: reader)
+            return try backend.open(
+                WatchLines(request, devices: devices, wantsNotices: onNotice != nil, after: after), for: reader)
         }
     }
 }

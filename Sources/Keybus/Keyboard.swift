@@ -44,7 +44,7 @@ public final class Keyboard: Sendable {
 
     let worker: Worker
     let log: WarningLog = WarningLog()
-    /// A script's keys come faster than any finger's, but never bounce, and a line may begin at any of them.
+    /// A script's keys come faster than any finger's, but never bounce.
     let isScript: Bool
 
     /// Opens the source.

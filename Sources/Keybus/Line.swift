@@ -3,6 +3,8 @@ import KeybusCore
 /// What one device typed, up to the end of a line.
 public struct Line: Hashable, Sendable, CustomStringConvertible {
     /// How what a scanner types is gathered into lines.
+    ///
+    /// What is nil or empty here is left to the settings that `keybus dedicate` has given the scanner.
     public struct Options: Hashable, Sendable, CustomStringConvertible {
         /// A silence that also ends a line.
         public var gap: Duration?
@@ -12,10 +14,46 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         public var map: [KeyCode: String]
         /// Is taken off each line. A line without it is dropped.
         public var prefix: String
+        /// Whether an AIM identifier such as `]E0` is taken off each line, and given as its ``Line/symbology``.
+        public var aim: Bool?
+        /// A line that fits none of these is dropped. `gtin` is a retail code with the right check digit, and any other form is a glob.
+        public var accept: [String] = []
+        /// Skips a line that equals its device's last one, unless this much time lies between the two.
+        public var ignoreRepeat: Duration?
+        /// Goes on from the cursor of an earlier stream, or from now if it is empty. Nil gives no cursors.
+        public var after: String?
 
         /// Creates options. Each parameter sets the property of its name.
         public init(gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "") {
-            (self.gap, self.end, self.map, self.prefix) = (gap, end, map, prefix)
+            self.gap = gap
+            self.end = end
+            self.map = map
+            self.prefix = prefix
+        }
+
+        /// Creates options with checks or a cursor. Each parameter sets the property of its name.
+        public init(
+            gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "",
+            aim: Bool? = nil,
+            accept: [String] = [], ignoreRepeat: Duration? = nil, after: String? = nil
+        ) {
+            self.init(gap: gap, end: end, map: map, prefix: prefix)
+            self.aim = aim
+            self.accept = accept
+            self.ignoreRepeat = ignoreRepeat
+            self.after = after
+        }
+
+        var cursor: Cursor? {
+            get throws(KeybusError) {
+                guard let after else { return nil }
+                guard let cursor = Cursor(text: after) else {
+                    throw KeybusError(
+                        .invalidArgument,
+                        "Line.Options.after is no cursor. Give one of an earlier stream, or \"\" to start now.")
+                }
+                return cursor
+            }
         }
 
         var base: LineOptions {
@@ -24,6 +62,9 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             base.end = end.map { $0.isEmpty ? ["none"] : $0.map(\.description) }
             base.map = map.isEmpty ? nil : map.map { LineOptions.Mapping(key: $0.shortName, text: $1) }
             base.prefix = prefix.isEmpty ? nil : prefix
+            base.aim = aim
+            base.accept = accept.isEmpty ? nil : accept
+            base.ignoreRepeat = ignoreRepeat.map(Microseconds.init(clamping:))
             return base
         }
 
@@ -33,7 +74,10 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             let parts =
                 ends.map { "end: \($0)" } + [gap].compactMap { $0.map { "gap: \($0)" } }
                 + map.map { "map: \($0.shortName)=\($1)" }.sorted() + (prefix.isEmpty ? [] : ["prefix: \(prefix)"])
-            return parts.joined(separator: ", ").visible
+            let checks =
+                (aim == true ? ["aim"] : []) + accept.map { "accept: \($0)" }
+                + (ignoreRepeat.map { ["ignoreRepeat: \($0)"] } ?? [])
+            return (parts + checks).joined(separator: ", ").visible
         }
     }
 
@@ -48,7 +92,7 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 
             /// Some of its keys may have been lost, or the service went away.
             public static let lostEvents: Reason = Reason(.lostEvents)
-            /// Its device went, or the recording ended, before its end.
+            /// A scan broke off, its device went or the recording ended, before its end.
             public static let unfinished: Reason = Reason(.unfinished)
             /// It has more than 65,536 characters.
             public static let tooLong: Reason = Reason(.tooLong)
@@ -74,6 +118,10 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             public static let justOpened: Reason = Reason(.justOpened)
             /// It began before the subscription did.
             public static let begunEarlier: Reason = Reason(.begunEarlier)
+            /// It fits none of the accepted forms.
+            public static let notAccepted: Reason = Reason(.notAccepted)
+            /// Something was typed since the cursor that can't be given.
+            public static let missed: Reason = Reason(.missed)
 
             /// Whether the two have the same code.
             public static func == (left: Reason, right: Reason) -> Bool { left.code == right.code }
@@ -116,15 +164,21 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
     public let time: Duration
     /// That device's description. It plays no part in equality.
     public let device: Device?
+    /// With ``Options/aim``, the identifier that was taken off it, such as `]E0`. It plays no part in equality.
+    public var symbology: String?
+    /// With ``Options/after``, where a later stream goes on behind this line. It plays no part in equality.
+    public var cursor: String?
 
     /// Creates a line, as a test would. Each parameter sets the property of its name.
     public init(text: String, deviceID: Device.ID = 1, time: Duration = .zero, device: Device? = nil) {
         (self.text, self.deviceID, self.time, self.device) = (text, deviceID, time, device)
     }
 
-    init(_ line: ScannedLine) {
+    init(_ line: ScannedLine, cursor: String?) {
         self.init(
             text: line.text, deviceID: line.device.id, time: .microseconds(line.time), device: Device(line.device))
+        symbology = line.symbology
+        self.cursor = cursor
     }
 
     /// The text, safe to show on a terminal.

@@ -11,7 +11,8 @@ package protocol Host: Backend {
     func subscribe(_ filter: EventFilter, debounce: Microseconds?, to outlet: Outlet) throws(KeybusError) -> Ticket
     func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
         -> Ticket
-    func watchLines(_ request: LineRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
+    func watchLines(_ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet)
+        throws(KeybusError)
         -> Ticket
     /// Gives the events of whatever types, with `lost` where a line lacks some keys.
     func watchTyping(of devices: [String], to outlet: Outlet) throws(KeybusError) -> Ticket

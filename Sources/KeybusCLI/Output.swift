@@ -9,9 +9,12 @@ final class Output {
     private let name: String
     /// The first failure. After it, nothing more is written.
     private(set) var failure: SystemFailure?
+    /// Takes what a failed flush has written back out of a file, so that the next writer's line isn't glued to half of one.
+    var writesWholeOrNothing: Bool = false
 
     init(_ descriptor: Int32 = STDOUT_FILENO, name: String = "standard output") {
-        (self.descriptor, self.name) = (descriptor, name)
+        self.descriptor = descriptor
+        self.name = name
     }
 
     static var standardError: Output { Output(STDERR_FILENO, name: "standard error") }
@@ -40,6 +43,7 @@ final class Output {
     }
 
     func flush() {
+        let size = buffer.count
         while !buffer.isEmpty, failure == nil {
             // Once asked to stop, we wait only briefly for a reader that may never read again.
             if Signals.isStopping, !isReady(descriptor, for: POLLOUT, within: 500 * .millisecond) {
@@ -56,6 +60,16 @@ final class Output {
                 failure = SystemFailure(code: errno)
             }
         }
+        if failure != nil, writesWholeOrNothing { takeBack(size - buffer.count) }
         buffer.removeAll()
+    }
+
+    /// This fails, harmlessly, on anything but a file.
+    private func takeBack(_ count: Int) {
+        var status = stat()
+        let end = lseek(descriptor, 0, SEEK_CUR)
+        // Whatever another program has appended since must stay.
+        guard count > 0, fstat(descriptor, &status) == 0, status.st_size == end else { return }
+        if ftruncate(descriptor, end - off_t(count)) == 0 { lseek(descriptor, 0, SEEK_END) }
     }
 }

@@ -100,6 +100,7 @@ final class ServiceStream {
         hasEverReplied = true
         retryDelay = 0
         silenceTimer.deadline = nil
+        outlet.cursor = parameters["cursor"]?.decoded()
         guard let item else { return }
         if let time = item.time { clockOffset = min(max(time, 0), .latest) - monotonicNow() }
         // A stream of alerts has no reply for `ready`.

@@ -13,7 +13,7 @@ extension Engine {
     private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {
         // The watches of one stream have one reader, and stand next to each other.
         var streams: [(stage: Stage, lost: Int64)] = []
-        for stage in router.subscribers.stages {
+        for stage in router.subscribers.stages where !stage.outlet.isInternal {
             if streams.last?.stage.outlet.reader === stage.outlet.reader {
                 streams[streams.count - 1].lost += stage.totalLost
             } else {

@@ -32,10 +32,16 @@ package final class LocalBackend: Host {
         try add(ChordStage(request, through: filter, for: client, router: router, outlet: outlet))
     }
 
-    package func watchLines(_ request: LineRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
+    package func watchLines(
+        _ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet
+    ) throws(KeybusError)
         -> Ticket
     {
-        try add(LineStage(request, through: filter, for: client, router: router, outlet: outlet))
+        guard let cursor else {
+            return try add(LineStage(request, through: filter, for: client, router: router, outlet: outlet))
+        }
+        return try add(
+            ResumingLineStage(request, after: cursor, through: filter, for: client, router: router, outlet: outlet))
     }
 
     package func watchTyping(of devices: [String], to outlet: Outlet) throws(KeybusError) -> Ticket {

@@ -11,7 +11,7 @@ package final class EvdevDevice {
     package private(set) var lastQueuedKey: KeyCode?
 
     private let descriptor: Descriptor
-    /// `EVIOCGKEY` discards the key events queued on its descriptor, so it has one of its own that gets no events.
+    /// `EVIOCGKEY` discards the key events queued on its descriptor, so libevdev has one of its own that gets no events.
     private let probe: Descriptor
     private let handle: OpaquePointer
     private let path: String
@@ -32,6 +32,7 @@ package final class EvdevDevice {
         guard let created else { throw SystemFailure(code: ENOMEM) }
         libevdev_change_fd(created, descriptor.number)
         let result = libevdev_set_clock_id(created, CLOCK_MONOTONIC)
+        libevdev_change_fd(created, probe.number)
         guard result == 0 else {
             libevdev_free(created)
             throw SystemFailure(code: -result)
@@ -44,9 +45,11 @@ package final class EvdevDevice {
         for key in KeySet.keys { libevdev_enable_event_code(created, UInt32(EV_KEY), UInt32(key.rawValue), nil) }
         self.descriptor = descriptor
         self.probe = probe
-        (handle, self.path, raw) = (created, path, .allocate(capacity: 128))
+        handle = created
+        self.path = path
+        raw = .allocate(capacity: 128)
         listen(to: KeySet())
-        lastQueuedKey = resynchronize()
+        lastQueuedKey = resynchronize(behind: LastKey())
     }
 
     deinit {
@@ -65,7 +68,8 @@ package final class EvdevDevice {
         identity.vendor = UInt16(truncatingIfNeeded: libevdev_get_id_vendor(handle))
         identity.product = UInt16(truncatingIfNeeded: libevdev_get_id_product(handle))
         identity.version = UInt16(truncatingIfNeeded: libevdev_get_id_version(handle))
-        (identity.phys, identity.uniq) = (text(libevdev_get_phys(handle)), text(libevdev_get_uniq(handle)))
+        identity.phys = text(libevdev_get_phys(handle))
+        identity.uniq = text(libevdev_get_uniq(handle))
         return identity
     }
 
@@ -119,14 +123,25 @@ package final class EvdevDevice {
     }
 
     /// Discards the queue, and brings `heldKeys` and `leds` up to date. libevdev's sync events are state and no presses.
-    /// - Returns: The last key in what was discarded, modifiers aside.
-    package func resynchronize() -> KeyCode? {
+    ///
+    /// The sync runs on the probe's descriptor. On the queue's own, it would discard keys that nobody has looked at.
+    /// - Parameter discarded: What the caller has read, and is discarding too.
+    /// - Returns: The last key in all that was discarded, modifiers aside. Nil if that is not known.
+    package func resynchronize(behind discarded: LastKey) -> KeyCode? {
+        var last = discarded
         var events = [InputEvent](repeating: .frameEnd(at: 0), count: 1024)
-        let count = events.withUnsafeMutableBufferPointer { read(into: $0) } ?? 0
         var event = input_event()
-        libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &event)
-        while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &event) >= 0 {}
-        return events[..<count].lastKey
+        for _ in 0..<8 {
+            let count = events.withUnsafeMutableBufferPointer { read(into: $0) } ?? 0
+            last.note(events[..<count])
+            libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &event)
+            while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &event) >= 0 {}
+            // If more has come, the state may be ahead of the queue.
+            guard !isReady(descriptor.number, for: POLLIN, within: 0) else { continue }
+            last.note(held: heldKeys)
+            return last.key
+        }
+        return nil
     }
 
     package func grab() throws(SystemFailure) { try checked { ioctl(descriptor.number, ioctl_grab, 1) } }

@@ -10,6 +10,7 @@ package struct InputNode {
         package var isIgnored: Bool = false
         package var layout: String?
         package var group: String?
+        package var lines: String?
         package var seat: String?
     }
 
@@ -47,7 +48,7 @@ package struct InputNode {
         settings = Settings(
             isDedicated: isSet("KEYBUS_DEDICATED"), isIgnored: isSet("KEYBUS_IGNORE"),
             layout: property("KEYBUS_LAYOUT"),
-            group: property("KEYBUS_GROUP"), seat: property("ID_SEAT"))
+            group: property("KEYBUS_GROUP"), lines: property("KEYBUS_LINES"), seat: property("ID_SEAT"))
     }
 
     /// From sysfs, which anyone may read. Nil where that is not mounted.

@@ -16,15 +16,13 @@ package final class KeyTranslator {
     private struct Traits {
         var plainClass: KeyClass = .command
         var isModifier: Bool = false
-        /// libxkbcommon knows it to be down.
-        var isReported: Bool = false
     }
 
     package private(set) var keymap: Keymap
     // A stored property that another module reads costs an exclusivity check.
     package var flags: Modifiers { generalFlags }
 
-    private var state: OpaquePointer
+    private var state: LayoutState
     private var compose: OpaquePointer?
     private let memos: UnsafeMutablePointer<Memo> = .allocate(capacity: KeyCode.count)
     private let traits: UnsafeMutablePointer<Traits> = .allocate(capacity: KeyCode.count)
@@ -32,11 +30,11 @@ package final class KeyTranslator {
     /// When the dead key or Compose sequence that is under way began.
     private var sequenceStart: Microseconds?
     private var generation: UInt64 = 1
-    private var reportedCount: Int = 0
     private var hasLatch: Bool = false
 
     package init(_ keymap: Keymap) throws(KeybusError) {
-        (self.keymap, state) = (keymap, try Self.makeState(for: keymap))
+        self.keymap = keymap
+        state = try LayoutState(keymap)
         memos.initialize(repeating: Memo(), count: KeyCode.count)
         start()
     }
@@ -45,12 +43,11 @@ package final class KeyTranslator {
         memos.deallocate()
         traits.deallocate()
         xkb_compose_state_unref(compose)
-        xkb_state_unref(state)
     }
 
     /// Starts afresh with another keymap, with no key held and no lock on.
     package func change(to new: Keymap) throws(KeybusError) {
-        xkb_state_unref(exchange(&state, with: try Self.makeState(for: new)))
+        state = try LayoutState(new)
         xkb_compose_state_unref(compose)
         keymap = new
         start()
@@ -81,7 +78,10 @@ package final class KeyTranslator {
         sequenceStart = nil
         down.sequence = start.map { Event.Sequence(start: $0, plainScalar: memo.text.firstScalar) }
         switch xkb_compose_state_get_status(compose) {
-        case XKB_COMPOSE_COMPOSING: (down.text, down.isDead, sequenceStart) = (KeyText(), true, start ?? down.time)
+        case XKB_COMPOSE_COMPOSING:
+            down.text = KeyText()
+            down.isDead = true
+            sequenceStart = start ?? down.time
         case XKB_COMPOSE_COMPOSED: down.text = Self.text { xkb_compose_state_get_utf8(compose, $0, $1) }
         // A key that fits no sequence keeps its own text. Swallowing it would be a silent loss.
         default: break
@@ -95,42 +95,28 @@ package final class KeyTranslator {
 
     package func press(_ key: KeyCode) {
         // A held key or a latch may wait for the next key, whichever it is.
-        let isAtRest = reportedCount == 0 && !hasLatch
+        let isAtRest = !state.hasKeysDown && !hasLatch
         let memo = memo(of: key)
         if isAtRest, memo.pointee.isInert { return }
-        traits(of: key).pointee.isReported = true
-        reportedCount += 1
-        let changes = xkb_state_update_key(state, key.xkbCode, XKB_KEY_DOWN)
-        if changes.rawValue != 0 { stateChanged() } else if isAtRest { memo.pointee.isInert = true }
+        if state.move(key, isDown: true) { stateChanged() } else if isAtRest { memo.pointee.isInert = true }
     }
 
     package func release(_ key: KeyCode) {
-        guard exchange(&traits(of: key).pointee.isReported, with: false) else { return }
-        reportedCount -= 1
-        if xkb_state_update_key(state, key.xkbCode, XKB_KEY_UP).rawValue != 0 { stateChanged() }
+        if state.isDown(key), state.move(key, isDown: false) { stateChanged() }
     }
 
     package typealias Locks = (modifiers: UInt32, layout: UInt32)
 
     package var locks: Locks {
-        get { (mods(XKB_STATE_MODS_LOCKED), group(XKB_STATE_LAYOUT_LOCKED)) }
+        get { state.locks }
         set {
-            xkb_state_update_mask(
-                state, mods(XKB_STATE_MODS_DEPRESSED), mods(XKB_STATE_MODS_LATCHED), newValue.modifiers,
-                group(XKB_STATE_LAYOUT_DEPRESSED), group(XKB_STATE_LAYOUT_LATCHED), newValue.layout)
+            state.set(newValue, keeping: keymap.modifierKeys)
             stateChanged()
         }
     }
 
     package func set(_ lock: Modifiers, isOn: Bool) {
         if flags.contains(lock) != isOn { locks.modifiers ^= lock.xkbMask }
-    }
-
-    private static func makeState(for keymap: Keymap) throws(KeybusError) -> OpaquePointer {
-        guard let state = xkb_state_new(keymap.handle) else {
-            throw KeybusError(.system, "Out of memory for the layout.")
-        }
-        return state
     }
 
     private func start() {
@@ -141,7 +127,7 @@ package final class KeyTranslator {
                 to: Traits(
                     plainClass: keymap.classes.classify(key, inShortcut: false), isModifier: keymap.modifierKeys[key]))
         }
-        (reportedCount, sequenceStart) = (0, nil)
+        sequenceStart = nil
         stateChanged()
     }
 
@@ -149,9 +135,11 @@ package final class KeyTranslator {
         traits + min(Int(key.rawValue), KeyCode.count - 1)
     }
 
-    private func mods(_ component: xkb_state_component) -> xkb_mod_mask_t { xkb_state_serialize_mods(state, component) }
+    private func mods(_ component: xkb_state_component) -> xkb_mod_mask_t {
+        xkb_state_serialize_mods(state.current, component)
+    }
     private func group(_ component: xkb_state_component) -> xkb_layout_index_t {
-        xkb_state_serialize_layout(state, component)
+        xkb_state_serialize_layout(state.current, component)
     }
 
     private func stateChanged() {
@@ -169,8 +157,8 @@ package final class KeyTranslator {
 
     private func lookUp(_ key: KeyCode) -> Memo {
         Memo(
-            generation: generation, symbol: xkb_state_key_get_one_sym(state, key.xkbCode),
-            text: Self.text { xkb_state_key_get_utf8(state, key.xkbCode, $0, $1) })
+            generation: generation, symbol: xkb_state_key_get_one_sym(state.current, key.xkbCode),
+            text: Self.text { xkb_state_key_get_utf8(state.current, key.xkbCode, $0, $1) })
     }
 
     private static func text(_ fill: (UnsafeMutablePointer<CChar>?, Int) -> Int32) -> KeyText {

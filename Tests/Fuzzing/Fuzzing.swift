@@ -14,6 +14,14 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
         _ = Bindings([(settings, false)])
     }
     _ = InstalledRule.rules(in: text, file: "").map(\.identities)
+    if let cursor = Cursor(text: text), cursor.text != text || CursorSeal().place(of: cursor, for: 0) != nil {
+        return "a cursor changes when it is read, or opens without its seal"
+    }
+    if let options = try? LineOptions(property: text), options.property.utf8.count <= LineOptions.propertyLimit.value,
+        (try? LineOptions(property: options.property)) != options
+    {
+        return "a scanner's settings don't survive being written and read"
+    }
     if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
         return "a chord doesn't survive being written and read"
     }

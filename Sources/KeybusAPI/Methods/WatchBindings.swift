@@ -20,7 +20,7 @@ package struct WatchBindings: StreamCall {
 
     package static var replies: [Field] {
         [Field("watch", "int")] + ["fired", "line", "dropped", "event"].map { Field($0, "?object") }
-            + [Field("obstacle", "?Obstacle")]
+            + [Field("obstacle", "?Obstacle"), Field("cursor", "?string")]
     }
 
     package static var parameters: [Parameter<[Watch]>] {
@@ -37,7 +37,7 @@ package struct WatchBindings: StreamCall {
         ]
     }
 
-    package let options: [Watch]
+    package private(set) var options: [Watch]
 
     package init(_ watches: [Watch]) throws(Refusal) {
         guard !watches.isEmpty else { throw .invalidParameter("watches", advice: "Give at least one watch.") }
@@ -62,6 +62,14 @@ package struct WatchBindings: StreamCall {
             for obstacle in watch.obstacles(on: host) { outlet.send(.obstacle(obstacle)) }
         }
         return Ticket { withExtendedLifetime(tickets) {} }
+    }
+
+    package func onTheWire(isAgain: Bool) -> WatchBindings {
+        var call = self
+        call.options = options.map {
+            if case .lines(let lines) = $0 { .lines(lines.onTheWire(isAgain: isAgain)) } else { $0 }
+        }
+        return call
     }
 }
 
@@ -112,7 +120,7 @@ extension WatchBindings.Watch {
         switch self {
         case .chords(let call): try host.watchChords(call.request, through: filter, to: outlet)
         case .keys(let call): try host.subscribe(filter, debounce: call.options.debounce, to: outlet)
-        case .lines(let call): try host.watchLines(call.request, through: filter, to: outlet)
+        case .lines(let call): try host.watchLines(call.request, through: filter, after: call.options.after, to: outlet)
         }
     }
 

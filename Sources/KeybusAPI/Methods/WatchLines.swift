@@ -6,6 +6,7 @@ package struct WatchLines: StreamCall {
         /// These are declared in `LineOptions`, since a scanner's udev rule and the commands' flags have them too.
         package var lines: LineOptions = LineOptions()
         package var wantsNotices: Bool = false
+        package var after: Cursor?
     }
 
     package static var interface: Interface { .service }
@@ -15,20 +16,37 @@ package struct WatchLines: StreamCall {
     }
     package static var defaults: Options { Options() }
     package static var replies: [Field] {
-        [Field("line", "?Line"), Field("dropped", "?Dropped"), Field("event", "?Event")]
+        [
+            Field("line", "?Line"), Field("dropped", "?Dropped"), Field("event", "?Event"),
+            Field("cursor", "?string", "With after, what to give as after in order to go on from here"),
+        ]
     }
     package static var busForms: [BusForm] { [.watch(name, inputs: ["options": "a{sv}"])] }
 
     package static var parameters: [Parameter<Options>] {
-        [.devices(\.devices)] + LineOptions.settings.map { Parameter($0).within(\.lines) } + [.notices(\.wantsNotices)]
+        [.devices(\.devices)] + LineOptions.settings.map { Parameter($0).within(\.lines) } + [
+            .notices(\.wantsNotices), after,
+        ]
+    }
+
+    private static var after: Parameter<Options> {
+        Parameter(
+            Field(
+                "after", "?string", "Go on from this cursor, or from now if it is empty. Every reply then has a cursor"),
+            read: { json, options throws(Refusal) in
+                options.after = json["after"]?.decoded()
+                guard options.after == nil else { return }
+                throw .invalidParameter(
+                    "after", advice: "Give the cursor of an earlier reply, or an empty string to start now.")
+            }, write: { $0.after?.json })
     }
 
     package private(set) var options: Options
     let request: LineRequest
 
-    package init(_ request: LineRequest, devices: [String] = [], wantsNotices: Bool = false) {
+    package init(_ request: LineRequest, devices: [String] = [], wantsNotices: Bool = false, after: Cursor? = nil) {
         self.request = request
-        options = Options(devices: devices, lines: request.options, wantsNotices: wantsNotices)
+        options = Options(devices: devices, lines: request.options, wantsNotices: wantsNotices, after: after)
     }
 
     package init(_ options: Options) throws(Refusal) {
@@ -42,7 +60,14 @@ package struct WatchLines: StreamCall {
     package var shapes: [StreamShape] { [StreamShape(.lines, hasNotices: options.wantsNotices)] }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
-        try host.watchLines(request, through: filter, to: outlets[0])
+        try host.watchLines(request, through: filter, after: options.after, to: outlets[0])
+    }
+
+    /// The reader has been told at the break that it has missed something, and a new service has no history.
+    package func onTheWire(isAgain: Bool) -> WatchLines {
+        var call = self
+        if isAgain, options.after != nil { call.options.after = .now }
+        return call
     }
 }
 
@@ -50,6 +75,7 @@ extension Parameter<LineOptions> {
     fileprivate init(_ setting: LineOptions.Setting) {
         let name = setting.name
         switch setting.slot {
+        case .flag(let path): self.init(name, "?bool", path, setting.summary)
         case .seconds(let path): self = .seconds(name, path, setting.summary)
         case .text(let path): self.init(name, "?string", path, setting.summary)
         case .texts(let path): self.init(name, "?[]string", path, setting.summary)

@@ -4,6 +4,8 @@ import KeybusCore
 package final class Outlet {
     package let reader: any Reader
     package let shape: StreamShape
+    /// Goes with every item from now on.
+    package var cursor: Cursor?
     private let watch: Int?
     private let hasAllKinds: Bool
     private var ledger: Ledger
@@ -17,6 +19,10 @@ package final class Outlet {
         ledger = Ledger(shape.content)
     }
 
+    /// For a stage that works for the service itself. Nobody reads it, and no recording plays on for its sake.
+    package static var `internal`: Outlet { Outlet(StreamShape(.events), for: NoReader()) }
+    package var isInternal: Bool { reader is NoReader }
+
     package func send(_ item: Item) {
         switch item {
         case .key(let event): return send(key: event)
@@ -26,7 +32,7 @@ package final class Outlet {
         }
         guard isOpen else { return }
         ledger.note(item)
-        reader.receive(Reply(item, watch: watch))
+        reader.receive(Reply(item, watch: watch, cursor: cursor))
     }
 
     package func send(key event: Event) {
@@ -51,10 +57,28 @@ package final class Outlet {
     }
 
     func settle(_ closing: Closing, at time: Microseconds) {
-        for item in closingItems(closing, at: time) { send(item) }
+        for item in closingItems(closing, at: time) {
+            guard case .dropped = item, cursor != nil else {
+                send(item)
+                continue
+            }
+            // The history has gone with the service. This drop tells of that, so the next stream need not tell of it again.
+            cursor = .now
+            send(.dropped(LineDrop(.missed, device: 0, at: time)))
+        }
     }
 
     func closingItems(_ closing: Closing, at time: Microseconds) -> [Item] { ledger.closingItems(closing, at: time) }
 
     func shut() { isOpen = false }
+}
+
+private final class NoReader: Reader {
+    let backlog: Int = 0
+    let isWaiting: Bool = false
+    let takesWholeBatches: Bool = true
+
+    func receive(_ reply: Reply) {}
+    func flush() {}
+    func end(_ error: KeybusError?) {}
 }

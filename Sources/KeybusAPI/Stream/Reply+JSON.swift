@@ -15,7 +15,7 @@ extension Reply {
             case .answer(let answer, let alert): JSON(["alert": alert, "answer": answer.json])
             case .obstacle(let obstacle): JSON(["obstacle": obstacle])
             }
-        return body.adding(["watch": watch])
+        return body.adding(["watch": watch, "cursor": cursor])
     }
 }
 

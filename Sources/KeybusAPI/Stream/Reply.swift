@@ -41,6 +41,13 @@ package enum Item {
         }
     }
 
+    package init(_ news: LineNews) {
+        switch news {
+        case .line(let line): self = .line(line)
+        case .dropped(let drop): self = .dropped(drop)
+        }
+    }
+
     package init(_ event: Event, device: DeviceInfo?) {
         self =
             event.kind == .ready ? .ready(at: event.time) : event.kind.isNotice ? .notice(event, device) : .key(event)
@@ -61,8 +68,11 @@ package struct Reply {
     package let item: Item
     /// In a stream of several watches, the index of the one that it comes from.
     package let watch: Int?
+    /// For a reader of lines that has asked for cursors, where it stands once it has had this item.
+    package let cursor: Cursor?
 
-    package init(_ item: Item, watch: Int? = nil) {
+    package init(_ item: Item, watch: Int? = nil, cursor: Cursor? = nil) {
+        self.cursor = cursor
         self.item = item
         self.watch = watch
     }

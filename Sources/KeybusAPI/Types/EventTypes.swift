@@ -7,7 +7,16 @@ extension Declaration {
         [
             Declaration(
                 name: "Device",
-                fields: [Field("id", "int")] + DeviceIdentity.fields + [Field("dedicated", "bool")]),
+                fields: [Field("id", "int")] + DeviceIdentity.fields + [
+                    Field(
+                        "dedicated", "bool", "True for a device that types into no window, and has modifiers of its own"
+                    ),
+                    Field(
+                        "keyboard", "?bool",
+                        "False for a device that lacks the keys of a full keyboard, such as a pedal"),
+                    Field("group", "?string", "The group whose members may see what it types"),
+                    Field("layout", "?string", "The layout that it has in place of the system's"),
+                ]),
             Declaration(name: "Kind", cases: EventKind.allCases.map(\.name.description)),
             Declaration(
                 name: "Event",
@@ -62,13 +71,22 @@ extension DeviceIdentity {
 }
 
 extension DeviceInfo: JSONValue {
-    package var json: JSON { JSON(["id": id]).adding(identity.members).adding(["dedicated": isDedicated]) }
+    package var json: JSON {
+        JSON(["id": id]).adding(identity.members).adding([
+            "dedicated": isDedicated, "keyboard": isFullKeyboard ? nil : false, "group": group?.name,
+            "layout": setup.layout,
+        ])
+    }
 
     package convenience init?(json: JSON) {
         guard let identity = try? DeviceIdentity(json: json), let id: UInt32 = try? json.required("id") else {
             return nil
         }
-        self.init(id: id, identity: identity, isDedicated: json["dedicated"] == .bool(true))
+        var setup = Setup(isDedicated: json["dedicated"] == .bool(true))
+        // Only the service needs a group's id.
+        setup.group = json["group"]?.decoded().map { Group(name: $0, id: .max) }
+        setup.layout = json["layout"]?.decoded()
+        self.init(id: id, identity: identity, setup: setup, isFullKeyboard: json["keyboard"] != .bool(false))
     }
 }
 

@@ -8,6 +8,7 @@ extension Declaration {
                 fields: [
                     Field("text", "string"), Field("time", "int"), Field("device", "int"), Field("info", "Device"),
                     Field("warning", "?string", "Comes once, with the first line that another device has changed"),
+                    Field("symbology", "?string", "With aim, the identifier that was taken off the line, such as ]E0"),
                 ]),
             Declaration(
                 name: "Dropped", summary: "A line that was in doubt. Programs read the code, and people the rest.",
@@ -23,13 +24,15 @@ extension Declaration {
 
 extension ScannedLine: JSONValue {
     package var json: JSON {
-        JSON(["time": time, "device": device.id, "text": text, "info": device, "warning": warning])
+        JSON([
+            "time": time, "device": device.id, "text": text, "info": device, "warning": warning, "symbology": symbology,
+        ])
     }
 
     package init?(json: JSON) {
-        try? self.init(
-            text: json.required("text"), device: json.required("info"), time: json.required("time"),
-            warning: json.optional("warning"))
+        try? self.init(text: json.required("text"), device: json.required("info"), time: json.required("time"))
+        warning = json["warning"]?.decoded()
+        symbology = json["symbology"]?.decoded()
     }
 }
 
@@ -47,5 +50,14 @@ extension LineDrop: JSONValue {
             Wording(
                 code: json.optional("code") ?? "", reason: json.required("reason"), advice: json.required("advice")),
             device: json.required("device"), at: json.required("time"), key: json.optional("key"))
+    }
+}
+
+extension Cursor: JSONValue {
+    package var json: JSON { text.json }
+
+    package init?(json: JSON) {
+        guard let text: String = json.decoded() else { return nil }
+        self.init(text: text)
     }
 }

@@ -11,7 +11,7 @@ extension Command {
         details:
             "Each line of a file has a chord, or 'line' for each scan, and then a command for /bin/sh. 'device PATTERN' and "
             + "'debounce S' apply to the lines below them. Of a folder it reads *.conf and *.bindings, and triggerhappy's lines work "
-            + "too. Commands run one at a time, in order, so end a long one with &. They get KEYBUS_CHORD, KEYBUS_TEXT, "
+            + "too. Commands run one at a time, in order, so end a long one with &. They get KEYBUS_CHORD, KEYBUS_TEXT, KEYBUS_SYMBOLOGY, "
             + "KEYBUS_DEVICE and KEYBUS_VALUE. SIGHUP reads the files again.",
         operands: Operands(synopsis: "FILE...", completion: .file),
         options: [check] + Option.sourceOptions.filter { $0 != .device }

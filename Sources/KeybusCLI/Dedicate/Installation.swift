@@ -5,13 +5,16 @@ import KeybusSystem
 
 /// Puts a rule in force.
 enum Installation {
+    /// False in an image's build.
+    private static var hasUdev: Bool { Files.mayExist("/run/udev/control") }
+
     /// Fails ahead of the scan, where the installation would fail after it.
-    static func check(source: Source) throws(KeybusError) {
+    static func check(source: Source, needsUdev: Bool = true) throws(KeybusError) {
         guard !source.isReplay else {
             throw usageError("--install needs the device itself. Leave out --replay, or save the rule yourself.")
         }
         guard geteuid() == 0 else { throw KeybusError(.notPermitted, "--install needs root. Run it with sudo.") }
-        guard Files.mayExist("/run/udev/control") else {
+        guard hasUdev || !needsUdev else {
             throw KeybusError(
                 .system, "No udevd runs here, so no rule would apply. Use 'keybus serve --dedicated PATTERN' instead.")
         }
@@ -31,7 +34,7 @@ enum Installation {
         // udev reads no file with this ending, so it never sees half a rule.
         let draft = rule.path + ".new"
         try attempting("write \(rule.path)", next: "Check that /etc is writable.") { () throws(SystemFailure) in
-            mkdir("/etc/udev/rules.d", 0o755)
+            for folder in ["/etc/udev", "/etc/udev/rules.d"] { mkdir(folder, 0o755) }
             let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_TRUNC, mode: 0o644)
             defer { unlink(draft) }
             let output = Output(file.number)
@@ -40,8 +43,10 @@ enum Installation {
             try checked { fsync(file.number) }
             try checked { rename(draft, rule.path) }
         }
+        guard hasUdev else { return }
         try ChildProcess.run(["udevadm", "control", "--reload"])
-        try ChildProcess.run(["udevadm", "trigger", "--action=change", "--settle"] + rule.nodes.compactMap(\.path))
+        let nodes = rule.nodes.isEmpty ? ["--subsystem-match=input"] : rule.nodes.compactMap(\.path)
+        try ChildProcess.run(["udevadm", "trigger", "--action=change", "--settle"] + nodes)
     }
 
     static func nextStep(group: String?) -> String {
@@ -51,6 +56,7 @@ enum Installation {
         }
         let user = environment("SUDO_USER")?.shellWord ?? "NAME"
         return
-            "Whoever reads it must be in two groups: run 'sudo usermod -aG \(Group.members),\(group) \(user)', then log in again."
+            "Whoever reads it must be in two groups: run 'sudo usermod -aG \(Group.members),\(group) \(user)'. "
+            + "Running programs keep their old groups, and so does a user's systemd after a logout, so then reboot."
     }
 }

@@ -7,6 +7,8 @@ struct LayoutSearch {
     private static var common: [String] { ["de", "fr", "gb", "es", "it"] }
 
     let keys: [Event]
+    /// The scanner's settings, so that the expected text is the one that its readers will get.
+    let settings: LineOptions
 
     func layout(spelling text: String) throws(KeybusError) -> String {
         let system = (try? Keymap.system().forDedicatedDevices().layout).map { [$0.description] } ?? []
@@ -42,23 +44,25 @@ struct LayoutSearch {
 
     /// The first line, as a dedicated device would give it.
     private func firstLine(in layout: String) -> LineNews? {
-        var options = LineOptions()
+        var options = settings
         options.gap = .latest
+        options.accept = nil
         guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(options),
             let first = keys.first
         else { return nil }
         var lines = LineAssembler(request)
-        var news = lines.receive(
-            Event(.attached, time: first.time, device: first.device),
-            device: DeviceInfo(id: first.device, identity: DeviceIdentity(name: ""), isDedicated: true))
+        var news: [LineNews] = []
+        let device = DeviceInfo(id: first.device, identity: DeviceIdentity(name: ""), setup: .init(isDedicated: true))
+        lines.receive(Event(.attached, time: first.time, device: first.device), device: device) { news.append($0) }
         for key in keys {
             var event = Event(key.kind, time: key.time, device: key.device, key: key.key)
             event.keyClass = .typing
             if key.kind == .down { translator.spell(&event) }
             if key.kind == .down { translator.press(key.key) } else { translator.release(key.key) }
             event.flags.formUnion(translator.flags)
-            news += lines.receive(event, device: nil)
+            lines.receive(event, device: nil) { news.append($0) }
         }
-        return (news + lines.advance(to: .max)).first
+        lines.advance(to: .max) { line, _ in news.append(line) }
+        return news.first
     }
 }

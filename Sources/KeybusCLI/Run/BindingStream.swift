@@ -4,10 +4,17 @@ import KeybusSetup
 
 /// The stream of one reading of the bindings. It turns what the stream brings into jobs.
 final class BindingStream: Reader {
-    /// One device's presses, or its lines.
+    /// One device's presses, or its lines as one watch reads them.
     private struct Source: Hashable {
+        enum Part: Hashable {
+            case presses
+            case lines(Bindings.Section.Reading)
+            /// The lines of all watches together, for a watch that the reload has added.
+            case allLines
+        }
+
         let device: UInt32
-        let isOfLines: Bool
+        let part: Part
     }
 
     let backlog: Int = 0
@@ -23,6 +30,8 @@ final class BindingStream: Reader {
     /// The time of the latest item from each source. For a moment two streams overlap, and this keeps an item from counting twice.
     private var latest: [Source: Microseconds] = [:]
     private var handledUntil: [Source: Microseconds] = [:]
+    private var cursors: [Bindings.Section.Reading: Cursor] = [:]
+    private var latestCursor: Cursor = .now
     private var lastLoss: Microseconds?
 
     /// - Parameter isSuccessor: Holds all items back until `takeOver`.
@@ -37,9 +46,10 @@ final class BindingStream: Reader {
 
     var isWaiting: Bool { runner.hasRoom }
 
-    func open(on backend: any Backend) throws(KeybusError) {
+    /// - Parameter earlier: The stream whose cursors it goes on from, so that it gets a scan that is under way whole.
+    func open(on backend: any Backend, after earlier: BindingStream? = nil) throws(KeybusError) {
         guard !bindings.sections.isEmpty else { return runner.note(ready: self) }
-        let watches = try bindings.watches()
+        let watches = try bindings.watches { earlier?.cursors[$0] ?? earlier?.latestCursor ?? .now }
         stream = try backend.open(explaining { () throws(Refusal) in try WatchBindings(watches) }, for: self)
     }
 
@@ -49,7 +59,7 @@ final class BindingStream: Reader {
     /// Goes on where the earlier stream stops. That one has had all that came before this one opened.
     func takeOver(from earlier: BindingStream?) {
         earlier?.stream?.drain()
-        handledUntil = earlier?.latest ?? [:]
+        handledUntil = earlier.map { $0.latest.merging($0.handledUntil, uniquingKeysWith: max) } ?? [:]
         earlier?.close()
         for reply in early.take() ?? [] { receive(reply) }
     }
@@ -61,10 +71,15 @@ final class BindingStream: Reader {
         guard let index = reply.watch, bindings.sections.indices.contains(index) else { return }
         if case .ready = reply.item, index == bindings.sections.count - 1 { runner.note(ready: self) }
         guard early == nil else { return early?.append(reply) ?? () }
+        let reading = bindings.sections[index].reading
+        if let reading, let cursor = reply.cursor {
+            cursors[reading] = cursor
+            latestCursor = cursor
+        }
         switch (reply.item, bindings.sections[index].content) {
         case (.fired(let fired), .chords(let chords)): run(chords[fired.index], for: fired)
         case (.key(let event), _): runTriggers(of: index, for: event)
-        case (.line(let line), .scans(_, let actions)): run(actions, for: line)
+        case (.line(let line), .scans(_, let actions)): if let reading { run(actions, for: line, of: reading) }
         case (.dropped(let drop), _): warn(drop.sentence)
         case (.obstacle(let obstacle), _): warn(bindings.sentence(for: obstacle, in: index))
         case (.notice(let event, let device), _): note(event, device: device)
@@ -79,7 +94,10 @@ final class BindingStream: Reader {
             devices[event.device] = device
         }
         // A service that has restarted gives the same id to another device, and may have another clock.
-        if event.kind == .detached { handledUntil = handledUntil.filter { $0.key.device != event.device } }
+        if event.kind == .lost, event.device == 0 {
+            handledUntil = [:]
+            latest = [:]
+        }
         // Each watch tells of the same loss.
         if event.kind == .lost, exchange(&lastLoss, with: event.time) != event.time {
             warn("Events were lost, so a press or a switch may have run no command.")
@@ -87,7 +105,7 @@ final class BindingStream: Reader {
     }
 
     private func run(_ binding: (chord: Chord, actions: [Bindings.Action]), for fired: Fired) {
-        guard isNew(at: fired.time, on: fired.device, isOfLines: false) else { return }
+        guard isNew(at: fired.time, on: fired.device, in: .presses) else { return }
         let chord = binding.chord
         let family = Job.Family(of: chord, device: fired.device)
         let isOwed = chord.isPlainUp && started.remove(family) != nil
@@ -102,7 +120,7 @@ final class BindingStream: Reader {
 
     private func runTriggers(of index: Int, for event: Event) {
         guard let (triggers, areOwed) = matchers[index]?.receive(event),
-            isNew(at: event.time, on: event.device, isOfLines: false)
+            isNew(at: event.time, on: event.device, in: .presses)
         else { return }
         let identity = devices[event.device]?.identity
         for trigger in triggers {
@@ -113,21 +131,23 @@ final class BindingStream: Reader {
         }
     }
 
-    private func run(_ actions: [Bindings.Action], for line: ScannedLine) {
-        guard isNew(at: line.time, on: line.device.id, isOfLines: true) else { return }
+    private func run(_ actions: [Bindings.Action], for line: ScannedLine, of reading: Bindings.Section.Reading) {
+        let isNewToAll = isNew(at: line.time, on: line.device.id, in: .allLines)
+        let isKnownWatch = handledUntil[Source(device: line.device.id, part: .lines(reading))] != nil
+        guard isNew(at: line.time, on: line.device.id, in: .lines(reading)), isKnownWatch || isNewToAll else { return }
         line.warning.map(warn)
         for action in actions {
-            runner.add(Job(action, device: line.device.identity.name, value: nil, text: line.text))
+            var job = Job(action, device: line.device.identity.name, value: nil, text: line.text)
+            job.variables["KEYBUS_SYMBOLOGY"] = line.symbology ?? ""
+            runner.add(job)
         }
     }
 
     /// False for an item that the stream from before the reload has had too.
-    private func isNew(at time: Microseconds, on device: UInt32, isOfLines: Bool) -> Bool {
-        let source = Source(device: device, isOfLines: isOfLines)
+    private func isNew(at time: Microseconds, on device: UInt32, in part: Source.Part) -> Bool {
+        let source = Source(device: device, part: part)
         if latest.count > 4 * Limit.devices.value { latest = latest.filter { $0.value > time - 120 * .second } }
         latest[source] = time
-        guard let until = handledUntil[source] else { return true }
-        if time > until { handledUntil[source] = nil }
-        return time > until
+        return time > handledUntil[source] ?? .min
     }
 }

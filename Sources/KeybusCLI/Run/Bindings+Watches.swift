@@ -21,7 +21,9 @@ extension Bindings {
     }
 
     /// One watch for each section.
-    func watches() throws(KeybusError) -> [WatchBindings.Watch] {
+    /// - Parameter cursor: Says where a watch of lines goes on from.
+    func watches(after cursor: (Section.Reading) -> Cursor = { _ in .now }) throws(KeybusError) -> [WatchBindings.Watch]
+    {
         try sections.map { section throws(KeybusError) in
             func call(_ chords: [Chord]) throws(KeybusError) -> WatchChords {
                 var options = ChordRequest.Options(
@@ -33,7 +35,8 @@ extension Bindings {
             return switch section.content {
             case .chords(let chords): .chords(try call(chords.map(\.chord)))
             case .triggers(let triggers): .keys(try call(Self.needs(of: triggers)))
-            case .scans(let request, _): .lines(WatchLines(request, devices: section.scope.devices))
+            case .scans(let request, _):
+                .lines(WatchLines(request, devices: section.scope.devices, after: section.reading.map(cursor)))
             }
         }
     }

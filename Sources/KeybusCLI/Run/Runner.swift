@@ -88,7 +88,7 @@ final class Runner {
         do {
             let next = BindingStream(try read(), runner: self, isSuccessor: true)
             exchange(&successor, with: next)?.close()
-            try next.open(on: backend)
+            try next.open(on: backend, after: current)
         } catch {
             successor.take()?.close()
             keepOldBindings(error)

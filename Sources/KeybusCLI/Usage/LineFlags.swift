@@ -6,7 +6,7 @@ extension Option {
 
     fileprivate init(_ setting: LineOptions.Setting) {
         self.init(
-            name: String(setting.flag.dropFirst(2)), value: setting.placeholder,
+            name: String(setting.flag.dropFirst(2)), value: setting.takesValue ? setting.placeholder : nil,
             completion: ["CHORD", "KEY=TEXT"].contains(setting.placeholder) ? .key : .nothing, repeats: setting.repeats,
             help: setting.summary)
     }
@@ -18,6 +18,7 @@ extension Arguments {
         for setting in LineOptions.settings {
             for word in values(Option(setting)) { try setting.read(word, into: &options) }
         }
+        options.caveat.map(warn)
         return try LineRequest(options)
     }
 }

@@ -75,6 +75,9 @@ package struct AlertRequest: Sendable {
         devices.isEmpty ? !device.isDedicated : device.identity.matches(devices)
     }
 
+    /// A scan that comes while a question is open is meant for something else, and its Enter must not answer.
+    var takesScans: Bool { field != nil || !devices.isEmpty }
+
     /// Whether the device has a key that can answer the alert, or type into it.
     package func isAnswerable(on device: DeviceInfo, classes: KeyClasses) -> Bool {
         device.codes.contains {

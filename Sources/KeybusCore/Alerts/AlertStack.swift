@@ -87,6 +87,8 @@ package struct AlertStack {
     package mutating func change(_ new: Scene) {
         // What is typed during a pause is hidden from a prompt too, which would then have a hole.
         if new.policy.isPaused, !scene.policy.isPaused { for alert in alerts { alert.text?.clear() } }
+        // What is typed while a keyboard is unplugged is lost too.
+        if let top, !grabs.isSubset(of: new.devices.map(\.id)) { alerts[top].text?.clear() }
         scene = new
         while let position = alerts.firstIndex(where: { $0.request.grabs && !scene.policy.mayGrab($0.owner) }) {
             let alert = alerts.remove(at: position)
@@ -106,8 +108,12 @@ package struct AlertStack {
     }
 
     /// Says whether there may be news.
-    /// - Parameter time: When the key moved, on the clock of the other calls.
-    package mutating func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) -> Bool {
+    /// - Parameters:
+    ///   - isScanned: Whether the key is a part of a scan, or of a scan's suffix.
+    ///   - time: When the key moved, on the clock of the other calls.
+    package mutating func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds)
+        -> Bool
+    {
         // Esc on any keyboard ends a grab, whatever is held and whichever devices the alert listens to.
         let isEscape = event.key.cancels && (!device.isDedicated || clearances[device.id] != nil)
         // A release after the deadline is too late, even if the timer has not fired yet.
@@ -115,8 +121,11 @@ package struct AlertStack {
         if isEscape { hatch.note(event) }
         guard let top else { return !ended.isEmpty }
         if event.kind == .up {
+            // The device was suspended or unplugged, so the field may lack a character.
+            let isCut = event.isSynthetic && grabs.contains(device.id)
+            if isCut { alerts[top].text?.clear() }
             guard let place = choices.firstIndex(where: { $0.key == DeviceKey(of: event) }) else {
-                return isEscape || !ended.isEmpty
+                return isEscape || isCut || !ended.isEmpty
             }
             let choice = choices.remove(at: place)
             if !event.isSynthetic {
@@ -133,7 +142,11 @@ package struct AlertStack {
                 || scene.claims[device.id].map({ $0.claim == .held && $0.since <= event.time }) == true
         else { return false }
         let focus = alerts[top].focus
-        if let choice = alerts[top].press(clearance.censor(event), on: device) { choices.append(choice) }
+        if isScanned, !isEscape, !alerts[top].request.takesScans {
+            alerts[top].takeBackMovesOfScan(at: event.time)
+        } else if let choice = alerts[top].press(clearance.censor(event), on: device) {
+            choices.append(choice)
+        }
         return alerts[top].focus != focus || alerts[top].text != nil
     }
 
@@ -153,7 +166,8 @@ package struct AlertStack {
             // A new top starts afresh, so one press answers one alert.
             if let top { alerts[top].text?.clear() }
             choices.removeAll(keepingCapacity: true)
-            (topID, armedAt) = (next?.id, now + (next?.request.arm ?? 0))
+            topID = next?.id
+            armedAt = now + (next?.request.arm ?? 0)
             survey()
         }
         if next?.request.grabs == true { hatch.noteGrab(at: now) }
@@ -181,7 +195,8 @@ package struct AlertStack {
     }
 
     private mutating func survey() {
-        (clearances, grabs) = ([:], [])
+        clearances = [:]
+        grabs = []
         guard let alert = top.map({ alerts[$0] }) else { return }
         for device in scene.devices where alert.request.listens(to: device) {
             clearances[device.id] = scene.policy.clearance(of: alert.owner, on: device, isForAlert: true)

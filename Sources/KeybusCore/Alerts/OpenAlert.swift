@@ -18,10 +18,16 @@ struct OpenAlert {
     var told: AlertState?
     /// The devices whose typing keys have moved the focus, and where it stood before the first did.
     private var secretMoves: (devices: [DeviceInfo], focus: Int)?
+    /// The latest run of moves that keypad digits have made: when it began, and where the focus stood then.
+    private var digitMoves: (start: Microseconds, focus: Int)?
 
     init(id: Int64, request: AlertRequest, owner: Client, at now: Microseconds) {
-        (self.id, self.request, self.owner, focus) = (id, request, owner, request.focus)
-        (deadline, text) = (request.timeout.map { now + $0 }, request.field == nil ? nil : TypedText())
+        self.id = id
+        self.request = request
+        self.owner = owner
+        focus = request.focus
+        deadline = request.timeout.map { now + $0 }
+        text = request.field == nil ? nil : TypedText()
     }
 
     /// Takes a down or a repeat that the owner may see. Gives the choice that its release will make, if it makes one.
@@ -43,9 +49,19 @@ struct OpenAlert {
             if event.keyClass != .command, secretMoves?.devices.contains(where: { $0 === device }) != true {
                 secretMoves = ((secretMoves?.devices ?? []) + [device], secretMoves?.focus ?? focus)
             }
+            if key.isCharacterKey, !isInDigitMoves(event.time) { digitMoves = (event.time, focus) }
             focus = (focus + step + request.buttons.count) % request.buttons.count
         }
         return nil
+    }
+
+    /// A scan is known only at its fourth key. If its digits come from the keypad, the first three have acted as arrows.
+    mutating func takeBackMovesOfScan(at time: Microseconds) {
+        if isInDigitMoves(time), let moves = digitMoves.take() { focus = moves.focus }
+    }
+
+    private func isInDigitMoves(_ time: Microseconds) -> Bool {
+        digitMoves.map { time - $0.start < ScanPace.shortestSpan } ?? false
     }
 
     func escape(by event: Event) -> Choice { Choice(key: DeviceKey(of: event), index: request.cancel, reason: .escape) }
@@ -61,10 +77,11 @@ struct OpenAlert {
         var state = AlertState(
             id: id, title: request.title, message: request.message, buttons: request.buttons, cancel: request.cancel,
             focus: focus, isTop: isTop)
-        (state.isGrabbed, state.remaining) = (
-            request.grabs ? isTop && isGrabbed : nil, deadline.map { max(0, $0 - now) }
-        )
-        (state.keys, state.field, state.length) = (request.keys, request.field, text?.count)
+        state.isGrabbed = request.grabs ? isTop && isGrabbed : nil
+        state.remaining = deadline.map { max(0, $0 - now) }
+        state.keys = request.keys
+        state.field = request.field
+        state.length = text?.count
         state.text = request.field == .text ? text?.string : nil
         return state
     }

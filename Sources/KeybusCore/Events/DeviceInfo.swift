@@ -18,6 +18,17 @@ package struct DeviceIdentity: Equatable, Sendable {
         self.path = path
     }
 
+    /// Reads `05e0:1200`.
+    package init?(vendorAndProduct text: String) {
+        let ids = text.split(separator: ":").compactMap {
+            $0.count(where: \.isHexDigit) == 4 ? UInt16($0, radix: 16) : nil
+        }
+        guard ids.count == 2, text.utf8.count == 9 else { return nil }
+        self.init(name: "")
+        vendor = ids[0]
+        product = ids[1]
+    }
+
     package var vendorAndProduct: String { vendor.hex(4) + ":" + product.hex(4) }
 
     /// Whether one of the globs names this device.
@@ -40,21 +51,42 @@ package struct DeviceIdentity: Equatable, Sendable {
 
 /// A device in the stream.
 package final class DeviceInfo: Sendable {
+    /// What its udev rule, or its source, has set.
+    package struct Setup: Sendable {
+        package var isDedicated: Bool = false
+        /// Clients in this group see all that the device types.
+        package var group: Group?
+        /// The layout that it has in place of the system's.
+        package var layout: String?
+        /// Holds for each option that a reader of its lines doesn't give.
+        package var lines: LineOptions = LineOptions()
+        /// True for the keyboard of a Swift script.
+        package var isScripted: Bool = false
+
+        package init(isDedicated: Bool = false, group: Group? = nil) {
+            self.isDedicated = isDedicated
+            self.group = group
+        }
+    }
+
     package let id: UInt32
     package let identity: DeviceIdentity
-    package let isDedicated: Bool
-    /// Clients in this group see all that the device types.
-    package let group: Group?
+    package let setup: Setup
     /// Its keys and controls, as far as they are known.
     package let codes: KeySet
+    /// Whether it has the keys to type at a console with. Most scanners claim to have them too.
+    package let isFullKeyboard: Bool
 
     package init(
-        id: UInt32, identity: DeviceIdentity, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .keys
+        id: UInt32, identity: DeviceIdentity, setup: Setup = Setup(), codes: KeySet = .keys, isFullKeyboard: Bool? = nil
     ) {
         self.id = id
         self.identity = identity
-        self.isDedicated = isDedicated
-        self.group = group
+        self.setup = setup
         self.codes = codes
+        self.isFullKeyboard = isFullKeyboard ?? [.q, .a, .z, .enter, .space].allSatisfy { codes[$0] }
     }
+
+    package var isDedicated: Bool { setup.isDedicated }
+    package var group: Group? { setup.group }
 }

@@ -4,17 +4,32 @@ package struct DeviceState {
     /// The flags of its latest key event.
     package private(set) var flags: Modifiers = []
     /// Its latest down, modifiers aside. That shows whether the device is in the middle of a line.
-    package private(set) var lastPress: Event?
+    private var lastPress: Event?
     /// What the source has missed of this device since that down.
-    package private(set) var unseen: Unseen?
+    private var unseen: Unseen?
     /// Whether only keys with no text have come since its last Enter, as in a scanner's suffix of Enter and Down.
-    package private(set) var isPastEnter: Bool = false
+    private var isPastEnter: Bool = false
+    private var pace: ScanPace
     /// The switches that are on.
     package private(set) var switches: KeySet = KeySet()
     /// The class that each key had at its latest down.
     private var classes: InlineArray<816, KeyClass> = InlineArray(repeating: .command)
 
-    package init(_ info: DeviceInfo) { self.info = info }
+    package init(_ info: DeviceInfo) {
+        self.info = info
+        pace = ScanPace(of: info)
+    }
+
+    /// What a reader of lines that joins now has missed.
+    package var joining: Unseen? {
+        unseen
+            ?? lastPress.map {
+                Unseen(.joining(isPastEnter: isPastEnter, isInScan: pace.hasScan), device: info.id, lastPress: $0)
+            }
+    }
+
+    /// Whether its press at that time is a part of a scan, or of a scan's suffix.
+    package func isScanning(at time: Microseconds) -> Bool { pace.covers(time) }
 
     package mutating func note(_ event: Event) {
         switch event.kind {
@@ -26,6 +41,8 @@ package struct DeviceState {
             lastPress = event
             unseen = nil
             isPastEnter = event.key.isEnter || (isPastEnter && event.key.standsInForCharacter)
+            pace.note(event.key, at: event.time)
+            if event.key.isEnter { pace.endLine() }
         default: break
         }
         flags = event.flags
@@ -34,6 +51,9 @@ package struct DeviceState {
     package mutating func note(_ missed: Unseen) {
         unseen = missed
         isPastEnter = false
+        if missed.cause == .overflow, missed.lastPress?.key.isCharacterKey == true {
+            pace.noteLostCharacters(at: missed.time)
+        }
     }
 
     package func keyClass(ofHeld key: KeyCode) -> KeyClass { classes[Int(key.rawValue)] }

@@ -10,6 +10,8 @@ package struct EventFilter: Sendable {
     package var wantsAllControls: Bool = false
     /// Selects only the devices whose typing the client may see.
     package var needsTyping: Bool = false
+    /// Selects only the dedicated devices, or only the shared ones.
+    package var dedication: Bool?
     /// Passes every key that the client may see. `keys` and `chords` then say only what the client must be able to see.
     package var passesOtherKeys: Bool = false
     /// Hides all keys and controls of the shared devices while another user has the seat.
@@ -22,6 +24,14 @@ package struct EventFilter: Sendable {
     package init(forTypingOf devices: [String]) {
         self.devices = devices
         needsTyping = true
+    }
+
+    /// For a stage of the service's own.
+    package static func typing(ofDedicated isDedicated: Bool) -> EventFilter {
+        var filter = EventFilter(forTypingOf: [])
+        filter.dedication = isDedicated
+        filter.toleratesRefusal = true
+        return filter
     }
 
     /// Adds a KEY or a CHORD, as the command line and the bus spell them.

@@ -61,10 +61,26 @@ package struct InputEvent: Equatable, Sendable {
     }
 }
 
-extension BidirectionalCollection<InputEvent> {
-    /// The last key that moved, modifiers aside. Behind an overflow, that shows whether a scan has ended.
-    package var lastKey: KeyCode? {
-        let last = last { $0.isOverflow || ($0.isKeyOrButton && $0.key.isKey && $0.key.physicalFlag.isEmpty) }
-        return last?.isOverflow == false ? last?.key : nil
+/// Finds the last key in events that are being discarded, modifiers aside. That shows whether a scan has ended.
+package struct LastKey {
+    package private(set) var key: KeyCode?
+    private var isPress: Bool = false
+
+    package init() {}
+
+    package mutating func note(_ events: some Sequence<InputEvent>) {
+        for event in events {
+            if event.isOverflow { self = LastKey() }
+            guard event.isKeyOrButton, event.key.isKey, event.key.physicalFlag.isEmpty else { continue }
+            // A scanner may release one code's Enter after it has pressed the next code's first key.
+            guard event.keyKind == .down || !isPress else { continue }
+            key = event.key
+            isPress = event.keyKind == .down
+        }
+    }
+
+    /// A key that is still down went down after any key of which only the release was seen.
+    package mutating func note(held: KeySet) {
+        if !isPress, let down = held.first(where: \.isCharacterKey) { key = down }
     }
 }

@@ -107,7 +107,7 @@ package struct StreamView {
     package mutating func attach(_ device: DeviceInfo, slot: Int, under policy: Policy) {
         let clearance = policy.clearance(of: client, on: device, through: filter)
         guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.needsTyping,
-            !device.codes.intersection(codes).isEmpty
+            filter.dedication ?? device.isDedicated == device.isDedicated, !device.codes.intersection(codes).isEmpty
         else { return }
         while tracks.count <= slot {
             tracks.append(Track())

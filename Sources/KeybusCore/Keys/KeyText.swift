@@ -38,6 +38,11 @@ package struct KeyText: Equatable, Sendable, CustomStringConvertible {
         return scalar
     }
 
+    /// Nil unless the text is exactly one Unicode scalar.
+    package var onlyScalar: Unicode.Scalar? {
+        Unicode.Scalar(firstScalar).flatMap { !isEmpty && UTF8.width($0) == count ? $0 : nil }
+    }
+
     package var isPrintable: Bool { Self.isPrintable(firstScalar) }
 
     package static func isPrintable(_ scalar: UInt32) -> Bool { scalar >= 0x20 && !(0x7F...0x9F).contains(scalar) }

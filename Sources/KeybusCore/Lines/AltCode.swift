@@ -11,9 +11,9 @@ struct AltCode {
 
     mutating func press(_ key: KeyCode, digit: UInt8) {
         if digitCount == 0 { hasLeadingZero = digit == 0 }
-        (number, digitCount, overlaps) = (
-            min(number * 10 + UInt32(digit), 0x110000), digitCount + 1, overlaps || holdsDigit
-        )
+        number = min(number * 10 + UInt32(digit), 0x110000)
+        digitCount += 1
+        if holdsDigit { overlaps = true }
         heldDigits[key] = true
     }
 

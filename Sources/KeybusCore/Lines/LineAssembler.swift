@@ -1,49 +1,87 @@
 /// Gathers what each device types into lines. A line in any doubt is dropped: a wrong barcode is worse than none.
 package struct LineAssembler {
+    package typealias Emit = (LineNews) -> Void
+
     private let request: LineRequest
+    private let givesText: Bool
     private var drafts: [LineDraft] = []
     private var hasWarned: Bool = false
 
-    package init(_ request: LineRequest) { self.request = request }
-
-    package var deadline: Microseconds? { drafts.compactMap(\.deadline).min() }
-
-    package mutating func advance(to time: Microseconds) -> [LineNews] {
-        for index in drafts.indices { drafts[index].advance(to: time) }
-        return drafts.indices.flatMap { news(of: $0) }
+    /// - Parameter givesText: False for one that only counts. Its lines are empty, and cost no allocation.
+    package init(_ request: LineRequest, givesText: Bool = true) {
+        self.request = request
+        self.givesText = givesText
     }
 
-    package mutating func receive(_ event: Event, device: DeviceInfo?) -> [LineNews] {
-        if event.kind == .attached, let device { drafts.append(LineDraft(device, request: request)) }
+    package var deadline: Microseconds? { earliest?.deadline }
+
+    /// When the oldest line began that a shared device has not finished.
+    package var sharedLineStart: Microseconds? {
+        drafts.indices.lazy.compactMap { drafts[$0].device.isDedicated ? nil : drafts[$0].unfinishedSince }.min()
+    }
+
+    /// Why the rest of that device's line is being skipped, if it is.
+    package func skipReason(of device: UInt32) -> LineDoubt? { index(of: device).flatMap { drafts[$0].skipReason } }
+
+    /// Lets the silence last up to that time. The closure also gets the deadline at which each piece of news arose.
+    package mutating func advance(to time: Microseconds, emit: (LineNews, Microseconds) -> Void) {
+        while let (index, deadline) = earliest, deadline <= time {
+            drafts[index].reachDeadline()
+            takeNews(of: index) { emit($0, deadline) }
+        }
+    }
+
+    /// Whether the event shows that every device has been silent up to its time. Call `advance` ahead of such an event.
+    ///
+    /// The others carry the time at which they were noticed, and keys from before that may be yet to come.
+    package static func showsSilence(_ event: Event) -> Bool { event.kind.isKey && !event.isSynthetic }
+
+    package mutating func receive(_ event: Event, device: DeviceInfo?, emit: Emit) {
+        if event.kind == .attached, let device {
+            drafts.append(LineDraft(device, request: request, givesText: givesText))
+        }
         if event.kind == .lost, event.device == 0 {
             for index in drafts.indices { drafts[index].noteLoss(at: event.time, reports: false) }
-            return [
-                .dropped(LineDrop(.lostEvents, device: drafts.count == 1 ? drafts[0].device.id : 0, at: event.time))
-            ]
+            return emit(
+                .dropped(LineDrop(.lostEvents, device: drafts.count == 1 ? drafts[0].device.id : 0, at: event.time)))
         }
-        guard let index = drafts.firstIndex(where: { $0.device.id == event.device }) else { return [] }
+        guard let index = index(of: event.device) else { return }
         if event.kind == .lost {
             drafts[index].noteLoss(at: event.time, reports: true)
         } else {
-            drafts[index].advance(to: event.time)
+            if drafts[index].deadline ?? .max <= event.time { drafts[index].reachDeadline() }
             drafts[index].receive(event)
         }
-        defer { if event.kind == .detached { drafts.remove(at: index) } }
-        return news(of: index)
+        takeNews(of: index, emit: emit)
+        if event.kind == .detached { drafts.remove(at: index) }
     }
 
-    package mutating func note(_ missed: Unseen) -> [LineNews] {
-        guard let index = drafts.firstIndex(where: { $0.device.id == missed.device }) else { return [] }
-        drafts[index].note(missed)
-        return news(of: index)
+    package mutating func note(_ unseen: Unseen, emit: Emit) {
+        guard let index = index(of: unseen.device) else { return }
+        drafts[index].note(unseen)
+        takeNews(of: index, emit: emit)
     }
 
-    private mutating func news(of index: Int) -> [LineNews] {
-        drafts[index].takeNews().map { news in
-            guard case .line(let line) = news, line.warning != nil, exchange(&hasWarned, with: true) else {
-                return news
+    private var earliest: (index: Int, deadline: Microseconds)? {
+        var earliest: (index: Int, deadline: Microseconds)?
+        for index in drafts.indices {
+            if let deadline = drafts[index].deadline, deadline < earliest?.deadline ?? .max {
+                earliest = (index, deadline)
             }
-            return .line(ScannedLine(text: line.text, device: line.device, time: line.time, warning: nil))
+        }
+        return earliest
+    }
+
+    private func index(of device: UInt32) -> Int? { drafts.indices.first { drafts[$0].device.id == device } }
+
+    private mutating func takeNews(of index: Int, emit: Emit) {
+        while !drafts[index].news.isEmpty {
+            var news = drafts[index].news.removeFirst()
+            if case .line(var line) = news, line.warning != nil, exchange(&hasWarned, with: true) {
+                line.warning = nil
+                news = .line(line)
+            }
+            emit(news)
         }
     }
 }

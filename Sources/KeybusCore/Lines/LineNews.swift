@@ -8,10 +8,14 @@ package struct ScannedLine: Sendable {
     package let device: DeviceInfo
     /// The time of its last key.
     package let time: Microseconds
+    /// The AIM identifier that was taken off it.
+    package var symbology: String?
     /// Given once in a stream, with the first line that something outside its device has changed.
-    package let warning: String?
+    package var warning: String?
 
-    package init(text: String, device: DeviceInfo, time: Microseconds, warning: String?) {
-        (self.text, self.device, self.time, self.warning) = (text, device, time, warning)
+    package init(text: String, device: DeviceInfo, time: Microseconds) {
+        self.text = text
+        self.device = device
+        self.time = time
     }
 }

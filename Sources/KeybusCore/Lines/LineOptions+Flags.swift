@@ -6,13 +6,30 @@ extension LineOptions.Setting {
     package var repeats: Bool {
         switch slot {
         case .texts, .mappings: true
-        case .seconds, .text: false
+        case .flag, .seconds, .text: false
+        }
+    }
+
+    package var takesValue: Bool { if case .flag = slot { false } else { true } }
+
+    /// The words that `read` would take to set it as it is in these options.
+    package func words(in options: LineOptions) -> [String] {
+        switch slot {
+        case .flag(let path): options[keyPath: path] == true ? [""] : []
+        case .seconds(let path): options[keyPath: path].map { [$0.secondsText] } ?? []
+        case .text(let path): options[keyPath: path].map { [$0] } ?? []
+        case .texts(let path): options[keyPath: path] ?? []
+        case .mappings(let path):
+            (options[keyPath: path] ?? []).map { mapping in
+                mapping.key + "=" + mapping.text.unicodeScalars.map { $0 == "\\" ? "\\\\" : String($0) }.joined()
+            }
         }
     }
 
     /// Takes the word that follows the flag.
     package func read(_ word: String, into options: inout LineOptions) throws(KeybusError) {
         switch slot {
+        case .flag(let path): options[keyPath: path] = true
         case .seconds(let path):
             guard let span = Microseconds(text: word) else {
                 throw fault("takes seconds, from 0 to \(Limit.seconds.value), not '\(word)'")
@@ -55,4 +72,15 @@ extension LineOptions.Setting {
     }
 
     private func fault(_ cause: String) -> KeybusError { KeybusError(.invalidArgument, "\(flag) \(cause).") }
+}
+
+extension LineOptions {
+    /// What is allowed, but most likely not what was meant.
+    package var caveat: String? {
+        guard let scalars = prefix?.unicodeScalars,
+            zip(scalars, scalars.dropFirst()).contains(where: { $0 == ("\\", "x") })
+        else { return nil }
+        return #"--prefix is taken as it is written, so its \x is a backslash and an x. To give a byte such as STX, "#
+            + #"let the shell write it: --prefix "$(printf '\002')". 'keybus dedicate' takes that too, for every reader."#
+    }
 }

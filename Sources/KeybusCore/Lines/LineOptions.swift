@@ -14,6 +14,7 @@ package struct LineOptions: Hashable, Sendable {
     /// One of the options. Varlink's parameters and the flags of every command come from these.
     package struct Setting {
         package enum Slot {
+            case flag(WritableKeyPath<LineOptions, Bool?>)
             case seconds(WritableKeyPath<LineOptions, Microseconds?>)
             case text(WritableKeyPath<LineOptions, String?>)
             case texts(WritableKeyPath<LineOptions, [String]?>)
@@ -32,6 +33,9 @@ package struct LineOptions: Hashable, Sendable {
     package var end: [String]?
     package var map: [Mapping]?
     package var prefix: String?
+    package var aim: Bool?
+    package var accept: [String]?
+    package var ignoreRepeat: Microseconds?
 
     package init() {}
 
@@ -49,6 +53,33 @@ package struct LineOptions: Hashable, Sendable {
             Setting(
                 name: "prefix", slot: .text(\.prefix), placeholder: "TEXT",
                 summary: "Take this off each line, and drop a line without it"),
+            Setting(
+                name: "aim", slot: .flag(\.aim), placeholder: "",
+                summary: "Take an AIM identifier such as ]E0 off each line, and give it as the symbology"),
+            Setting(
+                name: "accept", slot: .texts(\.accept), placeholder: "FORM",
+                summary: "Drop a line that fits no form: gtin for a retail code with the right check digit, or a glob"),
+            Setting(
+                name: "ignoreRepeat", slot: .seconds(\.ignoreRepeat), placeholder: "S",
+                summary: "Skip a line that equals its device's last one, unless this many seconds lie between them"),
         ]
+    }
+
+    /// These options, with the others in place of those that are not given.
+    func filling(from others: LineOptions) -> LineOptions {
+        var result = self
+        func fill<Value>(_ path: WritableKeyPath<LineOptions, Value?>) {
+            result[keyPath: path] = self[keyPath: path] ?? others[keyPath: path]
+        }
+        for setting in Self.settings {
+            switch setting.slot {
+            case .flag(let path): fill(path)
+            case .seconds(let path): fill(path)
+            case .text(let path): fill(path)
+            case .texts(let path): fill(path)
+            case .mappings(let path): fill(path)
+            }
+        }
+        return result
     }
 }

@@ -12,9 +12,11 @@ package struct MissedTyping {
     package init(joining state: DeviceState, clearance: Clearance) {
         device = state.info
         self.clearance = clearance
-        let joining = Unseen.Cause.joining(isPastEnter: state.isPastEnter)
-        report = state.unseen ?? state.lastPress.map { Unseen(joining, device: $0.device, lastPress: $0) }
+        report = state.joining
     }
+
+    /// For a reader that the history has told all that came before.
+    package mutating func forgetPast() { report = nil }
 
     package mutating func note(missed press: Event) {
         guard press.kind == .down, press.key.physicalFlag.isEmpty, !press.key.isControl else { return }

@@ -1,22 +1,13 @@
 /// What the other devices have done to a line, through the locks and modifiers that they share with its own.
 struct OutsideInfluence {
     var hasOwnCapsLock: Bool = false
+    private(set) var hasBorrowedModifier: Bool = false
     private var hasSwappedCase: Bool = false
-    private var hasBorrowedModifier: Bool = false
-    private var presses: (count: Int64, first: Microseconds, last: Microseconds) = (0, 0, 0)
-
-    /// A person may hold Shift on a pedal, and mean it. Nobody means that for a scan, which is told by its pace.
-    var spoilsScan: Bool {
-        hasBorrowedModifier && presses.count >= 4
-            && presses.last - presses.first < (presses.count - 1) * 50 * .millisecond
-    }
 
     mutating func note(_ press: Event, meaning: LineKey) {
-        presses = (presses.count + 1, presses.count == 0 ? press.time : presses.first, press.time)
         if press.borrowsModifier { hasBorrowedModifier = true }
-        if press.flags.contains(.capsLock), case .text(let typed) = meaning, typed.uppercased() != typed.lowercased() {
-            hasSwappedCase = true
-        }
+        guard press.flags.contains(.capsLock), case .text(let typed) = meaning else { return }
+        if Unicode.Scalar(typed.firstScalar)?.properties.changesWhenCaseMapped == true { hasSwappedCase = true }
     }
 
     func warning(for device: DeviceInfo) -> String? {

@@ -4,8 +4,10 @@ package struct Unseen: Equatable, Sendable {
         /// The device has just been opened.
         case opening
         /// The reader has just subscribed.
-        /// - Parameter isPastEnter: Only keys with no text have come since the last Enter.
-        case joining(isPastEnter: Bool)
+        /// - Parameters:
+        ///   - isPastEnter: Only keys with no text have come since the last Enter.
+        ///   - isInScan: A scan has begun since the last Enter.
+        case joining(isPastEnter: Bool, isInScan: Bool)
         /// The kernel's queue was full. Of the last press, only the key is known.
         case overflow
         /// The reader's own queue was full.

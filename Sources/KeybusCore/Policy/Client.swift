@@ -34,6 +34,9 @@ package struct Client: Sendable {
     /// Nil where the local accounts don't have this user.
     package var userName: String?
 
+    /// The client behind the service's own stages. Only an alert's grab or a pause hides a key from it.
+    package static var service: Client { Client(pid: 0, uid: 0, groups: [], command: "", seesAllTyping: true) }
+
     package init(pid: Int32, uid: UInt32, groups: [UInt32], command: String, seesAllTyping: Bool) {
         self.pid = pid
         self.uid = uid

@@ -37,7 +37,7 @@ package struct KeyClasses: Sendable {
         !typing[key] ? .command : inShortcut && key.keypadDigit == nil ? .shortcut : .typing
     }
 
-    private static func isCommandByCode(_ key: KeyCode) -> Bool {
+    fileprivate static func isCommandByCode(_ key: KeyCode) -> Bool {
         switch key.rawValue {
         case 1, 15, 28, 29, 56, 59...68, 70, 87, 88, 96, 97, 99, 102...116, 119, 125...178, 181...194, 200...213,
             120, 215...239, 241...248, 0x160...0x1b1, 0x1b4...0x1bf, 0x1d0...0x1e5, 0x210...0x21f, 0x230...0x251, 0x27a,
@@ -45,5 +45,12 @@ package struct KeyClasses: Sendable {
             true
         default: false
         }
+    }
+}
+
+extension KeyCode {
+    /// Whether a press of it adds a character to a text, whatever the layout.
+    package var isCharacterKey: Bool {
+        isKey && !KeyClasses.isCommandByCode(self) && !mayBeModifier && self != .backspace && self != .numLock
     }
 }

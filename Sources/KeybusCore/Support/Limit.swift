@@ -29,6 +29,8 @@ package struct Limit: Equatable, Sendable {
     package static var line: Limit { Limit("bytes in a line", 65_536) }
     package static var settings: Limit { Limit("bytes in a file of settings", 1 << 20) }
     package static var mapped: Limit { Limit("characters in a prefix or for a mapped key", 256) }
+    package static var forms: Limit { Limit("accepted forms", 16) }
+    package static var form: Limit { Limit("characters in an accepted form", 256) }
     package static var prompt: Limit { Limit("characters in a prompt", 1024) }
     package static var grabSeconds: Limit { Limit("seconds of a grab", 600) }
     package static var grabsAfterEscape: Limit {

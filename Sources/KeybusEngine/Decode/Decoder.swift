@@ -33,11 +33,16 @@ package final class Decoder {
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
     private var claim: Claim?
+    /// Only a dedicated device has a Caps Lock of its own.
+    private var capsLock: CapsLockMemory?
 
     /// Attaches the device to the router.
     package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
         slot = try router.attach(device)
-        (self.device, self.modifiers, self.router) = (device, modifiers, router)
+        self.device = device
+        self.modifiers = modifiers
+        self.router = router
+        capsLock = device.isDedicated ? CapsLockMemory(of: device) : nil
         translator = modifiers.translator
         strokes = .allocate(capacity: Self.frameCapacity)
     }
@@ -63,7 +68,8 @@ package final class Decoder {
         } else if frame.isSkipped {
             return
         } else if input.isScan {
-            (frame.nextScan, frame.hasScan) = (UInt32(bitPattern: input.value), true)
+            frame.nextScan = UInt32(bitPattern: input.value)
+            frame.hasScan = true
         } else if let stroke = stroke(of: input) {
             if frame.count == Self.frameCapacity { endFrame() }
             strokes[frame.count] = stroke
@@ -103,10 +109,12 @@ package final class Decoder {
         router.lose(Event(.lost, time: time, device: device.id), slot: slot)
         release(held.subtracting(stillHeld), at: time)
         adopt(held: stillHeld)
+        restoreCapsLock(behind: nil, at: time)
     }
 
     /// Says which key moved last in what the source has missed, if it knows of one.
     package func note(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
+        restoreCapsLock(behind: lastKey, at: time)
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
         router.note(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
@@ -150,6 +158,15 @@ package final class Decoder {
         }
     }
 
+    private func restoreCapsLock(behind lastKey: KeyCode?, at time: Microseconds) {
+        if let isOn = capsLock?.noteLoss(endingWith: lastKey, at: time) { translator.set(.capsLock, isOn: isOn) }
+    }
+
+    private func checkCapsLock(aheadOf press: Stroke) {
+        let isOn = translator.flags.contains(.capsLock)
+        if capsLock?.note(press.key, at: press.time, isOn: isOn) == !isOn { translator.set(.capsLock, isOn: !isOn) }
+    }
+
     /// Nil for what is never read.
     private func stroke(of input: InputEvent) -> Stroke? {
         let scan = input.isKeyOrButton ? frame.nextScan : 0
@@ -168,8 +185,11 @@ package final class Decoder {
         let (earlier, summary) = keys.move(key, stroke.kind)
         hold = summary
         switch (stroke.kind, earlier) {
-        case (.switch, _), (.turn, _): (event.value, event.isInitial) = (stroke.value, meaning?.isInitial == true)
+        case (.switch, _), (.turn, _):
+            event.value = stroke.value
+            event.isInitial = meaning?.isInitial == true
         case (.down, .up):
+            if capsLock != nil { checkCapsLock(aheadOf: stroke) }
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)
@@ -181,15 +201,20 @@ package final class Decoder {
         case (.up, .published):
             modifiers.release(key)
             event.isSynthetic = isSynthetic
+            // The device was suspended or inhibited, and what it typed then is gone.
+            if isSynthetic, key.isKey { restoreCapsLock(behind: key, at: stroke.time) }
         case (.up, .found): return modifiers.release(key)
         case (.repeat, .published):
-            (event.keyClass, event.text) = (classify(key, meaning: meaning), translator.text(of: key))
+            event.keyClass = classify(key, meaning: meaning)
+            event.text = translator.text(of: key)
         default: return
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
         event.scan = stroke.scan
         if let meaning {
-            (event.text, event.sequence, event.isDead) = (meaning.text, nil, false)
+            event.text = meaning.text
+            event.sequence = nil
+            event.isDead = false
             // The layout that it was stored with may type on a key that ours doesn't.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }

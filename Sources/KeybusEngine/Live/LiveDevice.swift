@@ -26,12 +26,16 @@ final class LiveDevice: FrameQueue {
     private var unread: Range<Int> = 0..<0
 
     init(node: InputNode, inode: UInt64, evdev: EvdevDevice, decoder: Decoder) {
-        (self.node, self.inode, self.evdev, self.decoder) = (node, inode, evdev, decoder)
+        self.node = node
+        self.inode = inode
+        self.evdev = evdev
+        self.decoder = decoder
     }
 
     deinit { buffer.deallocate() }
 
-    /// A loss goes first, since it began before its time says, and no deadline may pass in it.
+    /// An overflow sorts ahead of every other frame. The kernel stamps it when the queue is full, but the events that it
+    /// replaced were older, and no silence may be counted across them.
     var nextTime: Microseconds? { unread.first.map { buffer[$0].isOverflow ? 0 : buffer[$0].time } }
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
@@ -105,8 +109,10 @@ final class LiveDevice: FrameQueue {
 
     /// The frames behind an overflow go too, since nobody knows what was held for them. So the loss ends now.
     private func recover() {
-        let read = buffer[exchange(&unread, with: 0..<0)].lastKey
-        let (lastKey, now) = (evdev.resynchronize() ?? read, monotonicNow())
+        var discarded = LastKey()
+        discarded.note(buffer[exchange(&unread, with: 0..<0)])
+        let lastKey = evdev.resynchronize(behind: discarded)
+        let now = monotonicNow()
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
         decoder.lose(at: now, stillHeld: evdev.heldKeys)
         decoder.note(.overflow, lastKey: lastKey, at: now)

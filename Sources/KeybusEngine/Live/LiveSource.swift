@@ -151,10 +151,8 @@ package final class LiveSource: KeySource {
         // Without sysfs, only the open node says what it is.
         try NodeFault.screen(node, identity: identity, selection: options.selection)
 
-        let group = node.settings.group.flatMap(Group.init(named:))
-        let info = DeviceInfo(
-            id: id(for: node), identity: identity, isDedicated: isDedicated(node, identity), group: group,
-            codes: evdev.codes.readable)
+        let (setup, fault) = node.settings.setup(isDedicated: isDedicated(node, identity))
+        let info = DeviceInfo(id: id(for: node), identity: identity, setup: setup, codes: evdev.codes.readable)
         let device = LiveDevice(
             node: node, inode: inode, evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
         if inherited != nil { device.grab = .held }
@@ -164,8 +162,8 @@ package final class LiveSource: KeySource {
             close(device)
             throw .notOpened(error)
         }
-        if let name = node.settings.group, group == nil {
-            faults.note(.noGroup(name), of: identity)
+        if let fault {
+            faults.note(fault, of: identity)
         } else if info.codes.hasKeys {
             faults.clear(node.path)
         } else {

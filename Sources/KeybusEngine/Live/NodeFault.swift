@@ -92,3 +92,16 @@ struct NodeFaults {
         if reason == nil || reports[path]?.reason == reason { reports[path] = nil }
     }
 }
+
+extension InputNode.Settings {
+    /// A setting that is wrong is left out, and the device is read all the same.
+    func setup(isDedicated: Bool) -> (setup: DeviceInfo.Setup, fault: NodeFault?) {
+        var setup = DeviceInfo.Setup(isDedicated: isDedicated, group: group.flatMap(Group.init(named:)))
+        setup.layout = isDedicated ? layout : nil
+        do { setup.lines = try LineOptions(property: lines ?? "") } catch {
+            let advice = "its KEYBUS_LINES is wrong, and is not used. \(error) 'keybus check' names the rule."
+            return (setup, NodeFault(reason: .failed, advice: advice))
+        }
+        return (setup, setup.group == nil ? group.map(NodeFault.noGroup) : nil)
+    }
+}

@@ -173,8 +173,10 @@ final class RecordedDevices {
         let own =
             description.identity.matches(options.dedicated)
             ? try? SharedModifiers(modifiers.translator.keymap.forDedicatedDevices()) : nil
+        var setup = DeviceInfo.Setup(isDedicated: own != nil)
+        if case .text = options.inputs.first { setup.isScripted = true }
         let device = DeviceInfo(
-            id: newID(), identity: description.identity, isDedicated: own != nil,
+            id: newID(), identity: description.identity, setup: setup,
             codes: codes(of: description, hasUsedKey: hasUsedKey))
         current = try? Decoder(device, modifiers: own ?? modifiers, router: router)
         decoders[selected] = current

@@ -64,8 +64,8 @@ final class AlertDesk {
         tell()
     }
 
-    func receive(_ event: Event, from device: DeviceInfo, at time: Microseconds) {
-        if stack.receive(event, from: device, at: time) { tell() }
+    func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) {
+        if stack.receive(event, from: device, isScanned: isScanned, at: time) { tell() }
     }
 
     func noteLoss(_ loss: Event) {

@@ -9,6 +9,7 @@ package final class Router {
     private(set) var states: [DeviceState?] = []
     let alerts: AlertDesk
     let subscribers: Subscribers = Subscribers()
+    private(set) lazy var cursors: CursorDesk = CursorDesk(router: self)
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
 
     /// The recording's time, while one is the source. Live events are on the timeline's own clock.
@@ -70,10 +71,14 @@ package final class Router {
     func route(_ event: Event, slot: Int) {
         states[slot]?.note(event)
         // Holding Esc counts between two alerts too.
-        if alerts.isListening || event.key.cancels, let device = states[slot]?.info {
-            alerts.receive(event, from: device, at: timelineTime(of: event.time))
-        }
+        if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
         subscribers.offer(event, slot: slot)
+    }
+
+    private func showToAlerts(_ event: Event, slot: Int) {
+        guard let device = states[slot]?.info else { return }
+        let isScanned = states[slot]?.isScanning(at: event.time) == true
+        alerts.receive(event, from: device, isScanned: isScanned, at: timelineTime(of: event.time))
     }
 
     /// - Parameter slot: Nil if the loss may be any device's.
@@ -98,6 +103,7 @@ package final class Router {
         flush()
         alerts.fail(with: error ?? KeybusError(.recordingEnded, "The recording ended with no answer."))
         subscribers.end(error)
+        cursors.reset()
     }
 
     // MARK: From the clients
@@ -105,6 +111,11 @@ package final class Router {
     /// The stage gets the opening events before this returns, and is held until the ticket is released.
     func add(_ stage: Stage) throws(Refusal) -> Ticket {
         try check(stage)
+        return add(unchecked: stage)
+    }
+
+    func add(unchecked stage: Stage) -> Ticket {
+        stage.willOpen()
         for slot in slots {
             if let state = states[slot] { stage.attach(state, slot: slot, isNew: false) }
         }

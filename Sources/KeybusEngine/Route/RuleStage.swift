@@ -7,8 +7,10 @@ import KeybusCore
 class RuleStage: Stage {
     private var early: [Item]? = []
     private var timer: Timeline.Timer?
-    /// The rule's deadline for which the timer is set.
+    /// When the rule next has something to say.
     private var deadline: Microseconds?
+    /// The same, unless the deadline has moved on since. Each key of a scan moves it, and setting a timer is a system call.
+    private var alarm: Microseconds?
 
     /// Lets the rule's clock reach its deadline with no event, and gives its next deadline.
     func advance(to time: Microseconds) -> Microseconds? { nil }
@@ -30,25 +32,25 @@ class RuleStage: Stage {
         send(.notice(notice, device))
     }
 
-    override func end(_ error: KeybusError?) {
-        wake(at: nil)
-        super.end(error)
-    }
+    override func didClose() { wake(at: nil) }
 
     /// Call this after each event, with the time on the stream's clock at which the rule next has something to say.
     final func wake(at time: Microseconds?) {
         guard time != nil || deadline != nil else { return }
         deadline = time
+        if let alarm, let time, alarm <= time, router.recordingTime == nil { return }
+        alarm = time
         timer = timer ?? router.timeline.timer { [unowned self] in noteSilence() }
         timer?.deadline = time.map(router.timelineTime)
     }
 
     private func noteSilence() {
-        guard let due = deadline else { return }
+        guard let due = deadline, exchange(&alarm, with: nil) ?? due == due else { return wake(at: deadline) }
         // While events are being dropped and the rule has not been told, what looks like a silence may be none.
         guard !isBehind else { return timer?.set(after: .second) ?? () }
         let now = router.timeline.now
         deadline = advance(to: due)
+        alarm = deadline
         // A recording's time stands still between its events, so there the span counts from now.
         timer?.deadline = deadline.map { router.recordingTime == nil ? $0 : now + $0 - due }
     }

@@ -29,6 +29,10 @@ class Stage {
 
     // MARK: For subclasses
 
+    /// The policy has accepted it. The `attached` of each device and `ready` come next.
+    func willOpen() {}
+    /// It has left the router.
+    func didClose() {}
     /// Takes a key or a control that has passed the view.
     func receive(key event: Event) { outlet.send(key: event) }
     /// Takes `ready`, or news of a device or of the stream.

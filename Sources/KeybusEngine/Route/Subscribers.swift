@@ -13,7 +13,8 @@ final class Subscribers {
     var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
     func add(_ stage: Stage) -> Ticket {
-        stages.append(stage)
+        // The history must have an event before a reader is given a cursor for it.
+        stages.insert(stage, at: stage.outlet.isInternal ? 0 : stages.count)
         return Ticket { [self] in remove(stage) }
     }
 
@@ -36,7 +37,7 @@ final class Subscribers {
     }
 
     func end(_ error: KeybusError?) {
-        for stage in stages {
+        for stage in stages where !stage.outlet.isInternal {
             // A subscriber that only follows the devices stays, for a recording that is played again.
             if stage.filter.wantsKeys { remove(stage) }
             stage.end(error)
@@ -44,7 +45,9 @@ final class Subscribers {
     }
 
     private func remove(_ stage: Stage) {
-        stages.removeAll { $0 === stage }
+        guard let index = stages.firstIndex(where: { $0 === stage }) else { return }
+        stages.remove(at: index)
+        stage.didClose()
         if !stage.controls.isEmpty { hasNewDemand = true }
     }
 }

@@ -9,6 +9,8 @@ class TypingStage: RuleStage {
     func receive(_ unseen: Unseen) {}
     /// Takes what has passed the view.
     func receive(_ event: Event, device: DeviceInfo?) {}
+    /// Whether the stage has had all that this device typed before the stream opened.
+    func knowsPast(of device: DeviceInfo) -> Bool { false }
 
     final override func receive(key event: Event) {
         if event.kind == .down, let index = index(of: event.device) { report(index) }
@@ -43,7 +45,9 @@ class TypingStage: RuleStage {
         // A device that came and went while the reader was behind got no `detached`.
         let attached = Set(router.devices.map(\.id))
         devices.removeAll { isBehind && !attached.contains($0.device.id) }
-        devices.append(MissedTyping(joining: state, clearance: clearance))
+        var missed = MissedTyping(joining: state, clearance: clearance)
+        if clearance.cover == nil, knowsPast(of: state.info) { missed.forgetPast() }
+        devices.append(missed)
     }
 
     final override func willFollow(_ policy: Policy) {

@@ -37,16 +37,26 @@ final class BusSignal {
             values = [fired.chord.json, fired.json]
         case .line(let line):
             member = "Line"
-            values = [line.text.json, line.json]
+            values = [line.text.json, line.json.adding(["cursor": reply.cursor])]
         case .dropped(let drop):
             member = "LineDropped"
-            values = [drop.wording(in: .wire).reason.json, drop.json]
+            values = [drop.wording(in: .wire).reason.json, drop.json.adding(["cursor": reply.cursor])]
         case .alert(let alert):
             member = "TopAlert"
             values = [alert?.json]
         case .notice(let event, let device):
             member = "Notice"
-            values = [method.json, event.kind.name.description.json, event.fields(device: device)]
+            values = [
+                method.json, event.kind.name.description.json,
+                event.fields(device: device).adding(["cursor": reply.cursor]),
+            ]
+        // A method's return has no room for the first cursor.
+        case .ready(let time) where reply.cursor != nil:
+            member = "Notice"
+            values = [
+                method.json, "ready".json,
+                Event(.ready, time: time).fields(device: nil).adding(["cursor": reply.cursor]),
+            ]
         case .ready, .key, .answer, .obstacle: return nil
         }
         self.init(.values(member: member, values), weight: reply.item.weight)

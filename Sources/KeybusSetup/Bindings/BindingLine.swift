@@ -50,7 +50,7 @@ enum BindingLine {
                 let flags = settings.map(\.flag).joined(separator: ", ")
                 throw KeybusError(.invalidArgument, "'line' has no flag '\(flag)'. It takes \(flags)")
             }
-            try setting.read(takeWord(from: &rest), into: &options)
+            try setting.read(setting.takesValue ? takeWord(from: &rest) : "", into: &options)
         }
         let action = try Bindings.Action(name, String(rest), place: place, takesTurns: true)
         let first = action.command.firstWordAndRest.word.filter { $0 != "\"" && $0 != "'" }

@@ -27,8 +27,22 @@ package struct Bindings {
             case triggers([Trigger])
         }
 
+        /// What makes two sections of scans the same watch, before and after a reload.
+        package struct Reading: Hashable {
+            let devices: [String]
+            let options: LineOptions
+        }
+
         package let scope: Scope
         package let content: Content
+
+        package var reading: Reading? {
+            if case .scans(let request, _) = content {
+                Reading(devices: scope.devices, options: request.options)
+            } else {
+                nil
+            }
+        }
     }
 
     package private(set) var sections: [Section] = []
@@ -36,7 +50,7 @@ package struct Bindings {
     package private(set) var faults: [KeybusError] = []
     /// One error for each wrong line that is passed over, so that the others run.
     package private(set) var skippedFaults: [KeybusError] = []
-    /// Lines that are right, but can never fire here.
+    /// Lines that are right, but can never fire here or may not do what was meant.
     package private(set) var warnings: [String] = []
 
     /// - Parameter forgivesFaults: Passes over bad lines as triggerhappy does, for the files in its folder.
@@ -51,7 +65,11 @@ package struct Bindings {
                 case .device(let pattern): scope.devices = pattern == "*" ? [] : [pattern]
                 case .debounce(let span): scope.debounce = span
                 case .chord(let chord, let action): try gathered.add(action, for: chord, in: scope)
-                case .scan(let request, let action): try gathered.add(action, for: request, in: scope)
+                case .scan(let request, let action):
+                    try gathered.add(action, for: request, in: scope)
+                    if let caveat = request.options.caveat {
+                        warnings.append(text.fault(line.number, caveat).description)
+                    }
                 case .trigger(let trigger): try gathered.add(trigger, in: scope)
                 case .neverFires(let cause): warnings.append(text.fault(line.number, cause).description)
                 case .mistake(let cause): skipped.append(text.fault(line.number, cause))

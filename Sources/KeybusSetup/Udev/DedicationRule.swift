@@ -10,6 +10,16 @@ package struct DedicationRule {
         ]
     }
 
+    /// What the rule gives its device.
+    package struct Settings {
+        package var group: String?
+        package var layout: String?
+        package var lines: LineOptions = LineOptions()
+        package var isOptional: Bool = false
+
+        package init() {}
+    }
+
     /// The known nodes that the rule applies to.
     package let nodes: [DeviceIdentity]
     /// What the user should know of an identical device.
@@ -18,36 +28,47 @@ package struct DedicationRule {
     /// One for each name.
     private let conditions: [String]
 
-    /// - Parameter all: Every node, with the device's own.
-    package init(for device: DeviceIdentity, among all: [DeviceIdentity]) {
+    /// - Parameters:
+    ///   - all: Every node, with the device's own.
+    ///   - takesModel: Leaves the serial number and the port out, so that a spare fits too.
+    package init(for device: DeviceIdentity, among all: [DeviceIdentity], takesModel: Bool = false) {
         let siblings = all.filter { Self.isOneDevice($0, device) }
         var names = [device.name] + siblings.map(\.name)
         // A recording has only the node that typed.
         if device.path == nil { names += ([""] + Self.suffixes.prefix(3)).map { Self.stem(of: device.name) + $0 } }
+        // udev takes the blanks off a serial number only where the pattern isn't empty, so one of blanks can't be matched.
+        let serial = takesModel || device.uniq?.trimmed.isEmpty != false ? nil : device.uniq
         let alike = all.filter { other in
             other.vendorAndProduct == device.vendorAndProduct && names.contains(other.name)
-                && (device.uniq == nil || other.uniq == device.uniq)
+                && (serial == nil || other.uniq == serial)
         }
-        let port = alike.count > siblings.count ? Self.port(of: device) : nil
+        let port = !takesModel && alike.count > siblings.count ? Self.port(of: device) : nil
         let covered = alike.filter { port == nil || Self.port(of: $0) == port }
         let twins = covered.filter { $0.name == device.name && ($0.phys == device.phys || !siblings.contains($0)) }
         caveat =
-            if twins.count > 1 {
+            if twins.count > 1, !takesModel {
                 "An identical device is plugged in, and neither a serial number nor a port tells them apart. The rule takes both."
             } else if port != nil {
                 "An identical device is plugged in, and no serial number tells them apart. The rule holds only while this one stays in its port."
             } else { nil }
-        var common = [
-            #"ATTRS{id/vendor}=="\#(device.vendor.hex(4))""#, #"ATTRS{id/product}=="\#(device.product.hex(4))""#,
-        ]
-        if let serial = device.uniq { common.append(#"ATTRS{uniq}=="\#(Self.pattern(for: serial))""#) }
+        var common = [Self.condition(forIDsOf: device)]
+        if let serial { common.append(#"ATTRS{uniq}=="\#(Self.pattern(for: serial))""#) }
         if let port {
             common.append(#"ATTRS{phys}=="\#(Self.pattern(for: port))\#(port == device.phys ? "" : "/input*")""#)
         }
         conditions = Set(names.map(Self.pattern)).sorted().map {
             (common + [#"ATTRS{name}=="\#($0)""#]).joined(separator: ", ")
         }
-        (self.device, nodes) = (device, covered)
+        self.device = device
+        nodes = covered
+    }
+
+    /// The rule for every device with these ids, whatever its name.
+    package init(model: DeviceIdentity, among all: [DeviceIdentity]) {
+        device = model
+        nodes = all.filter { $0.vendorAndProduct == model.vendorAndProduct }
+        caveat = nil
+        conditions = [Self.condition(forIDsOf: model)]
     }
 
     /// The same for the same device, so that a second rule replaces the first.
@@ -56,18 +77,23 @@ package struct DedicationRule {
         return "/etc/udev/rules.d/90-keybus-\(device.vendor.hex(4))-\(device.product.hex(4))-\(hash.hex(8)).rules"
     }
 
-    package func text(group: String?, layout: String?) -> String {
-        let settings = [("DEDICATED", "1"), ("GROUP", group), ("LAYOUT", layout)].compactMap { name, value in
-            value.map { #", ENV{KEYBUS_\#(name)}="\#($0)""# }
-        }
+    package func text(with settings: Settings) -> String {
+        let lineSettings = settings.lines.property
+        let properties = [
+            ("DEDICATED", "1"), ("GROUP", settings.group), ("LAYOUT", settings.layout),
+            ("LINES", lineSettings.isEmpty ? nil : lineSettings), ("OPTIONAL", settings.isOptional ? "1" : nil),
+        ].compactMap { name, value in value.map { #", ENV{KEYBUS_\#(name)}="\#($0)""# } }
+        let subject = device.name.isEmpty ? "every device \(device.vendorAndProduct)" : "'\(device.name.visible)'"
         let lines =
             [
                 // A backslash at the end of a comment may join the next line to it.
-                "# Dedicates '\(device.name.visible)' to keybus. To undo that:",
+                "# Dedicates \(subject) to keybus. To undo that:",
                 "#   sudo rm \(path)",
-                "#   sudo udevadm control --reload && sudo udevadm trigger --subsystem-match=input",
+                // libinput takes a device that it has ignored only when that device is added, and not when it changes.
+                "#   sudo udevadm control --reload",
+                "#   sudo udevadm trigger --action=add --property-match=KEYBUS_DEDICATED=1",
             ] + (caveat.map { ["# " + $0] } ?? [])
-            + conditions.map { #"ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", "# + $0 + settings.joined() }
+            + conditions.map { #"ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", "# + $0 + properties.joined() }
         return lines.map { $0 + "\n" }.joined()
     }
 
@@ -80,6 +106,10 @@ package struct DedicationRule {
     package static func isOneDevice(_ left: DeviceIdentity, _ right: DeviceIdentity) -> Bool {
         left.vendorAndProduct == right.vendorAndProduct && left.uniq == right.uniq && port(of: left) == port(of: right)
             && stem(of: left.name) == stem(of: right.name)
+    }
+
+    private static func condition(forIDsOf device: DeviceIdentity) -> String {
+        #"ATTRS{id/vendor}=="\#(device.vendor.hex(4))", ATTRS{id/product}=="\#(device.product.hex(4))""#
     }
 
     private static func stem(of name: String) -> String {
@@ -100,6 +130,8 @@ package struct DedicationRule {
         var scalars = text.unicodeScalars[...]
         // udev takes these off the end of an attribute.
         while let last = scalars.last, " \t\n\r".unicodeScalars.contains(last) { scalars.removeLast() }
+        // A name of blanks alone keeps them, since udev trims nothing against an empty pattern.
+        guard !scalars.isEmpty else { return String(repeating: " ", count: text.utf8.count) }
         return scalars.map { scalar in
             switch scalar {
             case "*", "?", "[", "$", "%": "[\(scalar)]"

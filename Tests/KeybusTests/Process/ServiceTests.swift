@@ -133,6 +133,42 @@ import Testing
         #expect(try (child.wait(), child.output) == (status, output))
     }
 
+    @Test func aReaderWithACursorFileGoesOnWhereTheLastOneStopped() throws {
+        let recording = try scratch.recording(of: "-f1 @1.3 1 enter 2 enter 3 enter f1 @9999 f1")
+        let service = try Served(["--replay", recording, "--dedicated", "*"])
+        func next() throws -> Child {
+            let child = try service.client("lines", "--count", "1", "--cursor-file", scratch["cursor"])
+            try child.wait()
+            return child
+        }
+        #expect(try (0..<3).map { _ in try next() }.map { $0.output + $0.errors } == ["1\n", "2\n", "3\n"])
+        #expect(try shell("stat -c %a \(scratch["cursor"])") == "600")
+        try service.restart()
+        let child = try next()
+        #expect(child.output == "1\n" && child.errors.ranges(of: "the service was away").count == 1)
+    }
+
+    @Test func aFileThatIsNoCursorIsLeftAsItIs() throws {
+        let (scans, recording) = (try scratch.write("4006381333931\n".utf8), try scratch.recording(of: "1 enter"))
+        let child = try keybus("lines", "--replay", recording, "--cursor-file", scans)
+        #expect(
+            try child.wait() == 2 && child.errors.contains("other than a cursor")
+                && text(of: scans) == "4006381333931\n")
+    }
+
+    @Test func aWriteThatFailsLeavesNoPartOfItsLine() throws {
+        let recording = try scratch.recording(of: String(repeating: "1 2 3 4 5 6 enter ", count: 3))
+        let status = try shell(
+            "prlimit --fsize=17 $KEYBUS lines --replay \(recording) 2>&1 >>\(scratch["scans"]) | cat || echo status $?")
+        #expect(status.hasSuffix("status 3") && text(of: scratch["scans"]) == "123456\n123456\n")
+    }
+
+    @Test func aPrefixWithAnEscapeGetsAWarning() throws {
+        let child = try keybus(
+            "lines", "--replay", scratch.recording(of: "backslash x 0 2 a enter"), "--prefix", "\\x02")
+        #expect(child.output == "a\n" && child.errors.contains("printf"))
+    }
+
     @Test func dbusHasAllThatVarlinkHas() throws {
         let file = try scratch.recording(of: "-f1 @1.5 f13 4 2 enter @2.5 7 7 enter @9999 f1")
         #expect(

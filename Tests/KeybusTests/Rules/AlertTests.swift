@@ -23,6 +23,36 @@ import Testing
         #expect(question.outcome == outcome)
     }
 
+    @Test(arguments: [
+        ("", "4 0 0 6 enter", "open"), ("", "4 0 0 6 tab enter enter @3 enter", "enter 1"),
+        ("", "4 0 0 6 @1.2 enter", "enter 1"),
+        ("", "4 0 0 enter", "enter 1"), ("", "4 @1.1 0 @1.2 0 @1.3 6 enter", "enter 1"),
+        ("", "4 0 0 6 2:enter", "enter 1"),
+        ("", "kp4 kp0 kp0 kp6 kp6 enter @3 enter", "enter 1"), ("", "4 0 0 6 down enter @3 enter", "enter 1"),
+        ("", "+shift left left left left -shift enter", "enter 1"), ("", "4 0 0 6 esc", "escape 0"),
+        (#""devices":["device 1"]"#, "4 0 0 6 enter", "enter 1"), (#""field":"text""#, "4 0 0 6 enter", "enter 1"),
+    ]) func aScanAnswersOnlyAnAlertThatAsksForOne(options: String, script: String, outcome: String) throws {
+        let rig = try Rig()
+        let question = try rig.ask(options, as: .typist)
+        try rig.type(script)
+        #expect(question.outcome == outcome)
+    }
+
+    @Test func aScanThatBeganBeforeTheAlertDoesNotAnswerIt() throws {
+        let rig = try Rig()
+        try rig.type("4 0 0 6")
+        let question = try rig.ask()
+        try rig.type("3 enter")
+        #expect(question.outcome == "open")
+    }
+
+    @Test(arguments: ["unplug", "+3 ~3"]) func aPromptIsClearedWhenItsKeyboardGoes(fault: String) throws {
+        let rig = try Rig()
+        let prompt = try rig.ask(#""field":"secret""#, as: .typist)
+        try rig.play("1 2 | \(fault) | 2:5 2:6 2:enter")
+        #expect(prompt.answers.first?.text?.string == "56")
+    }
+
     @Test func escapeWithNoCancelButtonChoosesNone() throws {
         let rig = try Rig()
         let question = try rig.ask(#""buttons":["OK"]"#)

@@ -17,7 +17,7 @@ import Testing
         try rig.play(before)
         let results = try rig.lines(request)
         try rig.play(script)
-        rig.wait(until: 100 * .second)
+        rig.wait(until: rig.router.now + 100 * .second)
         return results.scans
     }
 
@@ -108,6 +108,123 @@ import Testing
     ])
     func aDeadKeyStaysInItsOwnLine(script: String, expected: [String]) throws {
         #expect(try lines(script, #""gap":0.5"#, layout: "de") == expected)
+    }
+
+    private static let ean = "4 0 0 6 3 8 1 3 3 3 9 3 1"
+    private static let unfinished = "!unfinished"
+
+    @Test(arguments: [
+        // A scan ahead of the silence, a scan behind it, and a person on both sides.
+        ("5 9 0 1 @600 \(ean) enter 7 enter", "", [unfinished, unfinished, "7"]),
+        ("5 9 @600 \(ean) enter 7 enter", "", [unfinished, "7"]),
+        ("5 9 0 1 @600 2 enter", "", [unfinished, unfinished]),
+        ("5 9 0 @600 1 2 enter", "", ["59012"]), ("5 @4 9 @9 0 @60 1 @90 enter", "", ["5901"]),
+        ("5 9 0 1 @3 2 enter", "", ["59012"]), ("5 9 0 1 @600 enter 7 enter", "", [unfinished, "7"]),
+        // What follows the silence can prove itself.
+        ("5 9 0 1 @600 \(ean) enter", #""accept":["gtin"]"#, [unfinished, "4006381333931"]),
+        ("5 9 @600 \(ean) enter", #""accept":["gtin"]"#, [unfinished, "4006381333931"]),
+        ("4 0 0 6 3 8 1 @600 3 3 3 9 3 1 enter", #""accept":["gtin"]"#, [unfinished, unfinished]),
+        ("x 9 0 1 @600 x 2 enter", #""prefix":"x""#, [unfinished, "2"]),
+        ("5 9 0 1 @600 2 3 enter", #""accept":["*"]"#, [unfinished, unfinished]),
+        // A gap ends the line first, unless it is longer than the silence.
+        ("5 9 0 1 @600 2", #""gap":0.5"#, ["5901", "2"]), ("5 9 0 1 @4 2", #""gap":5"#, [unfinished]),
+    ]) func aSilenceBreaksAScanButNotAPersonsLine(script: String, options: String, expected: [String]) throws {
+        #expect(try lines(script + " @999 -f1", options) == expected)
+    }
+
+    @Test func aScannerWithNoSuffixIsNoticedAfterTwoSeconds() throws {
+        let rig = try Rig()
+        let reader = try rig.lines()
+        try rig.type("@1 4 0 0 6")
+        rig.wait(until: 3_060_000)
+        #expect(reader.scans == [])
+        rig.wait(until: 3_070_000)
+        #expect(reader.scans == [Self.unfinished])
+    }
+
+    @Test func aLateReaderNeverGetsTheTailOfAScanThatBrokeOff() throws {
+        #expect(try lines("@600 3 9 3 1 enter 7 enter", before: "4 0 0 6") == ["!begun_earlier", "7"])
+    }
+
+    @Test(arguments: [
+        ("96385074", true), ("036000291452", true), ("4006381333931", true), ("10614141000415", true),
+        ("04252614", true), ("01234531", true), ("01234543", true), ("01234558", true),
+        ("4006381333932", false), ("04252615", false), ("400638133393", false), ("123456789", false),
+        ("0000000a", false),
+    ]) func aRetailCodeNeedsItsCheckDigit(code: String, isRight: Bool) throws {
+        let script = code.map(String.init).joined(separator: " ") + " enter"
+        #expect(try lines(script, #""accept":["gtin"]"#) == [isRight ? code : "!not_accepted"])
+    }
+
+    @Test func thePrefixComesOffFirstAndThenTheIdentifier() throws {
+        let rig = try Rig()
+        let reader = try rig.lines(#""prefix":"x","aim":true,"accept":["[0-9]","ab*"]"#)
+        try rig.type(
+            "x rightbrace +shift e -shift 0 7 enter x a b c enter x rightbrace 1 0 7 enter rightbrace e 0 7 enter")
+        #expect(reader.scans == ["7", "abc", "!not_accepted", "!no_prefix"])
+        #expect(reader.lines.map(\.symbology) == ["]E0", nil])
+    }
+
+    @Test func aCardThatRestsOnItsReaderCountsOnce() throws {
+        let script = "1 enter @1.8 1 enter @2.6 1 enter 2:1 2:enter @3.7 1 enter 2 enter 1 enter"
+        #expect(try lines(script, #""ignoreRepeat":1"#) == ["1", "1", "1", "2", "1"])
+    }
+
+    @Test(arguments: [("", ["a", "!no_prefix"]), (#""prefix":"""#, ["xa", "b"]), (#""end":["enter"]"#, ["a\tb\t"])])
+    func aReadersOptionReplacesTheScannersOwn(options: String, expected: [String]) throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true, lines: "end=tab prefix=x")
+        let reader = try rig.lines(options)
+        try rig.type("3:x 3:a 3:tab 3:b 3:tab 3:enter")
+        #expect(reader.scans == expected)
+    }
+
+    @Test(arguments: ["%k $env{X}", "\"', RUN+=\"x", "~7e ~", "a\\x1d\n\u{2}é", " "])
+    func aScannersSettingsSurviveUdev(text: String) throws {
+        var options = LineOptions()
+        (options.prefix, options.accept, options.map) = (text, [text, "gtin"], [.init(key: "f8", text: text)])
+        (options.aim, options.gap, options.end, options.ignoreRepeat) = (true, 50_000, ["tab", "ctrl+c"], 3 * .second)
+        #expect(try LineOptions(property: options.property) == options)
+        #expect(!options.property.contains(/["'\\$%\n]/))
+    }
+
+    @Test(arguments: [
+        ("--end tab", "Write some of"), ("aim=1", "no setting"), ("end", "no setting"), ("end=tap", "'tab'"),
+        ("prefix=~zz", "two hex digits"), ("prefix=~ff", "no UTF-8"), ("end=none", "Nothing would end"),
+    ]) func aWrongSettingIsNamed(property: String, cause: String) {
+        #expect(
+            #expect(throws: KeybusError.self) { try LineOptions(property: property) }?.description.contains(cause)
+                == true)
+    }
+
+    /// The scanner spells ABc1, with a toggle on each side of the capitals.
+    @Test(arguments: [
+        "capslock a ! c 1 enter", "! a b capslock c 1 enter", "capslock a b !", "capslock +a ~a | @9 | -f1",
+        "! a b capslock c 1 @1.4 enter", "capslock a b 1 2 @9 enter",
+    ]) func aLostToggleOfCapsLockSwapsNoLaterCode(damaged: String) throws {
+        let rig = try Rig()
+        rig.unplug(1)
+        try rig.plug(1, isDedicated: true)
+        try rig.play(damaged + " @20 enter")
+        let reader = try rig.lines()
+        try rig.type("capslock a b capslock c 1 enter capslock a b capslock c 1 enter")
+        #expect(reader.scans == ["ABc1", "ABc1"])
+    }
+
+    @Test func aDedicatedKeyboardKeepsTheCapsLockOfItsLastWholeLine() throws {
+        #expect(try lines("3:capslock @5 3:a 3:enter 3:! 3:enter 3:b 3:enter") == ["A", Self.lost, "B"])
+    }
+
+    @Test(
+        arguments: [
+            ("! 3 enter", "", KeyCode.enter), ("! enter +1", "", .digit1), ("! +enter +1 -enter", "", .digit1),
+            ("enter !", "", nil), ("! -enter", "1", .digit1), ("! enter +shift", "", .enter),
+        ] as [(String, String, KeyCode?)])
+    func theLastLostKeyIsTheLastThatWentDown(script: String, held: String, expected: KeyCode?) throws {
+        var last = LastKey()
+        last.note(try Keystrokes(script).events)
+        last.note(held: KeySet([KeyCode(name: held)].compactMap { $0 }))
+        #expect(last.key == expected)
     }
 
     @Test func theHostsCapsLockIsWarnedOfOnce() throws {

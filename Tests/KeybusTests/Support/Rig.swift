@@ -88,10 +88,14 @@ final class Rig {
         try plug(2)
     }
 
-    func plug(_ number: Int, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .everything) throws {
+    func plug(
+        _ number: Int, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .everything, lines: String = ""
+    ) throws {
         lastID += 1
+        var setup = DeviceInfo.Setup(isDedicated: isDedicated, group: group)
+        setup.lines = try LineOptions(property: lines)
         let device = DeviceInfo(
-            id: lastID, identity: DeviceIdentity(name: "device \(number)"), isDedicated: isDedicated, group: group,
+            id: lastID, identity: DeviceIdentity(name: "device \(number)"), setup: setup,
             codes: codes)
         decoders[number] = try Decoder(
             device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router)

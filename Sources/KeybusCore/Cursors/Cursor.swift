@@ -1,0 +1,84 @@
+/// How far a reader of lines has got.
+package struct ReadingPlace: Equatable, Sendable {
+    /// Names the stream that the reader had.
+    package var stream: UInt64
+    /// How many of the history's entries that stream had read.
+    package var entries: UInt64
+    /// Every line that a silence had ended by this time has been given.
+    package var time: Microseconds
+    /// What shared devices typed after this time has not been given.
+    package var sharedTime: Microseconds
+
+    package init(stream: UInt64, entries: UInt64, time: Microseconds, sharedTime: Microseconds) {
+        self.stream = stream
+        self.entries = entries
+        self.time = time
+        self.sharedTime = sharedTime
+    }
+}
+
+/// A reader's place as the reader holds it: a text of one length that shows nothing, not even a count of keys.
+package struct Cursor: Equatable, Sendable {
+    private static var mark: String { "c1-" }
+    package static var length: Int { mark.utf8.count + 5 * 16 }
+    /// Asks for a stream with cursors that starts now. Its text is empty.
+    package static var now: Cursor { Cursor(words: []) }
+
+    /// Stands for a cursor that has been lost. No service knows it, so it gets the drop `missed`.
+    package static var unknown: Cursor { Cursor(words: [0, 0, 0, 0, 0]) }
+
+    /// A tag, and then the four words of the place.
+    fileprivate let words: [UInt64]
+
+    fileprivate init(words: [UInt64]) { self.words = words }
+
+    /// Nil unless the text is empty or has the form of a cursor.
+    package init?(text: String) {
+        let digits = Array(text.utf8.dropFirst(Self.mark.utf8.count))
+        guard text.isEmpty || (text.utf8.starts(with: Self.mark.utf8) && text.utf8.count == Self.length),
+            digits.allSatisfy({ (0x30...0x39).contains($0) || (0x61...0x66).contains($0) })
+        else { return nil }
+        words = stride(from: 0, to: digits.count, by: 16).compactMap { start in
+            UInt64(String(decoding: digits[start..<start + 16], as: UTF8.self), radix: 16)
+        }
+    }
+
+    package var text: String { words.isEmpty ? "" : Self.mark + words.map { $0.hex(16) }.joined() }
+}
+
+/// Makes cursors that only this process can read, and only for the user who got them.
+///
+/// `Hasher` is SipHash, a keyed function. The tag is the hash of the user and the place. It both proves the cursor to be
+/// genuine, and chooses the masks that hide the place.
+package struct CursorSeal: Sendable {
+    private let secret: [UInt64] = (0..<4).map { _ in UInt64.random(in: 0 ... .max) }
+
+    package init() {}
+
+    package func cursor(for place: ReadingPlace, of user: UInt32) -> Cursor {
+        let plain = [place.stream, place.entries, UInt64(bitPattern: place.time), UInt64(bitPattern: place.sharedTime)]
+        let tag = hash([UInt64(user)] + plain)
+        return Cursor(words: [tag] + masked(plain, tag: tag))
+    }
+
+    /// Nil for the cursor of another user, or of another run of the service.
+    package func place(of cursor: Cursor, for user: UInt32) -> ReadingPlace? {
+        guard let tag = cursor.words.first else { return nil }
+        let plain = masked(Array(cursor.words.dropFirst()), tag: tag)
+        guard hash([UInt64(user)] + plain) == tag else { return nil }
+        return ReadingPlace(
+            stream: plain[0], entries: plain[1], time: Int64(bitPattern: plain[2]),
+            sharedTime: Int64(bitPattern: plain[3]))
+    }
+
+    private func masked(_ words: [UInt64], tag: UInt64) -> [UInt64] {
+        zip(words, UInt64(0)...).map { word, index in word ^ hash([tag, index]) }
+    }
+
+    private func hash(_ words: [UInt64]) -> UInt64 {
+        var hasher = Hasher()
+        hasher.combine(secret)
+        hasher.combine(words)
+        return UInt64(truncatingIfNeeded: hasher.finalize())
+    }
+}

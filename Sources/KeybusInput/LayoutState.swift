@@ -1,0 +1,87 @@
+import CXkbCommon
+import KeybusCore
+
+/// libxkbcommon's state of the modifiers and the layout, whose locks can also be set with no key.
+///
+/// libxkbcommon forbids driving one state both by keys and by masks. So the keys drive one state. Where a lock has been
+/// set from outside, a second state copies the first by masks, with that lock flipped.
+struct LayoutState: ~Copyable {
+    private let keymap: OpaquePointer
+    private var driven: OpaquePointer
+    private let copy: OpaquePointer
+    private var flippedLocks: xkb_mod_mask_t = 0
+    private var held: KeySet = KeySet()
+    private var heldCount: Int = 0
+    private var lockedLayout: xkb_layout_index_t = 0
+    /// For each layout that has been reached, the chords that led there from the first layout.
+    private var ways: [xkb_layout_index_t: [[KeyCode]]] = [0: []]
+
+    init(_ keymap: Keymap) throws(KeybusError) {
+        guard let driven = xkb_state_new(keymap.handle), let copy = xkb_state_new(keymap.handle) else {
+            throw KeybusError(.system, "Out of memory for the layout.")
+        }
+        self.keymap = keymap.handle
+        self.driven = driven
+        self.copy = copy
+    }
+
+    deinit {
+        xkb_state_unref(driven)
+        xkb_state_unref(copy)
+    }
+
+    /// The state to ask for symbols and modifiers.
+    var current: OpaquePointer { flippedLocks == 0 ? driven : copy }
+    var hasKeysDown: Bool { heldCount > 0 }
+    var locks: KeyTranslator.Locks { (xkb_state_serialize_mods(current, XKB_STATE_MODS_LOCKED), lockedLayout) }
+
+    func isDown(_ key: KeyCode) -> Bool { held[key] }
+
+    /// Says whether the state has changed.
+    mutating func move(_ key: KeyCode, isDown: Bool) -> Bool {
+        held[key] = isDown
+        heldCount += isDown ? 1 : -1
+        let changes = xkb_state_update_key(driven, key.xkbCode, isDown ? XKB_KEY_DOWN : XKB_KEY_UP).rawValue
+        guard changes != 0 else { return false }
+        if changes & XKB_STATE_LAYOUT_LOCKED.rawValue != 0 { noteSwitch(by: key) }
+        if flippedLocks != 0 { updateCopy() }
+        return true
+    }
+
+    /// - Parameter modifiers: The keys that stay down. A lock's own key that is still down would undo this at its release.
+    mutating func set(_ locks: KeyTranslator.Locks, keeping modifiers: KeySet) {
+        for key in held.subtracting(modifiers) { _ = move(key, isDown: false) }
+        if locks.layout != lockedLayout { go(to: locks.layout) }
+        flippedLocks = xkb_state_serialize_mods(driven, XKB_STATE_MODS_LOCKED) ^ locks.modifiers
+        updateCopy()
+    }
+
+    private mutating func noteSwitch(by key: KeyCode) {
+        let earlier = exchange(&lockedLayout, with: xkb_state_serialize_layout(driven, XKB_STATE_LAYOUT_LOCKED))
+        guard ways[lockedLayout] == nil, let way = ways[earlier] else { return }
+        ways[lockedLayout] = way + [held.filter { $0 != key } + [key]]
+    }
+
+    /// What a key does depends on the layout, so the state that the keys drive must itself be in the right one.
+    private mutating func go(to layout: xkb_layout_index_t) {
+        guard let way = ways[layout], let fresh = xkb_state_new(keymap) else { return }
+        for chord in way {
+            for key in chord { xkb_state_update_key(fresh, key.xkbCode, XKB_KEY_DOWN) }
+            for key in chord.reversed() { xkb_state_update_key(fresh, key.xkbCode, XKB_KEY_UP) }
+        }
+        for key in held { xkb_state_update_key(fresh, key.xkbCode, XKB_KEY_DOWN) }
+        xkb_state_unref(exchange(&driven, with: fresh))
+        lockedLayout = xkb_state_serialize_layout(driven, XKB_STATE_LAYOUT_LOCKED)
+    }
+
+    private func updateCopy() {
+        func mods(_ component: xkb_state_component) -> xkb_mod_mask_t { xkb_state_serialize_mods(driven, component) }
+        func layout(_ component: xkb_state_component) -> xkb_layout_index_t {
+            xkb_state_serialize_layout(driven, component)
+        }
+        xkb_state_update_mask(
+            copy, mods(XKB_STATE_MODS_DEPRESSED), mods(XKB_STATE_MODS_LATCHED),
+            mods(XKB_STATE_MODS_LOCKED) ^ flippedLocks,
+            layout(XKB_STATE_LAYOUT_DEPRESSED), layout(XKB_STATE_LAYOUT_LATCHED), layout(XKB_STATE_LAYOUT_LOCKED))
+    }
+}

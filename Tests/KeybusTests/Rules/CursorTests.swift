@@ -1,0 +1,171 @@
+import KeybusAPI
+import KeybusCore
+import KeybusInput
+import Testing
+
+/// Device 3 is a dedicated scanner of group till, and devices 1 and 2 are shared.
+@Suite struct CursorTests {
+    private let rig: Rig
+
+    init() throws {
+        rig = try Rig()
+        try rig.plug(3, isDedicated: true, group: .till)
+    }
+
+    private func scan(_ script: String) throws {
+        try rig.type(
+            script.split(separator: " ").map { $0.hasPrefix("@") ? String($0) : "3:" + $0 }.joined(separator: " "))
+    }
+
+    private func reader(after cursor: String = "", _ options: String = "", as client: Client = .cashier) throws
+        -> Rig.Subscriber
+    {
+        try rig.lines(#""after":"\#(cursor)""# + (options.isEmpty ? "" : "," + options), as: client)
+    }
+
+    @Test func aReaderGoesOnWhereItStoppedEvenInTheMiddleOfAScan() throws {
+        let first = try reader()
+        try scan("1 enter 2 2")
+        let cursor = try first.leave()
+        try scan("2 enter 3 enter 4")
+        let second = try reader(after: cursor)
+        try scan("4 enter")
+        #expect((first.scans, second.scans) == (["1"], ["222", "3", "44"]))
+        #expect(second.replies.allSatisfy { $0.cursor != nil })
+    }
+
+    @Test func theLinesAreReadWithTheNewCallsOptions() throws {
+        let first = try reader()
+        try scan("x 1 enter")
+        let cursor = try first.leave()
+        try scan("x 1 enter x 2 enter 3 enter")
+        #expect(try reader(after: cursor, #""prefix":"x","ignoreRepeat":5"#).scans == ["2", "!no_prefix"])
+    }
+
+    @Test func aCursorWorksOnlyForItsUserAndItsService() throws {
+        let cursor = try reader().leave()
+        try scan("1 enter")
+        #expect(try reader(after: cursor, as: .typist).scans == ["!missed"])
+        #expect(try CursorTests().reader(after: cursor).scans == ["!missed"])
+        #expect(try reader(after: cursor.dropLast() + (cursor.last == "0" ? "1" : "0")).scans == ["!missed"])
+        #expect(#expect(throws: KeybusError.self) { try reader(after: "7") }?.code == .invalidArgument)
+        #expect(try reader(after: cursor).scans == ["1"])
+    }
+
+    @Test func aCursorShowsNoCount() throws {
+        let first = try reader()
+        try scan("1 enter 1 enter")
+        let texts = first.replies.compactMap { $0.cursor?.text }
+        #expect(Set(texts.map(\.count)).count == 1 && zip(texts[1], texts[2]).count { $0 != $1 } > 60)
+    }
+
+    @Test func whatIsTooLongAgoIsMissedAndTheRestIsGiven() throws {
+        let (other, cursor) = (try reader(), try reader().leave())
+        try scan("1 enter @50 2 enter @70 3 enter")
+        let late = try reader(after: cursor)
+        #expect(late.scans == ["!missed", "2", "3"] && other.scans.count == 3)
+        #expect(try reader(after: #require(late.replies[1].cursor?.text)).scans == ["2", "3"])
+    }
+
+    @Test func nothingIsKeptOnceEveryReaderHasBeenAwayForAMinute() throws {
+        let cursor = try reader().leave()
+        try scan("@60 1 enter @62 2 enter")
+        #expect(rig.router.timeline.nextDeadline == nil)
+        #expect(try reader(after: cursor).scans == ["!missed"])
+    }
+
+    @Test func aQuietHourIsNoLossEvenWithACardAtRest() throws {
+        let first = try reader(after: "", #""ignoreRepeat":100"#)
+        try scan((0..<100).map { "@\(1 + 30 * $0) 7 enter" }.joined(separator: " "))
+        let second = try reader(after: first.leave(), #""ignoreRepeat":100"#)
+        try scan("7 enter 8 enter")
+        #expect((first.scans, second.scans) == (["7"], ["8"]))
+    }
+
+    @Test(arguments: [
+        ("a", "", Client.typist, true), ("a", #""devices":["device 3"]"#, .typist, false), ("a", "", .cashier, false),
+        ("f5 +ctrl r -ctrl", "", .typist, false), ("pause | a | resume", "", .typist, false),
+        ("back | a | front", "", .typist, false),
+    ]) func sharedTypingIsMissedOnlyWhereItCouldHaveBeenSeen(
+        script: String, options: String, client: Client, isMissed: Bool
+    ) throws {
+        let cursor = try reader(after: "", options, as: client).leave()
+        try rig.play(script)
+        #expect(try reader(after: cursor, options, as: client).scans.contains("!missed") == isMissed)
+    }
+
+    @Test func whatAGrabHidIsNeverGiven() throws {
+        let cursor = try reader().leave()
+        let prompt = try rig.ask(#""field":"secret","devices":["device 3"]"#, as: .root)
+        try scan("1 2 3 4 enter")
+        try scan("@3 5 enter")
+        #expect(prompt.answers.first?.text?.string == "1234")
+        let scans = try reader(after: cursor).scans
+        #expect(scans == ["!grabbed", "5"])
+    }
+
+    @Test func thereIsRoomFor256CodesInAltCodeMode() throws {
+        let cursor = try reader().leave()
+        let frames = try Keystrokes(String(repeating: "+alt kp0 kp5 kp5 -alt ", count: 13) + "enter").events
+        for _ in 0..<256 { for event in frames { rig.decoders[3]?.accept(event) } }
+        #expect(try reader(after: cursor).scans == Array(repeating: "7777777777777", count: 256))
+        for _ in 0..<100 { for event in frames { rig.decoders[3]?.accept(event) } }
+        let scans = try reader(after: cursor).scans
+        #expect(scans.first == "!missed" && Set(scans.dropFirst(2)) == ["7777777777777"])
+    }
+
+    /// A reader that leaves and comes back at random, and forgets some replies, must get what one that stays gets.
+    @Test(arguments: ["", #""gap":0.1"#, #""end":["tab"],"ignoreRepeat":0.5"#])
+    func comingBackIsTheSameAsStaying(options: String) throws {
+        let keymap = try Keymap(Layout("de"))
+        var total = 0
+        for seed in UInt64(0)..<25 {
+            var random = SeededGenerator(state: seed)
+            let rig = try Rig(keymap: keymap)
+            try rig.plug(3, isDedicated: true, group: .till)
+            try rig.plug(4, isDedicated: true, group: .till)
+            func open(after cursor: String) throws -> Rig.Subscriber {
+                try rig.lines(#""after":"\#(cursor)""# + (options.isEmpty ? "" : "," + options), as: .cashier)
+            }
+            let witness = try rig.lines(options, as: .cashier)
+            var (reader, cursor, got) = (Optional(try open(after: "")), "", [String]())
+            for _ in 0..<150 {
+                let device = random.pick([3, 3, 3, 4])
+                switch random.below(24) {
+                case 0, 1:
+                    guard let leaving = reader.take() else {
+                        reader = try open(after: cursor)
+                        continue
+                    }
+                    let kept = leaving.replies.prefix(max(1, leaving.replies.count - random.below(3)))
+                    (cursor, leaving.stream) = (try #require(kept.last?.cursor?.text), nil)
+                    got += kept.compactMap(\.item.scan)
+                case 2: rig.wait(until: rig.router.now + random.pick([150, 600, 2500]) * .millisecond)
+                case 3 where random.below(3) == 0:
+                    rig.unplug(device)
+                    try rig.plug(device, isDedicated: true, group: .till)
+                case 4 where random.below(3) == 0: try rig.type("\(device):1 \(device):!")
+                default:
+                    try rig.type(
+                        "\(device):" + random.pick(["1", "1", "2", "e", "equal", "backspace", "enter", "enter", "tab"]))
+                }
+            }
+            let last = try reader ?? open(after: cursor)
+            rig.wait(until: rig.router.now + 3 * .second)
+            // A drop that shares its place with a line may be repeated, so drops are compared by their presence.
+            let all = got + last.scans
+            #expect(all.filter { !$0.hasPrefix("!") } == witness.lines.map(\.text), "seed \(seed)")
+            #expect(Set(all) == Set(witness.scans), "seed \(seed)")
+            total += witness.lines.count
+        }
+        #expect(total > 150)
+    }
+}
+
+extension Rig.Subscriber {
+    /// Ends the stream, and gives its last cursor.
+    func leave() throws -> String {
+        stream = nil
+        return try #require(replies.last?.cursor?.text)
+    }
+}
