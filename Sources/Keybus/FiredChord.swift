@@ -2,7 +2,7 @@ import KeybusCore
 
 /// A chord that has fired, with when and where.
 public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
-    /// The chord, as it was asked for.
+    /// The chord, as it was asked for. For `*`, it is the chord that was pressed.
     public let chord: Chord
     /// The device that fired it.
     public let deviceID: Device.ID
@@ -10,6 +10,8 @@ public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
     public let time: Duration
     /// True for an `:up` that stands in for a release that could not be had.
     public let isSynthetic: Bool
+    /// True where a switch's chord fires for how the switch stands at the start.
+    public var isInitial: Bool = false
 
     /// Creates one, as a test would. Each parameter sets the property of its name.
     public init(_ chord: Chord, deviceID: Device.ID = 1, time: Duration = .zero, isSynthetic: Bool = false) {
@@ -18,9 +20,11 @@ public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
 
     /// - Parameter chords: Those that were asked for.
     init(_ fired: Fired, among chords: [Chord]) {
+        let pressed = fired.isOfWildcard ? try? Chord(fired.chord) : nil
         self.init(
-            chords[fired.index], deviceID: fired.device, time: .microseconds(fired.time), isSynthetic: fired.isSynthetic
-        )
+            pressed ?? chords[fired.index], deviceID: fired.device, time: .microseconds(fired.time),
+            isSynthetic: fired.isSynthetic)
+        isInitial = fired.isInitial
     }
 
     /// The chord in the form that `Chord` reads.

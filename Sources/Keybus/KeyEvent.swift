@@ -35,6 +35,8 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
         public static let `switch`: Kind = Kind(base: .switch)
         /// A dial has turned.
         public static let turn: Kind = Kind(base: .turn)
+        /// A scan code has come with no key.
+        public static let scan: Kind = Kind(base: .scan)
 
         /// The kind's name on the bus, such as `down`.
         public var description: String { base.name.description }
@@ -77,7 +79,7 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
     /// What the layout makes of a `down` or a `repeat`.
     public var text: String? { base.text.isEmpty ? nil : base.text.description }
     /// The `MSC_SCAN` value that came with the key.
-    public var scanCode: UInt32? { base.scan == 0 ? nil : base.scan }
+    public var scanCode: UInt32? { base.scan == 0 && base.kind != .scan ? nil : base.scan }
     /// True for an `up` that stands in for a release that could not be had.
     public var isSynthetic: Bool { base.isSynthetic }
     /// With `lost`, how many events are missing, where that is known.

@@ -22,10 +22,20 @@ extension Keyboard {
     public func events(
         keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [], controls: Bool
     ) -> KeyboardSequence<KeyEvent> {
+        events(keys: keys, chords: chords, kinds: kinds, devices: devices, controls: controls, scanCodes: false)
+    }
+
+    /// Subscribes to events, and with `scanCodes` to each scan code that comes with no key too. Those count as typing.
+    public func events(
+        keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [],
+        controls: Bool = false,
+        scanCodes: Bool
+    ) -> KeyboardSequence<KeyEvent> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             var filter = EventFilter(devices: devices)
             filter.kinds = kinds.map(\.base)
             filter.wantsAllControls = controls
+            filter.wantsScanCodes = scanCodes
             for chord in keys.map({ Chord($0) }) + chords { try filter.add(key: chord.description) }
             let reader = Relay(to: channel) { reply in
                 if let (event, device) = reply.item.event { channel.send(.element(KeyEvent(event, info: device))) }

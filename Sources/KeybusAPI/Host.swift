@@ -21,7 +21,8 @@ package protocol Host: Backend {
     func pause() -> Ticket
 
     /// Why a stream with this filter would be refused now, if it would.
-    func denial(of filter: EventFilter) -> Denial?
+    /// - Parameter user: Whom to judge in place of the host's own client.
+    func denial(of filter: EventFilter, for user: Client?) -> Denial?
     func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError)
     func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo]
     func findSkippedNodes(matching patterns: [String]) -> [NodeReport]

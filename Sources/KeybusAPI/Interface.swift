@@ -10,7 +10,8 @@ package enum Interface: String, CaseIterable {
         [
             Subscribe.self, WatchChords.self, WatchLines.self, ListDevices.self, PresentAlert.self, DismissAlert.self,
             WatchAlerts.self, Pause.self, GetStatus.self,
-            FindDevices.self, ListSkippedNodes.self, WatchBindings.self, SubscribeToTyping.self, SubscribeToMask.self,
+            FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self, SubscribeToTyping.self,
+            SubscribeToMask.self,
             CatchUp.self,
         ]
     }

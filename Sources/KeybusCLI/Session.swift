@@ -41,7 +41,9 @@ final class Session: Consumer {
         }
         let skipped = try backend.skippedNodes(matching: patterns)
         let nodes = skipped.filter {
-            !patterns.isEmpty && ($0.reason != .noKeys || $0.identity.matches(patterns.filter { $0.hasPrefix("/") }))
+            !patterns.isEmpty
+                && (![.noKeys, .absoluteAxes].contains($0.reason)
+                    || $0.identity.matches(patterns.filter { $0.hasPrefix("/") }))
         }
         guard try backend.devices(matching: patterns, controls: controls).isEmpty else {
             if source != .direct { for node in nodes where node.reason.isFault { warn(node.sentence) } }

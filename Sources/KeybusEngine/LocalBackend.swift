@@ -22,8 +22,11 @@ package final class LocalBackend: Host {
     package func subscribe(_ filter: EventFilter, debounce: Microseconds?, to outlet: Outlet) throws(KeybusError)
         -> Ticket
     {
-        guard let debounce else { return try add(Stage(filter, for: client, router: router, outlet: outlet)) }
-        return try add(DebounceStage(debounce, through: filter, for: client, router: router, outlet: outlet))
+        let keys = KeySet(filter.chords.flatMap { $0.heldKeys + [$0.key] })
+        guard let debouncer = debounce.flatMap({ Debouncer(keys: keys, span: $0) }) else {
+            return try add(Stage(filter, for: client, router: router, outlet: outlet))
+        }
+        return try add(DebounceStage(debouncer, through: filter, for: client, router: router, outlet: outlet))
     }
 
     package func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet)
@@ -72,8 +75,8 @@ package final class LocalBackend: Host {
 
     // MARK: Questions
 
-    package func denial(of filter: EventFilter) -> Denial? {
-        router.policy.denial(of: filter, for: client, among: router.devices)
+    package func denial(of filter: EventFilter, for user: Client?) -> Denial? {
+        router.policy.denial(of: filter, for: user ?? client, among: router.devices)
     }
 
     package func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError) {

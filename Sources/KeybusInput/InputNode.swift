@@ -78,6 +78,17 @@ package struct InputNode {
         return (identity, KeySet(codes))
     }
 
+    /// Whether it has a stick, a hat or an encoder that reports a position. A touch screen and a tablet are none of these.
+    package var hasAbsoluteControls: Bool {
+        func bits(_ name: String) -> UInt64 {
+            sysfsPath.flatMap { Files.text(at: "\($0)/device/\(name)") }?.split(separator: " ").last.flatMap {
+                UInt64($0, radix: 16)
+            } ?? 0
+        }
+        // ABS_X to ABS_HAT3Y, and the properties of a pointer, of a touch screen and of an accelerometer.
+        return bits("capabilities/abs") & 0xFF_FFFF != 0 && bits("properties") & 0x43 == 0
+    }
+
     package var identity: DeviceIdentity { description?.identity ?? DeviceIdentity(name: "", path: path) }
 
     /// `event3`.

@@ -71,6 +71,9 @@ package final class Keymap {
     package var modifierKeys: KeySet { survey.modifiers }
     package var lockLEDs: Modifiers { survey.lockLEDs }
 
+    package func possibleRole(of key: KeyCode) -> Modifiers { survey.possibleRole(of: key) }
+    package func steadyRole(of key: KeyCode) -> Modifiers { survey.steadyRole(of: key) }
+
     package func flags(ofHeld key: KeyCode) -> Modifiers {
         key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord))
     }

@@ -14,6 +14,7 @@ struct KeymapSurvey {
     private(set) var hasDeadKeys: Bool = false
     private(set) var mayStartSequences: Bool = false
     private var steadyRoles: [KeyCode: Modifiers] = [:]
+    private var possibleRoles: [KeyCode: Modifiers] = [:]
 
     init(_ keymap: OpaquePointer) {
         for key in KeyCode.all where xkb_keymap_num_layouts_for_key(keymap, key.xkbCode) > 0 {
@@ -26,7 +27,9 @@ struct KeymapSurvey {
             }
             let roles = (0..<xkb_keymap_num_layouts(keymap)).map { Self.role(of: key, in: $0, of: keymap) }
             guard roles.contains(where: { !$0.isEmpty }) else { continue }
-            (modifiers[key], steadyRoles[key]) = (true, roles.reduce(roles[0]) { $0.intersection($1) })
+            modifiers[key] = true
+            steadyRoles[key] = roles.reduce(roles[0]) { $0.intersection($1) }
+            possibleRoles[key] = Modifiers(roles)
         }
         guard let state = xkb_state_new(keymap) else { return }
         defer { xkb_state_unref(state) }
@@ -43,6 +46,8 @@ struct KeymapSurvey {
 
     /// The modifier that the key is in every layout.
     func steadyRole(of key: KeyCode) -> Modifiers { steadyRoles[key] ?? [] }
+    /// The modifiers that the key is in some layout.
+    func possibleRole(of key: KeyCode) -> Modifiers { possibleRoles[key] ?? [] }
 
     private mutating func note(_ symbol: xkb_keysym_t, on key: KeyCode) {
         // By number, since not every version of the library names the last dead key.

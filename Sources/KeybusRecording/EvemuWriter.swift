@@ -3,6 +3,7 @@ import KeybusCore
 extension InputEvent {
     /// The frame that the decoder would turn back into this key event.
     package static func frame(for event: Event, at time: Microseconds) -> [InputEvent] {
+        guard event.kind != .scan else { return [InputEvent(time: time, scan: event.scan), .frameEnd(at: time)] }
         guard event.kind.isKey else {
             return [
                 InputEvent(time: time, type: event.key.eventType, code: event.key.eventCode, value: event.value),
@@ -45,7 +46,7 @@ package struct EvemuWriter {
         {
             return ""
         }
-        guard event.kind.isKey || event.kind.hasValue || event.kind == .lost else {
+        guard !event.kind.isNotice || event.kind == .lost else {
             return isReady && !devices.isEmpty ? header() : ""
         }
         // Times count from the first event, as evemu's do. They never run back, or evemu-play would stall.

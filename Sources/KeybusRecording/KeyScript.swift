@@ -17,7 +17,7 @@ package enum KeyScript {
                 text += writer.text(for: event, device: nil)
                 continue
             }
-            guard chord.gesture == .down else {
+            guard chord.gesture == .down, !chord.isWildcard else {
                 throw KeybusError(
                     .invalidArgument, "A script presses keys, and '\(word)' is a gesture. Write its presses.")
             }

@@ -89,4 +89,28 @@ extension Client {
     }
 }
 
+extension KnownGroups {
+    /// What a new process of that user would be, with the groups that its account has now.
+    package func client(ofUser name: String) -> Client? {
+        guard let account = (getpwnam(name) ?? UInt32(name).flatMap { getpwuid($0) })?.pointee else { return nil }
+        let uid = account.pw_uid
+        var groups = [UInt32](repeating: 0, count: 65_536)
+        var count = Int32(groups.count)
+        guard getgrouplist(account.pw_name, account.pw_gid, &groups, &count) >= 0 else { return nil }
+        groups.removeLast(groups.count - Int(count))
+        // A unit can give its process groups that the account lacks.
+        if uid == geteuid() { groups += Self.ownGroups }
+        var client = Client(
+            pid: 0, uid: uid, groups: groups, command: "",
+            seesAllTyping: uid == 0 || typing.map(groups.contains) == true)
+        client.userName = String(cString: account.pw_name)
+        return client
+    }
+
+    private static var ownGroups: [UInt32] {
+        var groups = [UInt32](repeating: 0, count: Int(max(0, getgroups(0, nil))))
+        return getgroups(Int32(groups.count), &groups) < 0 ? [] : groups
+    }
+}
+
 package func userID(named name: String) -> UInt32? { getpwnam(name)?.pointee.pw_uid }

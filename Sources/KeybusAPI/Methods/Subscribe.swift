@@ -16,12 +16,17 @@ package struct Subscribe: StreamCall {
             Parameter(
                 Field("kinds", "?[]Kind", "Only these of down, up and repeat. The other kinds always pass"),
                 read: readKinds, write: { $0.kinds.isEmpty ? nil : $0.kinds.map(\.name.description).json }),
-            .devices(\.devices), controls,
+            .devices(\.devices), controls, scanCodes,
         ]
     }
 
     static var controls: Parameter<EventFilter> {
         Parameter("controls", "?bool", \.wantsAllControls, "Also every button, switch and dial")
+    }
+
+    static var scanCodes: Parameter<EventFilter> {
+        Parameter(
+            "scanCodes", "?bool", \.wantsScanCodes, "Also each scan code that comes with no key, as the kind scan")
     }
 
     package let options: EventFilter

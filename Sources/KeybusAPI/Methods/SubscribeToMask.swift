@@ -6,7 +6,9 @@ package struct SubscribeToMask: StreamCall {
     package static var name: String { "SubscribeToMask" }
     package static var summary: String { "Streams as Subscribe does, for a program that masks typing." }
     package static var defaults: EventFilter { EventFilter() }
-    package static var parameters: [Parameter<EventFilter>] { [.devices(\.devices), Subscribe.controls] }
+    package static var parameters: [Parameter<EventFilter>] {
+        [.devices(\.devices), Subscribe.controls, Subscribe.scanCodes]
+    }
     package static var busForms: [BusForm] { [] }
     package static var spellsKeysPlainly: Bool { false }
 

@@ -74,10 +74,12 @@ package struct WatchBindings: StreamCall {
 }
 
 extension WatchBindings.Watch {
-    /// What the watch needs, chord by chord, since the others go on if one is refused.
-    package var needs: [(chord: Int?, filter: EventFilter)] {
+    /// What would be refused, chord by chord, since the others go on.
+    package func refusals(_ denial: (EventFilter) -> Denial?) -> [Obstacle] {
         let whole = filter
-        return whole.needsTyping ? [(nil, whole)] : whole.needsByChord
+        return (whole.needsTyping ? [(nil, whole)] : whole.needsByChord).compactMap { chord, filter in
+            denial(filter).map { Obstacle(.refused, chord: chord, message: $0.message) }
+        }
     }
 
     fileprivate init(_ json: JSON) throws(Refusal) {
@@ -124,14 +126,12 @@ extension WatchBindings.Watch {
         }
     }
 
-    fileprivate func obstacles(on host: any Host) -> [Obstacle] {
+    func obstacles(on host: any Host, for user: Client? = nil) -> [Obstacle] {
         let patterns = filter.devices
         guard patterns.isEmpty || !host.findDevices(matching: patterns, controls: true).isEmpty else {
             let message = "No device matches \(patterns.joined(separator: " or ")), so this waits for one."
             return [Obstacle(.noDevice, message: message + " 'keybus list --controls' names the devices.")]
         }
-        return needs.compactMap { chord, filter in
-            host.denial(of: filter).map { Obstacle(.refused, chord: chord, message: $0.message) }
-        }
+        return refusals { host.denial(of: $0, for: user) }
     }
 }

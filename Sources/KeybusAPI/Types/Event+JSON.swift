@@ -23,6 +23,10 @@ extension Event {
             pen.put(number: UInt64(device))
         }
         if kind.isKey { putKeyFields(&pen) } else if kind.hasValue { putValueFields(&pen) }
+        if kind == .scan {
+            pen.put(",\"scan\":")
+            pen.put(number: UInt64(scan))
+        }
         if count != 0 {
             pen.put(",\"count\":")
             pen.put(number: UInt64(count))
@@ -77,7 +81,7 @@ extension Event {
             "key": hasKey ? key.description : nil, "code": hasKey ? key.eventCode : nil,
             "usage": isKey ? key.usage : nil,
             "flags": isKey ? flags.rawValue : nil, "modifiers": isKey ? flags.names : nil,
-            "text": text.isEmpty ? nil : text.description, "scan": scan == 0 ? nil : scan,
+            "text": text.isEmpty ? nil : text.description, "scan": scan == 0 && kind != .scan ? nil : scan,
             "synthetic": isSynthetic ? true : nil, "value": kind.hasValue ? value : nil,
             "initial": isInitial ? true : nil, "count": count == 0 ? nil : count, "info": info,
         ])

@@ -28,7 +28,7 @@ extension Declaration {
                     Field("code", "?int"),
                     Field("usage", "?int", "The USB HID keyboard usage, or 0 where the key has none"),
                     Field("flags", "?int"), Field("modifiers", "?[]string"), Field("text", "?string"),
-                    Field("scan", "?int"),
+                    Field("scan", "?int", "The scan code that came with the key, or by itself"),
                     Field("synthetic", "?bool", "True on an up that stands in for a release that could not be had"),
                     Field("info", "?Device", "With attached and detached"),
                     Field("count", "?int", "With lost, how many events are missing, where that is known"),
@@ -41,6 +41,9 @@ extension Declaration {
                     Field("chord", "string", "The chord as it was written"), Field("time", "int"),
                     Field("device", "int"),
                     Field("synthetic", "?bool", "True on an :up that stands in for a release that could not be had"),
+                    Field(
+                        "initial", "?bool", "True where a switch's chord fires for how the switch stands at the start"),
+                    Field("wildcard", "?bool", "True where it is * that fires. The chord then names what was pressed"),
                 ]),
         ]
     }
@@ -92,7 +95,10 @@ extension DeviceInfo: JSONValue {
 
 extension Fired {
     package var json: JSON {
-        JSON(["chord": chord, "time": time, "device": device, "synthetic": isSynthetic ? true : nil])
+        JSON([
+            "chord": chord, "time": time, "device": device, "synthetic": isSynthetic ? true : nil,
+            "initial": isInitial ? true : nil, "wildcard": isOfWildcard ? true : nil,
+        ])
     }
 
     /// Appends the same as `json`, and allocates nothing.
@@ -108,6 +114,8 @@ extension Fired {
             pen.put(",\"device\":")
             pen.put(number: UInt64(device))
             if isSynthetic { pen.put(",\"synthetic\":true") }
+            if isInitial { pen.put(",\"initial\":true") }
+            if isOfWildcard { pen.put(",\"wildcard\":true") }
             pen.put(0x7D)
             buffer.commit(pen.position - start)
         }
@@ -115,9 +123,12 @@ extension Fired {
 
     init(json: JSON, of request: ChordRequest) throws(Refusal) {
         let chord: String = try json.required("chord")
-        guard let index = request.index(of: chord) else { throw .invalidParameter("chord") }
+        let isOfWildcard = json["wildcard"] == .bool(true)
+        guard let index = request.index(of: isOfWildcard ? "*" : chord) else { throw .invalidParameter("chord") }
         try self.init(
             chord, index: index, time: json.required("time"), device: json.required("device"),
             isSynthetic: json.optional("synthetic") ?? false)
+        isInitial = json["initial"] == .bool(true)
+        self.isOfWildcard = isOfWildcard
     }
 }

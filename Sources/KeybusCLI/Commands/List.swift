@@ -29,7 +29,7 @@ extension Command {
                 shown.isEmpty
                 ? ""
                 : (devices.isEmpty ? "" : "\n") + "Skipped or at fault:\n"
-                    + shown.map { "  \($0.sentence.visible)\n" }.joined()
+                    + shown.map { "  \($0.sentence.visible.hanging(at: 4, within: Output().columns))\n" }.joined()
             _ = try Output.print(deviceTable(devices) + reasons)
         }
         if source == .direct { try NodeReport.requireAccess(devices: devices, skipped: skipped) }

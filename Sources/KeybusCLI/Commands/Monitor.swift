@@ -27,7 +27,9 @@ struct Monitor {
         name: "kind", value: "KIND", completion: .words(["down", "up", "repeat"]), repeats: true,
         help: "Only these key events: down, up or repeat")
     static let count: Option = Option(name: "count", value: "N", help: "Stop after this many key events")
-    static let options: [Option] = [.json, raw, key, kind, .controls, count]
+    static let scanCodes: Option = Option(
+        name: "scan-codes", help: "Show scan codes in hex, also those that come with no key")
+    static let options: [Option] = [.json, raw, key, kind, .controls, scanCodes, count]
 
     let session: Session
     let filter: EventFilter
@@ -40,6 +42,7 @@ struct Monitor {
         }
         var filter = EventFilter(devices: arguments.values(.device))
         filter.wantsAllControls = arguments.has(.controls)
+        filter.wantsScanCodes = arguments.has(Self.scanCodes)
         for text in arguments.values(Self.key) { try filter.add(key: text) }
         for name in arguments.values(Self.kind) {
             guard let kind = EventKind(name: name.lowercased()), kind.isKey else {
@@ -47,7 +50,9 @@ struct Monitor {
             }
             filter.kinds.append(kind)
         }
-        (self.filter, limit, session) = (filter, try arguments.count(Self.count), try Session())
+        self.filter = filter
+        limit = try arguments.count(Self.count)
+        session = try Session()
         let buffer = session.output.buffer
         if arguments.has(Self.raw) {
             guard !session.output.isTerminal else {
@@ -62,7 +67,9 @@ struct Monitor {
                 buffer.append(0x0A)
             }
         } else {
-            var table = EventTable(usesColor: session.output.usesColor)
+            var table = EventTable(
+                usesColor: session.output.usesColor, showsScanCodes: filter.wantsScanCodes,
+                columns: session.output.columns)
             format = { buffer.append(table.lines(for: $0, device: $1)) }
         }
     }
@@ -76,12 +83,7 @@ struct Monitor {
             Subscribe(filter), on: backend, expectsTyping: filter.keys.isEmpty && filter.chords.isEmpty)
     }
 
-    /// Someone who presses a pedal and sees nothing should learn why.
-    func mentionControls(of backend: any Backend) {
-        guard !wantsControls, let node = try? backend.skippedNodes(matching: filter.devices).first(where: \.hasControls)
-        else { return }
-        warn(node.sentence)
-    }
+    func mentionControls(of backend: any Backend) { backend.mentionControls(missedBy: filter) }
 
     /// - Parameter observer: Sees each event that is printed.
     func writer(observer: @escaping StreamWriter.Format) -> StreamWriter {
@@ -93,5 +95,15 @@ struct Monitor {
 
     private func writer(format: @escaping StreamWriter.Format) -> StreamWriter {
         StreamWriter(session: session, output: session.output, count: limit, format: format)
+    }
+}
+
+extension Backend {
+    /// Someone who presses a pedal and sees nothing should learn why.
+    func mentionControls(missedBy filter: EventFilter) {
+        guard filter.controls.isEmpty,
+            let node = try? skippedNodes(matching: filter.devices).first(where: \.hasControls)
+        else { return }
+        warn(node.sentence)
     }
 }

@@ -28,9 +28,22 @@ extension Command {
         var evemu = EvemuWriter(masksTyping: !arguments.has(showKeycodes), listsControls: arguments.has(.controls))
         var filter = EventFilter(devices: arguments.values(.device))
         filter.wantsAllControls = arguments.has(.controls)
-        let writer = StreamWriter(session: session, output: output) {
-            output.buffer.append(evemu.text(for: $0, device: $1))
+        filter.wantsScanCodes = arguments.has(showKeycodes)
+        var mentionsMask = !arguments.has(showKeycodes)
+        let writer = StreamWriter(session: session, output: output) { event, device in
+            output.buffer.append(evemu.text(for: event, device: device))
+            // Someone who records in order to find out what a key sends would otherwise get an A.
+            guard event.kind == .down, event.key == .unknown || event.key.nameBytes == nil,
+                !Clearance.plainMember.allows(event),
+                exchange(&mentionsMask, with: false)
+            else { return }
+            warn(
+                "An unknown key may be typing, so it is masked as KEY_A. --show-keycodes keeps it, with its scan code.")
         }
+        if !source.isReplay, try backend.devices(matching: filter.devices).isEmpty {
+            backend.mentionControls(missedBy: filter)
+        }
+        defer { if source.isReplay, !writer.hasWrittenKey { backend.mentionControls(missedBy: filter) } }
         return try writer.run(SubscribeToMask(filter), on: backend, expectsTyping: true) {
             output.buffer.append(evemu.header())
             session.flush(output)

@@ -59,7 +59,7 @@ private final class Typist {
             } else if event.kind == .detached {
                 wait(until: drainedAt)
                 keyboards[event.device] = nil
-            } else if event.kind.isKey || event.kind.hasValue {
+            } else if !event.kind.isNotice {
                 wait(until: readyAt)
                 // No new key goes down once we have been told to stop.
                 if event.kind == .up || !(Signals.isStopping || session.isOver) { try send(event) }

@@ -1,10 +1,14 @@
 import KeybusAPI
 import KeybusCore
 import KeybusSetup
+import KeybusSystem
 
 extension Command {
     private static let check: Option = Option(
         name: "check", help: "Only read the files, and say all that is wrong with them")
+
+    private static let user: Option = Option(
+        name: "user", value: "NAME", help: "With --check, fail if the service would refuse a binding to this user")
 
     static let runBindings: Command = Command(
         name: "run", summary: "Run commands for chords and scans",
@@ -14,7 +18,7 @@ extension Command {
             + "too. Commands run one at a time, in order, so end a long one with &. They get KEYBUS_CHORD, KEYBUS_TEXT, KEYBUS_SYMBOLOGY, "
             + "KEYBUS_DEVICE and KEYBUS_VALUE. SIGHUP reads the files again.",
         operands: Operands(synopsis: "FILE...", completion: .file),
-        options: [check] + Option.sourceOptions.filter { $0 != .device }
+        options: [check, user] + Option.sourceOptions.filter { $0 != .device }
     ) { arguments throws(KeybusError) in
         func read() throws(KeybusError) -> Bindings {
             let bindings = try Bindings(paths: arguments.operands)
@@ -28,8 +32,20 @@ extension Command {
             }
             return bindings
         }
+        let judged = try arguments.value(user).map { name throws(KeybusError) in
+            guard arguments.has(check) else {
+                throw usageError("--user goes with --check. To run as that user, use sudo -u.")
+            }
+            guard let client = KnownGroups().client(ofUser: name) else {
+                throw usageError("There is no user '\(name)'. Correct --user.")
+            }
+            return client
+        }
         let bindings = try read()
-        guard !arguments.has(check) else { return bindings.skippedFaults.isEmpty ? .done : .usage }
+        guard !arguments.has(check) else {
+            let isRefused = try BindingsCheck(bindings: bindings, user: judged).findsRefusal(arguments)
+            return bindings.skippedFaults.isEmpty && !(isRefused && judged != nil) ? .done : .usage
+        }
         let session = try Session()
         let source = try Source(arguments)
         // With nothing to listen for, nothing would play a recording to its end.

@@ -9,9 +9,10 @@ extension Command {
     static let wait: Command = Command(
         name: "wait", summary: "Wait for a chord or a gesture",
         details:
-            "It prints the first chord that fires, as it was written. ctrl+t fires at the key's down, with exactly those modifiers, and "
-            + "ctrl+meta when just those are held. A key takes the suffix :up, :double, :repeat or a time such as :2s, a switch :on or :off, "
-            + "and a dial :plus or :minus. Beside power:2s or power:double, power fires only once the press is known to be neither.",
+            "It prints the first chord that fires, as it was written. ctrl+t fires at the key's down with exactly those modifiers, any+t "
+            + "with any, and ctrl+meta when just those are held. A key takes the suffix :down, :up, :tap, :cancel, :double, :repeat, "
+            + ":every=0.1s, :2s or :2s:up. A switch takes :on or :off, also with :initial, and a dial :plus or :minus. If you give both "
+            + "power and power:2s, a short press fires power at its release. '*' prints whichever chord is pressed.",
         operands: Operands(synopsis: "CHORD...", completion: .key),
         options: [follow, inFront, .debounce, .timeout, .json.saying("Print chord, time and device as JSON")]
             + Option.sourceOptions

@@ -1,6 +1,7 @@
 import KeybusAPI
 import KeybusCore
 import KeybusSetup
+import KeybusSystem
 
 /// The stream of one reading of the bindings. It turns what the stream brings into jobs.
 final class BindingStream: Reader {
@@ -32,6 +33,8 @@ final class BindingStream: Reader {
     private var handledUntil: [Source: Microseconds] = [:]
     private var cursors: [Bindings.Section.Reading: Cursor] = [:]
     private var latestCursor: Cursor = .now
+    /// The chords that were in force before the reload, and the time of that. Their switches' states are no news.
+    private var inherited: (chords: Set<Chord>, time: Microseconds) = ([], .min)
     private var lastLoss: Microseconds?
 
     /// - Parameter isSuccessor: Holds all items back until `takeOver`.
@@ -60,6 +63,7 @@ final class BindingStream: Reader {
     func takeOver(from earlier: BindingStream?) {
         earlier?.stream?.drain()
         handledUntil = earlier.map { $0.latest.merging($0.handledUntil, uniquingKeysWith: max) } ?? [:]
+        inherited = (Set(earlier?.bindings.chords ?? []), monotonicNow())
         earlier?.close()
         for reply in early.take() ?? [] { receive(reply) }
     }
@@ -107,11 +111,13 @@ final class BindingStream: Reader {
     private func run(_ binding: (chord: Chord, actions: [Bindings.Action]), for fired: Fired) {
         guard isNew(at: fired.time, on: fired.device, in: .presses) else { return }
         let chord = binding.chord
+        guard !fired.isInitial || fired.time > inherited.time || !inherited.chords.contains(chord) else { return }
         let family = Job.Family(of: chord, device: fired.device)
         let isOwed = chord.isPlainUp && started.remove(family) != nil
         let value: Int32 = chord.gesture == .minus ? -1 : chord.gesture == .up || chord.gesture == .off ? 0 : 1
         for action in binding.actions {
             var job = Job(action, device: devices[fired.device]?.identity.name ?? "", value: value)
+            if fired.isOfWildcard { job.variables["KEYBUS_CHORD"] = fired.chord }
             job.family = family
             job.isOwed = isOwed
             if runner.add(job), chord.startsSomething { started.insert(family) }

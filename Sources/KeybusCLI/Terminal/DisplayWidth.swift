@@ -50,13 +50,21 @@ extension StringProtocol {
         }
         return lines
     }
+
+    /// The text for a place that far into a terminal's line, with what doesn't fit there on further lines below it.
+    func hanging(at indent: Int, within columns: Int?) -> String {
+        guard let columns, indent + displayWidth > columns, columns - indent >= 16 else { return String(self) }
+        return wrapped(to: columns - indent).joined(separator: "\n" + "".filled(to: indent))
+    }
 }
 
-/// Aligns rows of cells.
+/// Aligns rows of cells, for standard output.
 func table(_ rows: [[String]], indent: String = "") -> String {
+    let columns = Output().columns
     let rows = rows.map { $0.map(\.visible) }
     let widths = (0..<(rows.first?.count ?? 0)).map { column in rows.map { $0[column].displayWidth }.max() ?? 0 }
     return rows.map { row in
-        indent + zip(row.dropLast(), widths).map { $0.filled(to: $1 + 2) }.joined() + (row.last ?? "") + "\n"
+        let start = indent + zip(row.dropLast(), widths).map { $0.filled(to: $1 + 2) }.joined()
+        return start + (row.last ?? "").hanging(at: start.displayWidth, within: columns) + "\n"
     }.joined()
 }

@@ -2,11 +2,17 @@ import KeybusCore
 
 /// The monitor's aligned table.
 struct EventTable {
-    let usesColor: Bool
+    private let usesColor: Bool
+    private let showsScanCodes: Bool
+    private let columns: Int?
     /// Set by the first event, since a recording's clock may count from 1970.
     private var timeWidth: Int?
 
-    init(usesColor: Bool) { self.usesColor = usesColor }
+    init(usesColor: Bool, showsScanCodes: Bool, columns: Int?) {
+        self.usesColor = usesColor
+        self.showsScanCodes = showsScanCodes
+        self.columns = columns
+    }
 
     mutating func lines(for event: Event, device: DeviceInfo?) -> String {
         let time = event.time.timestampText
@@ -14,12 +20,16 @@ struct EventTable {
         if timeWidth == nil {
             timeWidth = max(11, time.count + 1)
             header =
-                paint(row("TIME", "DEV", "EVENT".filled(to: 8), keyColumns("CODE", "KEY", "TEXT", "MODIFIERS")), "1")
+                paint(
+                    row(
+                        "TIME", "DEV", "EVENT".filled(to: 8),
+                        keyColumns("CODE", scan: "SCAN", "KEY", "TEXT", "MODIFIERS")), "1")
                 + "\n"
         }
         let kind = paint(event.kind.name.description.filled(to: 8), Self.color(of: event))
-        return header
-            + row(time, event.device == 0 ? "" : String(event.device), kind, detail(of: event, device: device)) + "\n"
+        var detail = detail(of: event, device: device)
+        if device != nil { detail = detail.hanging(at: (timeWidth ?? 0) + 17, within: columns) }
+        return header + row(time, event.device == 0 ? "" : String(event.device), kind, detail) + "\n"
     }
 
     private func row(_ time: String, _ device: String, _ kind: String, _ detail: String) -> String {
@@ -28,8 +38,14 @@ struct EventTable {
         return String(line[...(line.lastIndex { $0 != " " } ?? line.startIndex)])
     }
 
-    private func keyColumns(_ code: String, _ key: String, _ text: String, _ modifiers: String) -> String {
-        code.padded(to: 4, before: " ") + "  " + (key + " ").filled(to: 22) + (text + " ").filled(to: 8) + modifiers
+    private func keyColumns(_ code: String, scan: String = "", _ key: String, _ text: String, _ modifiers: String)
+        -> String
+    {
+        let middle =
+            showsScanCodes
+            ? (scan + " ").filled(to: 9) + (key + " ").filled(to: 19) + (text + " ").filled(to: 7)
+            : (key + " ").filled(to: 22) + (text + " ").filled(to: 8)
+        return code.padded(to: 4, before: " ") + "  " + middle + modifiers
     }
 
     private func detail(of event: Event, device: DeviceInfo?) -> String {
@@ -40,8 +56,10 @@ struct EventTable {
             let notes = [modifiers, event.isSynthetic ? "(synthetic)" : ""].filter { !$0.isEmpty }.joined(
                 separator: " ")
             return keyColumns(
-                String(event.key.rawValue), event.key.description, text.isEmpty ? "" : "\"\(text)\"", notes)
+                String(event.key.rawValue), scan: event.scan == 0 ? "" : event.scan.hex(2), event.key.description,
+                text.isEmpty ? "" : "\"\(text)\"", notes)
         }
+        if event.kind == .scan { return keyColumns("", scan: event.scan.hex(2), "(no key)", "", "") }
         if event.kind.hasValue {
             let value =
                 event.kind == .turn

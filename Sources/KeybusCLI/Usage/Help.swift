@@ -13,7 +13,7 @@ enum Help {
         (
             "Keys",
             "KEY is an evdev name in any case, with or without KEY_ (esc, F13, KEY_1), a code in hex (0x1d2), or a control (btn_side, "
-                + "sw_lid, rel_dial). CHORD is ctrl+alt+t: that physical key with exactly those of ctrl, alt, shift and meta."
+                + "sw_lid, rel_dial). CHORD is ctrl+alt+t: that physical key with exactly those of ctrl, alt, shift and meta. any+t is that key under any modifiers."
         ),
         (
             "Access",

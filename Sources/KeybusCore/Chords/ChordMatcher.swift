@@ -1,42 +1,95 @@
-/// Finds chords and their gestures in a stream. A press costs the same however many chords there are on other keys.
-package struct ChordMatcher {
-    private static var usualDebounce: Microseconds { 15 * .millisecond }
-    /// A file can claim any number of steps for one turn.
-    private static var mostSteps: Int { 1024 }
+/// A chord that fires, by its index in the request.
+package struct Firing {
+    package let index: Int
+    package let time: Microseconds
+    package let device: UInt32
+    package var isSynthetic: Bool = false
+    /// True where a switch's chord fires for how the switch stands at the start.
+    package var isInitial: Bool = false
+}
 
-    private let byKey: [KeyCode: [ChordFamily]]
-    private let ofModifiers: [ChordFamily]
-    private var debouncer: Debouncer
+/// Finds chords and their gestures in a stream whose bounce has been taken out.
+///
+/// A press costs the same however many chords there are on other keys, and allocates nothing.
+package struct ChordMatcher {
+    package typealias Emit = (Firing) -> Void
+
+    /// A file can claim any number of steps for one turn, and any length for one press.
+    private static var mostAtOnce: Int { 1024 }
+
+    private let families: [ChordFamily]
+    /// For each key, where its families lie in `families`.
+    private let rangeOfKey: [Range<Int>]
+    /// The families of modifiers alone.
+    private let rangeOfModifiers: Range<Int>
+    private let needsHeldKeys: Bool
     private var presses: [ChordPress] = []
-    private var held: [DeviceKey] = []
+    private var held: [(key: DeviceKey, modifiers: Modifiers)] = []
     private var switches: [DeviceKey: Int32] = [:]
     /// The devices that have modifiers of their own.
     private var dedicated: Set<UInt32> = []
 
     package init(_ request: ChordRequest) {
-        let families = ChordFamily.families(of: request)
-        byKey = Dictionary(grouping: families.filter { !$0.base.isModifiersOnly }, by: \.base.key)
-        ofModifiers = families.filter(\.base.isModifiersOnly)
-        let bouncing = families.filter { $0.isTimed || request.options.debounce != nil }.flatMap {
-            $0.base.isModifiersOnly ? KeyCode.all.filter(\.mayBeModifier) : $0.base.heldKeys + [$0.base.key]
+        let groups = Dictionary(grouping: ChordFamily.families(of: request)) {
+            $0.base.isModifiersOnly ? 0 : Int($0.base.key.rawValue)
         }
-        debouncer = Debouncer(keys: KeySet(bouncing), span: request.options.debounce ?? Self.usualDebounce)
+        var families: [ChordFamily] = []
+        rangeOfKey = (0..<KeyCode.limit).map { code in
+            let start = families.count
+            families += groups[code] ?? []
+            return start..<families.count
+        }
+        self.families = families
+        rangeOfModifiers = rangeOfKey[0]
+        needsHeldKeys = families.contains { $0.base.isModifiersOnly || !$0.base.heldKeys.isEmpty }
+        presses.reserveCapacity(8)
+        held.reserveCapacity(needsHeldKeys ? 16 : 0)
     }
 
-    package var deadline: Microseconds? { debouncer.deadline ?? nextDeadline?.time }
+    package var deadline: Microseconds? { presses.isEmpty ? nil : nextDeadline?.time }
 
-    package mutating func receive(_ event: Event, device: DeviceInfo?) -> [Fired] {
-        if event.kind == .attached, device?.isDedicated == true { dedicated.insert(event.device) }
-        var fired: [Fired] = []
-        for event in debouncer.receive(event) { match(event, fired: &fired) }
-        return fired
+    /// Takes a key, a control, or the stand-in for a key that the client may not see.
+    package mutating func receive(key event: Event, emit: Emit) {
+        // A synthetic event carries the time at which it was noticed, and frames from before that may be yet to come.
+        if !presses.isEmpty, !event.isSynthetic, !event.isInitial { advance(to: event.time, emit: emit) }
+        switch event.kind {
+        case .down: press(event, emit: emit)
+        case .up: if needsHeldKeys || !presses.isEmpty { release(event, emit: emit) }
+        case .repeat:
+            for index in presses.indices where presses[index].isHeld && presses[index].key == DeviceKey(of: event) {
+                presses[index].noteRepeat(at: event.time, emit: emit)
+            }
+        case .switch: flip(event, emit: emit)
+        case .turn: turn(event, emit: emit)
+        default: break
+        }
     }
 
-    package mutating func advance(to time: Microseconds) -> [Fired] {
-        var fired: [Fired] = []
-        for event in debouncer.advance(to: time) { match(event, fired: &fired) }
-        passDeadlines(to: min(time, debouncer.waitingSince ?? time), fired: &fired)
-        return fired
+    package mutating func receive(notice event: Event, device: DeviceInfo?) {
+        switch event.kind {
+        case .attached: if device?.isDedicated == true { dedicated.insert(event.device) }
+        case .detached:
+            dedicated.remove(event.device)
+            switches = switches.filter { $0.key.device != event.device }
+        case .lost:
+            for index in presses.indices where event.isLoss(on: presses[index].key.device) {
+                presses[index].noteLoss(at: event.time)
+            }
+            presses.removeAll { $0.state == .over }
+        // A switch may have moved unseen while another user was in front.
+        case .foreground: switches = [:]
+        default: break
+        }
+    }
+
+    package mutating func advance(to time: Microseconds, emit: Emit) {
+        var count = 0
+        while let next = nextDeadline, next.time <= time {
+            presses[next.index].reachDeadline(emit: emit)
+            count += 1
+            if count >= Self.mostAtOnce { presses[next.index].skipPulses(until: time) }
+        }
+        presses.removeAll { $0.state == .over }
     }
 
     private var nextDeadline: (index: Int, time: Microseconds)? {
@@ -47,86 +100,105 @@ package struct ChordMatcher {
         return next
     }
 
-    private mutating func passDeadlines(to time: Microseconds, fired: inout [Fired]) {
-        while let next = nextDeadline, next.time <= time { presses[next.index].reachDeadline(fired: &fired) }
+    private mutating func press(_ down: Event, emit: Emit) {
+        for index in presses.indices {
+            if !down.isHidden { presses[index].note(visible: down) }
+            guard sharesModifiers(presses[index].key.device, down.device),
+                !down.isHidden || presses[index].family.countsHiddenKeys
+            else { continue }
+            presses[index].noteOtherKey(at: down.time, emit: emit)
+        }
+        guard !down.isHidden else { return }
+        for index in range(of: down.key) where matches(families[index], down) {
+            start(families[index], by: down, emit: emit)
+        }
+        guard needsHeldKeys else { return }
+        // Caps Lock, or a Shift under Ctrl and Meta, must not start those two again.
+        for index in rangeOfModifiers
+        where !down.ownModifiers.isDisjoint(with: families[index].base.modifiers) && matches(families[index], down) {
+            start(families[index], by: down, emit: emit)
+        }
+        held.append((DeviceKey(of: down), down.ownModifiers))
+    }
+
+    private mutating func start(_ family: ChordFamily, by down: Event, emit: Emit) {
+        if family.needsOnlyDown {
+            if let index = family.index(of: .down) { emit(Firing(index: index, time: down.time, device: down.device)) }
+            if let index = family.index(of: .plain) { emit(Firing(index: index, time: down.time, device: down.device)) }
+        } else if let index = presses.firstIndex(where: { $0.family === family && !$0.isHeld && $0.mayBeTap }) {
+            presses[index].pressAgain(down, emit: emit)
+        } else if !family.base.isModifiersOnly
+            || !presses.contains(where: {
+                $0.family === family && $0.isHeld && sharesModifiers($0.key.device, down.device)
+            })
+        {
+            presses.append(ChordPress(family, down: down, emit: emit))
+        }
+    }
+
+    private mutating func release(_ up: Event, emit: Emit) {
+        held.removeAll { $0.key == DeviceKey(of: up) }
+        for index in presses.indices where presses[index].isHeld {
+            let press = presses[index]
+            let lacksModifier =
+                sharesModifiers(press.key.device, up.device) && !up.flags.isSuperset(of: press.family.base.modifiers)
+            if lacksKey(press, after: up) || (lacksModifier && press.family.endsWithModifiers) {
+                presses[index].release(up, emit: emit)
+            } else if lacksModifier {
+                presses[index].loseModifier(up, emit: emit)
+            }
+        }
         presses.removeAll { $0.state == .over }
     }
 
-    private mutating func match(_ event: Event, fired: inout [Fired]) {
-        // The others carry the time at which they were noticed, and frames from before that may be yet to come.
-        if event.kind.isKey || event.kind.hasValue, !event.isSynthetic, !event.isInitial {
-            passDeadlines(to: event.time, fired: &fired)
-        }
-        switch event.kind {
-        case .down: press(event, fired: &fired)
-        case .repeat:
-            for index in presses.indices where presses[index].isHeld && presses[index].key == DeviceKey(of: event) {
-                presses[index].noteRepeat(at: event.time, fired: &fired)
-            }
-        case .up:
-            held.removeAll { $0 == DeviceKey(of: event) }
-            for index in presses.indices where ends(presses[index], event) {
-                presses[index].release(event, fired: &fired)
-            }
-        case .switch, .turn: move(event, fired: &fired)
-        case .lost:
-            for index in presses.indices where event.isLoss(on: presses[index].key.device) { presses[index].noteLoss() }
-        case .detached:
-            dedicated.remove(event.device)
-            switches = switches.filter { $0.key.device != event.device }
-        // A switch may have moved unseen while another user was in front.
-        case .foreground: switches = [:]
-        default: break
-        }
-        presses.removeAll { $0.state == .over }
-    }
-
-    private mutating func press(_ down: Event, fired: inout [Fired]) {
-        for index in presses.indices { presses[index].note(other: down) }
-        for family in families(matching: down) {
-            if let index = presses.firstIndex(where: { $0.family.base == family.base && !$0.isHeld && $0.mayBeTap }) {
-                presses[index].pressAgain(down, fired: &fired)
-            } else if !family.base.isModifiersOnly
-                || !presses.contains(where: { $0.family.base == family.base && $0.isHeld })
-            {
-                presses.append(ChordPress(family, down: down, fired: &fired))
-            }
-        }
-        held.append(DeviceKey(of: down))
-    }
-
-    private mutating func move(_ event: Event, fired: inout [Fired]) {
-        var (gesture, count) = (
-            event.value > 0 ? Chord.Gesture.plus : .minus, min(Int(event.value.magnitude), Self.mostSteps)
-        )
-        if event.kind == .switch {
-            // The state that follows a loss may show a change that was lost.
-            let earlier = switches.updateValue(event.value, forKey: DeviceKey(of: event))
-            let hasChanged = earlier.map { $0 != event.value } ?? !event.isInitial
-            (gesture, count) = (event.value != 0 ? .on : .off, hasChanged ? 1 : 0)
-        }
-        for text in families(matching: event).compactMap({ $0.texts[gesture] }) {
-            fired += repeatElement(
-                Fired(text.name, index: text.index, time: event.time, device: event.device), count: count)
-        }
-    }
-
-    private func families(matching event: Event) -> [ChordFamily] {
-        ((byKey[event.key] ?? []) + ofModifiers).filter { family in
-            // A lid closes whatever is held.
-            (event.kind == .switch && family.base == Chord(event.key))
-                || family.base.matches(down: event.key, flags: event.flags) && family.base.heldKeys.allSatisfy(isHeld)
-        }
-    }
-
-    private func isHeld(_ key: KeyCode) -> Bool { held.contains { $0.key == key } }
-
-    private func ends(_ press: ChordPress, _ up: Event) -> Bool {
-        guard press.isHeld else { return false }
+    private func lacksKey(_ press: ChordPress, after up: Event) -> Bool {
         let base = press.family.base
-        if press.key == DeviceKey(of: up) || (base.heldKeys.contains(up.key) && !isHeld(up.key)) { return true }
-        let sharesModifiers =
-            press.key.device == up.device || dedicated.isDisjoint(with: [press.key.device, up.device])
-        return press.family.endsWithModifiers && sharesModifiers && !up.flags.isSuperset(of: base.modifiers)
+        guard base.isModifiersOnly else {
+            return press.key == DeviceKey(of: up) || (base.heldKeys.contains(up.key) && !isHeld(up.key))
+        }
+        // Either Ctrl keeps `ctrl` held. But the press must end with the last key whose release this client will see.
+        return !held.contains {
+            sharesModifiers($0.key.device, press.key.device) && !$0.modifiers.isDisjoint(with: base.modifiers)
+        }
+    }
+
+    private mutating func flip(_ event: Event, emit: Emit) {
+        // The state that follows a loss may show a change that was lost.
+        let earlier = switches.updateValue(event.value, forKey: DeviceKey(of: event))
+        guard earlier != event.value else { return }
+        let isInitial = event.isInitial && earlier == nil
+        let gesture: Chord.Gesture.Kind = event.value != 0 ? .on : .off
+        // A lid closes whatever is held.
+        for family in families[range(of: event.key)] where family.base == Chord(event.key) || matches(family, event) {
+            if !isInitial, let index = family.index(of: gesture) {
+                emit(Firing(index: index, time: event.time, device: event.device))
+            }
+            guard let index = family.index(of: gesture, initially: true) else { continue }
+            emit(Firing(index: index, time: event.time, device: event.device, isInitial: isInitial))
+        }
+    }
+
+    private func turn(_ event: Event, emit: Emit) {
+        for family in families[range(of: event.key)] where matches(family, event) {
+            guard let index = family.index(of: event.value > 0 ? .plus : .minus) else { continue }
+            for _ in 0..<min(Int(event.value.magnitude), Self.mostAtOnce) {
+                emit(Firing(index: index, time: event.time, device: event.device))
+            }
+        }
+    }
+
+    private func range(of key: KeyCode) -> Range<Int> {
+        Int(key.rawValue) < rangeOfKey.count ? rangeOfKey[Int(key.rawValue)] : 0..<0
+    }
+
+    private func matches(_ family: ChordFamily, _ event: Event) -> Bool {
+        family.base.matches(down: event.key, flags: event.flags)
+            && (!needsHeldKeys || family.base.heldKeys.allSatisfy(isHeld))
+    }
+
+    private func isHeld(_ key: KeyCode) -> Bool { held.contains { $0.key.key == key } }
+
+    private func sharesModifiers(_ left: UInt32, _ right: UInt32) -> Bool {
+        left == right || dedicated.isEmpty || !(dedicated.contains(left) || dedicated.contains(right))
     }
 }

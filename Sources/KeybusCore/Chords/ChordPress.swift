@@ -1,10 +1,11 @@
 /// One press of a family's keys, from its down until nothing more can come of it.
 struct ChordPress {
+    /// What is known of the plain chord, the long presses and the double, which exclude each other.
     enum State: Equatable {
         /// It may yet turn out short, long or the first of two.
-        case undecided(since: Microseconds)
+        case undecided
         /// That many long presses have fired.
-        case long(since: Microseconds, fired: Int)
+        case long(fired: Int)
         /// Only its release is left.
         case decided
         /// Released, and a second down would be a double.
@@ -13,94 +14,180 @@ struct ChordPress {
     }
 
     private static var doubleInterval: Microseconds { 300 * .millisecond }
+    private static var longestTap: Microseconds { 300 * .millisecond }
+    private static var firstPulseDelay: Microseconds { 400 * .millisecond }
 
     let family: ChordFamily
     private(set) var key: DeviceKey
     private(set) var state: State = .decided
     /// Ctrl+C and then Ctrl+V is no double tap of Ctrl, and no long press of it.
     private(set) var mayBeTap: Bool = true
+    private var since: Microseconds
+    /// True while every key of the chord is down.
+    private var isWhole: Bool = true
+    /// False after a loss, across which nobody knows how long a key was held.
+    private var isTimeKnown: Bool = true
+    private var hasOtherKey: Bool = false
+    /// It was held for long enough to fire at its release, so it is no short press.
+    private var wasLong: Bool = false
+    /// Every pulse up to this time has fired.
+    private var pulsedUntil: Microseconds
     /// Something has fired, which its `:up` must stop.
     private var hasStarted: Bool = false
 
-    init(_ family: ChordFamily, down: Event, fired: inout [Fired]) {
-        (self.family, key) = (family, DeviceKey(of: down))
-        if family.isTimed { state = .undecided(since: down.time) } else { fire(.down, at: down.time, into: &fired) }
-        fire(.repeat, at: down.time, into: &fired)
+    init(_ family: ChordFamily, down: Event, emit: ChordMatcher.Emit) {
+        self.family = family
+        key = DeviceKey(of: down)
+        since = down.time
+        pulsedUntil = down.time
+        if family.isTimed { state = .undecided }
+        start(with: family.isTimed ? nil : .plain, emit)
     }
 
     var isHeld: Bool { if case .tapped = state { false } else { state != .over } }
 
     var deadline: Microseconds? {
-        switch state {
-        case .undecided where isInShortcut, .long where isInShortcut: nil
-        case .undecided(let since): family.holds.first.map { since + $0.span }
-        case .long(let since, let fired): family.holds.dropFirst(fired).first.map { since + $0.span }
-        case .tapped(let until): until
-        case .decided, .over: nil
-        }
+        guard let pulse = nextPulse else { return decisionDeadline }
+        return min(pulse, decisionDeadline ?? pulse)
     }
 
-    private var isInShortcut: Bool { family.base.isModifiersOnly && !mayBeTap }
+    // MARK: Keys
 
-    mutating func note(other down: Event) {
+    mutating func pressAgain(_ down: Event, emit: ChordMatcher.Emit) {
+        key = DeviceKey(of: down)
+        state = .decided
+        since = down.time
+        pulsedUntil = down.time
+        isWhole = true
+        hasOtherKey = false
+        start(with: .double, emit)
+    }
+
+    /// Takes the down of another key that the client may see.
+    mutating func note(visible down: Event) {
         let base = family.base
-        let addsModifier = base.isModifiersOnly && !down.flags.intersection(.chord).isSubset(of: base.modifiers)
+        let addsModifier =
+            base.isModifiersOnly && !base.allowsAnyModifiers
+            && !down.flags.intersection(.chord).isSubset(of: base.modifiers)
         if key.key.mayBeModifier, !down.key.mayBeModifier || addsModifier { mayBeTap = false }
     }
 
-    mutating func reachDeadline(fired: inout [Fired]) {
+    mutating func noteOtherKey(at time: Microseconds, emit: ChordMatcher.Emit) {
+        guard isWhole, !exchange(&hasOtherKey, with: true) else { return }
+        fire(family.index(of: .cancel), at: time, emit)
+    }
+
+    mutating func noteRepeat(at time: Microseconds, emit: ChordMatcher.Emit) { begin(.repeat, at: time, emit) }
+
+    /// One of its modifiers is up, but its key is still down.
+    mutating func loseModifier(_ up: Event, emit: ChordMatcher.Emit) {
+        guard exchange(&isWhole, with: false), isTimeKnown, !up.isSynthetic else { return }
+        if !hasOtherKey, up.time - since <= Self.longestTap { fire(family.index(of: .tap), at: up.time, emit) }
+        guard let index = holdUp(at: up.time) else { return }
+        fire(index, at: up.time, emit)
+        wasLong = true
+    }
+
+    mutating func release(_ up: Event, emit: ChordMatcher.Emit) {
+        if isWhole, holdUp(at: up.time) != nil { wasLong = true }
+        if exchange(&state, with: .over) == .undecided, !up.isSynthetic, !wasLong {
+            if family.index(of: .double) != nil, mayBeTap {
+                state = .tapped(until: up.time + Self.doubleInterval)
+            } else {
+                begin(.plain, at: up.time, emit)
+            }
+        }
+        loseModifier(up, emit: emit)
+        // Beside the plain chord, an up only stops what has started. By itself it stands for every real release.
+        guard hasStarted || (family.index(of: .plain) == nil && !up.isSynthetic) else { return }
+        stop(at: up.time, isSynthetic: up.isSynthetic, emit)
+    }
+
+    mutating func noteLoss(at time: Microseconds) {
+        state = isHeld ? .decided : .over
+        isTimeKnown = false
+        skipPulses(until: time)
+    }
+
+    // MARK: Time
+
+    mutating func reachDeadline(emit: ChordMatcher.Emit) {
         guard let time = deadline else { return }
+        guard time == decisionDeadline else { return pulse(at: time, emit) }
         switch state {
-        case .undecided(let since): fireHold(0, since: since, at: time, into: &fired)
-        case .long(let since, let count): fireHold(count, since: since, at: time, into: &fired)
+        case .undecided: fireHold(0, at: time, emit)
+        case .long(let count): fireHold(count, at: time, emit)
         case .tapped:
-            if fire(.down, at: time, into: &fired) { fire(.up, at: time, into: &fired) }
+            begin(.plain, at: time, emit)
+            if hasStarted { stop(at: time, isSynthetic: false, emit) }
             state = .over
         case .decided, .over: break
         }
     }
 
-    mutating func pressAgain(_ down: Event, fired: inout [Fired]) {
-        (key, state) = (DeviceKey(of: down), .decided)
-        fire(.double, at: down.time, into: &fired)
-        fire(.repeat, at: down.time, into: &fired)
+    mutating func skipPulses(until time: Microseconds) { pulsedUntil = max(pulsedUntil, time) }
+
+    private var isInShortcut: Bool { family.base.isModifiersOnly && !mayBeTap }
+
+    /// The longest of the releases after a long press that has been reached by then.
+    private func holdUp(at time: Microseconds) -> Int? {
+        isInShortcut ? nil : family.holdUps.last { since + $0.span <= time }?.index
     }
 
-    mutating func noteRepeat(at time: Microseconds, fired: inout [Fired]) { fire(.repeat, at: time, into: &fired) }
-
-    mutating func release(_ up: Event, fired: inout [Fired]) {
-        let (earlier, hasPlain) = (exchange(&state, with: .over), family.texts[.down] != nil)
-        guard !up.isSynthetic else {
-            if hasPlain, hasStarted { fire(.up, at: up.time, isSynthetic: true, into: &fired) }
-            return
+    private var decisionDeadline: Microseconds? {
+        switch state {
+        case .undecided where isInShortcut, .long where isInShortcut: nil
+        case .undecided: family.holds.first.map { since + $0.span }
+        case .long(let fired): fired < family.holds.count ? since + family.holds[fired].span : nil
+        case .tapped(let until): until
+        case .decided, .over: nil
         }
-        if case .undecided = earlier {
-            if family.texts[.double] != nil, mayBeTap {
-                state = .tapped(until: up.time + Self.doubleInterval)
-            } else {
-                fire(.down, at: up.time, into: &fired)
-            }
+    }
+
+    private var nextPulse: Microseconds? { isWhole ? family.pulses.lazy.map { nextPulse(every: $0.span) }.min() : nil }
+
+    private func nextPulse(every pace: Microseconds) -> Microseconds {
+        let first = since + Self.firstPulseDelay
+        return pulsedUntil < first ? first : first + ((pulsedUntil - first) / pace + 1) * pace
+    }
+
+    private mutating func pulse(at time: Microseconds, _ emit: ChordMatcher.Emit) {
+        for pulse in family.pulses where nextPulse(every: pulse.span) == time { fire(pulse.index, at: time, emit) }
+        pulsedUntil = time
+    }
+
+    // MARK: Firing
+
+    /// Fires all that belongs to the moment of the down.
+    private mutating func start(with decision: Chord.Gesture.Kind?, _ emit: ChordMatcher.Emit) {
+        begin(.down, at: since, emit)
+        if let decision { begin(decision, at: since, emit) }
+        begin(.repeat, at: since, emit)
+        for pulse in family.pulses {
+            fire(pulse.index, at: since, emit)
+            hasStarted = true
         }
-        // The plain chord's up comes after it, however long that waits.
-        if !hasPlain || (state == .over && hasStarted) { fire(.up, at: up.time, into: &fired) }
     }
 
-    /// Nobody knows how long a key was held across a loss, or whether it was tapped again.
-    mutating func noteLoss() { state = isHeld ? .decided : .over }
-
-    private mutating func fireHold(_ index: Int, since: Microseconds, at time: Microseconds, into fired: inout [Fired])
-    {
-        fired.append(
-            Fired(family.holds[index].text.name, index: family.holds[index].text.index, time: time, device: key.device))
-        (state, hasStarted) = (.long(since: since, fired: index + 1), true)
+    private mutating func fireHold(_ number: Int, at time: Microseconds, _ emit: ChordMatcher.Emit) {
+        fire(family.holds[number].index, at: time, emit)
+        state = .long(fired: number + 1)
+        hasStarted = true
     }
 
-    @discardableResult private mutating func fire(
-        _ gesture: Chord.Gesture, at time: Microseconds, isSynthetic: Bool = false, into fired: inout [Fired]
-    ) -> Bool {
-        guard let text = family.texts[gesture] else { return false }
-        fired.append(Fired(text.name, index: text.index, time: time, device: key.device, isSynthetic: isSynthetic))
-        hasStarted = gesture != .up
-        return true
+    private mutating func begin(_ gesture: Chord.Gesture.Kind, at time: Microseconds, _ emit: ChordMatcher.Emit) {
+        guard let index = family.index(of: gesture) else { return }
+        fire(index, at: time, emit)
+        hasStarted = true
+    }
+
+    private mutating func stop(at time: Microseconds, isSynthetic: Bool, _ emit: ChordMatcher.Emit) {
+        hasStarted = false
+        guard let index = family.index(of: .up) else { return }
+        emit(Firing(index: index, time: time, device: key.device, isSynthetic: isSynthetic))
+    }
+
+    private func fire(_ index: Int?, at time: Microseconds, _ emit: ChordMatcher.Emit) {
+        if let index { emit(Firing(index: index, time: time, device: key.device)) }
     }
 }

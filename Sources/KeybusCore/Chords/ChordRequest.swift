@@ -39,6 +39,22 @@ package struct ChordRequest: Sendable {
         return filter
     }
 
+    /// Whether a key that the client may not see can spoil a tap, or cancel a chord.
+    package var countsHiddenKeys: Bool {
+        chords.contains { $0.isWildcard || ($0.isMadeOfModifiers && ($0.gesture == .tap || $0.gesture == .cancel)) }
+    }
+
+    /// Unless a span is given, only the keys whose gestures depend on time have their bounce taken out.
+    package var debouncer: Debouncer? {
+        let bouncing = chords.filter { options.debounce != nil || $0.hold != nil || $0.gesture == .double }
+        let keys = bouncing.flatMap { chord in
+            chord.isWildcard
+                ? Array(KeySet.everything)
+                : chord.isModifiersOnly ? KeyCode.all.filter(\.mayBeModifier) : chord.heldKeys + [chord.key]
+        }
+        return Debouncer(keys: KeySet(keys), span: options.debounce ?? 15 * .millisecond)
+    }
+
     /// For each chord that must be followed by an `:up` once it has fired, the index of that `:up`.
     /// An `:up` has its own index here.
     package var owedUps: [Int?] {
@@ -58,6 +74,10 @@ package struct Fired: Equatable, Sendable {
     package let device: UInt32
     /// True for an `:up` that stands in for a release that could not be had.
     package let isSynthetic: Bool
+    /// True where a switch's chord fires for how the switch stands at the start.
+    package var isInitial: Bool = false
+    /// True where it is `*` that fires. `chord` then names what was pressed.
+    package var isOfWildcard: Bool = false
 
     package init(_ chord: String, index: Int, time: Microseconds, device: UInt32, isSynthetic: Bool = false) {
         self.chord = chord

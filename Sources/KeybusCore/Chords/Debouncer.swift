@@ -8,31 +8,31 @@ package struct Debouncer {
     private var latestDowns: [KeyCode: (device: UInt32, time: Microseconds)] = [:]
     private var echoes: Set<DeviceKey> = []
 
-    package init(keys: KeySet, span: Microseconds) { (self.keys, self.span) = (span > 0 ? keys : KeySet(), span) }
-
-    /// The time of the release that waits. The stream's clock stands still there.
-    var waitingSince: Microseconds? { queue.first?.time }
-    package var deadline: Microseconds? { waitingSince.map { $0 + span } }
-
-    package mutating func receive(_ event: Event) -> [Event] {
-        guard keys[event.key] || !queue.isEmpty else { return [event] }
-        if event.kind == .down,
-            let index = queue.lastIndex(where: {
-                mustWait($0, at: event.time) && DeviceKey(of: $0) == DeviceKey(of: event)
-            })
-        {
-            queue.remove(at: index)
-        } else {
-            queue.append(event)
-        }
-        return advance(
-            to: event.kind == .lost || event.kind == .detached || queue.count > Limit.backlog.value ? .max : event.time)
+    /// Nil if there is nothing for it to do.
+    package init?(keys: KeySet, span: Microseconds) {
+        guard span > 0, !keys.isEmpty else { return nil }
+        self.keys = keys
+        self.span = span
+        queue.reserveCapacity(16)
     }
 
-    package mutating func advance(to time: Microseconds) -> [Event] {
-        let ready = Array(queue.prefix { !mustWait($0, at: time) })
-        queue.removeFirst(ready.count)
-        return ready.filter { !isEcho($0) }
+    /// The time of the release that waits. The stream's clock stands still there.
+    package var waitingSince: Microseconds? { queue.first?.time }
+    package var deadline: Microseconds? { waitingSince.map { $0 + span } }
+
+    package mutating func receive(_ event: Event, emit: (Event) -> Void) {
+        guard keys[event.key] || !queue.isEmpty else { return emit(event) }
+        let bounce =
+            event.kind == .down
+            ? queue.lastIndex { mustWait($0, at: event.time) && DeviceKey(of: $0) == DeviceKey(of: event) } : nil
+        if let bounce { queue.remove(at: bounce) } else { queue.append(event) }
+        advance(to: queue.count > Limit.backlog.value ? .max : event.time, emit: emit)
+    }
+
+    package mutating func advance(to time: Microseconds, emit: (Event) -> Void) {
+        let count = queue.firstIndex { mustWait($0, at: time) } ?? queue.count
+        for index in 0..<count where !isEcho(queue[index]) { emit(queue[index]) }
+        queue.removeFirst(count)
     }
 
     private func mustWait(_ event: Event, at time: Microseconds) -> Bool {

@@ -34,7 +34,7 @@ package struct DeviceState {
     package mutating func note(_ event: Event) {
         switch event.kind {
         case .switch: return switches[event.key] = event.value != 0
-        case .turn: return
+        case .turn, .scan: return
         case .down:
             classes[Int(event.key.rawValue)] = event.keyClass
             guard event.key.physicalFlag.isEmpty, event.key.isKey else { break }

@@ -1,5 +1,6 @@
 package enum EventKind: UInt8, CaseIterable, Sendable {
-    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground, `switch`, turn
+    case down, up, `repeat`, attached, detached, ready, lost, paused, resumed, background, foreground, `switch`, turn,
+        scan
 
     package init?(name: String) {
         guard let kind = Self.allCases.first(where: { $0.name.description == name }) else { return nil }
@@ -11,7 +12,7 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
     package var hasValue: Bool { self == .switch || self == .turn }
 
     /// True for news of a device or of the stream itself.
-    package var isNotice: Bool { !isKey && !hasValue }
+    package var isNotice: Bool { rawValue > EventKind.repeat.rawValue && rawValue < EventKind.switch.rawValue }
 
     package var name: StaticString {
         switch self {
@@ -28,6 +29,7 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         case .foreground: "foreground"
         case .switch: "switch"
         case .turn: "turn"
+        case .scan: "scan"
         }
     }
 }
@@ -59,6 +61,8 @@ package struct Event: Equatable, Sendable {
     package var isDead: Bool = false
     /// With a down, while another device holds a modifier that this one doesn't.
     package var borrowsModifier: Bool = false
+    /// With a down, those of Ctrl, Alt, Shift and Meta that the key itself sets.
+    package var ownModifiers: Modifiers = Modifiers(rawValue: 0)
 
     package struct Sequence: Equatable, Sendable {
         package let start: Microseconds
@@ -102,6 +106,10 @@ package struct Event: Equatable, Sendable {
         event.text = text
         return event
     }
+
+    /// Stands in for a down that a client may not see. It says only that some key went down.
+    package var hidden: Event { Event(.down, time: time, device: device) }
+    var isHidden: Bool { key.rawValue == 0 }
 
     /// Whether this down fits the dead key or the Compose sequence ahead of it. One that doesn't keeps its own text.
     var continuesSequence: Bool { sequence.map { isDead || text.firstScalar != $0.plainScalar } ?? false }

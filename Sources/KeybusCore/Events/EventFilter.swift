@@ -8,6 +8,8 @@ package struct EventFilter: Sendable {
     package var devices: [String] = []
     /// Adds every button, switch and dial. Without it only those pass that are named.
     package var wantsAllControls: Bool = false
+    /// Adds the scan codes that come with no key.
+    package var wantsScanCodes: Bool = false
     /// Selects only the devices whose typing the client may see.
     package var needsTyping: Bool = false
     /// Selects only the dedicated devices, or only the shared ones.
@@ -49,7 +51,9 @@ package struct EventFilter: Sendable {
     }
 
     package var controls: KeySet {
-        wantsAllControls ? .controls : KeySet(keys + chords.flatMap { $0.heldKeys + [$0.key] }).intersection(.controls)
+        guard !wantsAllControls else { return .controls }
+        let named = chords.flatMap { $0.isWildcard ? KeySet.controls.filter(\.isButton) : $0.heldKeys + [$0.key] }
+        return KeySet(keys + named).intersection(.controls)
     }
 
     /// The keys that it names and that a plain member would never get.
@@ -76,7 +80,7 @@ package struct EventFilter: Sendable {
     }
 
     /// False for a subscriber that only follows the devices.
-    package var wantsKeys: Bool { kinds.isEmpty || kinds.contains { $0.isKey || $0.hasValue } }
+    package var wantsKeys: Bool { kinds.isEmpty || kinds.contains { !$0.isNotice } }
 
     package func passes(_ kind: EventKind) -> Bool { kinds.isEmpty || !kind.isKey || kinds.contains(kind) }
 }

@@ -14,6 +14,7 @@ package enum Record {
         case .repeat: type = 12
         case .switch: type = 13
         case .turn: type = 14
+        case .scan: type = 15
         case .lost: type = 20
         default: return false
         }
@@ -59,6 +60,7 @@ package enum Record {
         case 12: kind = .repeat
         case 13: kind = .switch
         case 14: kind = .turn
+        case 15: kind = .scan
         case 20: kind = .lost
         default: return nil
         }
@@ -70,6 +72,11 @@ package enum Record {
             }
             var event = Event(kind, time: time, device: word(3), key: key, flags: Modifiers(rawValue: word(12)))
             (event.value, event.isInitial) = (Int32(bitPattern: word(11)), kind == .switch && word(9) & 2 != 0)
+            return event
+        }
+        if kind == .scan {
+            var event = Event(.scan, time: time, device: word(3), flags: Modifiers(rawValue: word(12)))
+            event.scan = word(7)
             return event
         }
         guard kind.isKey else { return Event(.lost, time: time, device: word(3), count: word(10)) }

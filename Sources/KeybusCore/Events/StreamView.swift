@@ -66,7 +66,10 @@ package struct StreamView {
     ///
     /// A kind that the filter leaves out passes too. Whoever closes the stream must know which keys are down.
     package mutating func judge(_ event: Event, slot: Int, backlog: Int) -> Verdict {
-        guard slot < tracks.count, tracks[slot].isFollowed, codes[event.key] else { return .unwanted }
+        guard slot < tracks.count, tracks[slot].isFollowed else { return .unwanted }
+        guard codes[event.key] else {
+            return event.kind == .scan ? judge(scan: event, slot: slot, backlog: backlog) : .unwanted
+        }
         let hasRoom: Bool
         if case .down = event.kind {
             guard tracks[slot].clearance.allows(event) else {
@@ -95,6 +98,16 @@ package struct StreamView {
             return .dropped
         }
         return isBehind || event.sequence != nil || event.kind == .repeat ? .passedWithCare : .passed
+    }
+
+    /// A scan code tells as much as its key would, so it counts as typing.
+    private mutating func judge(scan event: Event, slot: Int, backlog: Int) -> Verdict {
+        guard filter.wantsScanCodes, tracks[slot].clearance.allows(event.key, as: .typing, at: event.time) else {
+            return .unwanted
+        }
+        guard !claimRoom(backlog: backlog) else { return .passed }
+        countLoss(1)
+        return .dropped
     }
 
     /// Hands on an event that has passed: behind the loss that is owed, and without text that would give more away.

@@ -1249,4 +1249,30 @@ extension KeyCode {
     @inlinable public static var swPenInserted: KeyCode { KeyCode(rawValue: 783) }
     /// `SW_MACHINE_COVER`.
     @inlinable public static var swMachineCover: KeyCode { KeyCode(rawValue: 784) }
+
+    /// The header's second names for some codes, and its names for the start of a range.
+    static let aliases: [String: UInt16] = [
+        "KEY_HANGUEL": 122,
+        "KEY_SCREENLOCK": 152,
+        "KEY_DIRECTION": 153,
+        "KEY_DASHBOARD": 204,
+        "KEY_BRIGHTNESS_ZERO": 244,
+        "KEY_WIMAX": 246,
+        "BTN_MISC": 256,
+        "BTN_MOUSE": 272,
+        "BTN_JOYSTICK": 288,
+        "BTN_GAMEPAD": 304,
+        "BTN_A": 304,
+        "BTN_B": 305,
+        "BTN_X": 307,
+        "BTN_Y": 308,
+        "BTN_DIGI": 320,
+        "BTN_WHEEL": 336,
+        "KEY_ZOOM": 372,
+        "KEY_SCREEN": 375,
+        "KEY_BRIGHTNESS_TOGGLE": 431,
+        "BTN_TRIGGER_HAPPY": 704,
+        "KEY_MIN_INTERESTING": 113,
+        "SW_RADIO": 3,
+    ]
 }

@@ -11,7 +11,8 @@ extension KeyCode: CustomStringConvertible {
         guard !name.utf8.contains(0), bare != "MAX" else { return nil }
         let code =
             bare.hasPrefix("0X") && (prefix.isEmpty || type != 1)
-            ? UInt16(bare.dropFirst(2), radix: 16) : UInt16(exactly: libevdev_event_code_from_name(UInt32(type), full))
+            ? UInt16(bare.dropFirst(2), radix: 16)
+            : UInt16(exactly: libevdev_event_code_from_name(UInt32(type), full)) ?? Self.aliases[full]
         guard let code else { return nil }
         self.init(type: type, code: code)
     }
@@ -44,7 +45,8 @@ extension KeyCode: CustomStringConvertible {
         let name = name.uppercased()
         guard KeyCode(name: name) == nil, !name.utf8.contains(0) else { return false }
         let isBound = ["KEY", "REL", "ABS", "SW"].contains { name == $0 + "_MAX" || name == $0 + "_CNT" }
-        return isBound || name.hasPrefix("ABS_") || libevdev_event_code_from_code_name(name) >= 0
+        return isBound || aliases[name] != nil || name.hasPrefix("ABS_")
+            || libevdev_event_code_from_code_name(name) >= 0
     }
 
     /// - Parameter advises: Looks for the nearest name, which takes milliseconds that the service doesn't have.

@@ -9,10 +9,11 @@ package struct NodeReport: Equatable, Sendable {
         case notGrabbed = "not_grabbed"
         case noGroup = "no_group"
         case waitsForUdev = "waits_for_udev"
+        case absoluteAxes = "absolute_axes"
         case failed
 
         /// False where skipping the node is what was meant to happen.
-        package var isFault: Bool { ![.noKeys, .notSelected, .otherSeat, .ignored].contains(self) }
+        package var isFault: Bool { ![.noKeys, .notSelected, .otherSeat, .ignored, .absoluteAxes].contains(self) }
     }
 
     package let identity: DeviceIdentity

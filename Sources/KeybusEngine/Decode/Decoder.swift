@@ -19,7 +19,8 @@ package final class Decoder {
     /// The frame that is being gathered.
     private struct Frame {
         var count: Int = 0
-        var nextScan: UInt32 = 0
+        /// A scan code that waits for its key.
+        var nextScan: (code: UInt32, time: Microseconds)?
         var hasScan: Bool = false
         var isSkipped: Bool = false
     }
@@ -68,12 +69,11 @@ package final class Decoder {
         } else if frame.isSkipped {
             return
         } else if input.isScan {
-            frame.nextScan = UInt32(bitPattern: input.value)
+            addLoneScan()
+            frame.nextScan = (UInt32(bitPattern: input.value), input.time)
             frame.hasScan = true
         } else if let stroke = stroke(of: input) {
-            if frame.count == Self.frameCapacity { endFrame() }
-            strokes[frame.count] = stroke
-            frame.count += 1
+            add(stroke)
         } else if let lock = input.lock {
             // A key ahead of the LED in this frame toggles the lock first, or it would undo the LED.
             if frame.count > 0 { endFrame() }
@@ -91,13 +91,14 @@ package final class Decoder {
         guard stored.kind != .lost else {
             return router.lose(Event(.lost, time: stored.time, device: device.id, count: stored.count), slot: slot)
         }
-        guard KeySet.everything[stored.key] else { return }
+        guard KeySet.everything[stored.key] || stored.kind == .scan else { return }
         let stroke = Stroke(
             time: stored.time, scan: stored.scan, key: stored.key, kind: stored.kind, value: stored.value)
         decode(stroke, isSynthetic: stored.isSynthetic, meaning: keepsMeaning || stored.kind.hasValue ? stored : nil)
     }
 
     package func endFrame(releasesAreSynthetic: Bool = false) {
+        addLoneScan()
         let count = exchange(&frame, with: Frame()).count
         for index in 0..<count { decode(strokes[index], isSynthetic: releasesAreSynthetic, meaning: nil) }
     }
@@ -120,7 +121,7 @@ package final class Decoder {
     }
 
     /// Gives the state of these switches.
-    func tell(switches: KeySet, on: KeySet) {
+    package func tell(switches: KeySet, on: KeySet) {
         for key in switches where key.isSwitch {
             router.route(.state(of: key, isOn: on[key], device: device.id, at: router.now), slot: slot)
         }
@@ -167,10 +168,21 @@ package final class Decoder {
         if capsLock?.note(press.key, at: press.time, isOn: isOn) == !isOn { translator.set(.capsLock, isOn: !isOn) }
     }
 
+    private func add(_ stroke: Stroke) {
+        if frame.count == Self.frameCapacity { endFrame() }
+        strokes[frame.count] = stroke
+        frame.count += 1
+    }
+
+    /// A remote sends the scan code alone for a button that has no key.
+    private func addLoneScan() {
+        guard let (code, time) = frame.nextScan.take() else { return }
+        add(Stroke(time: time, scan: code, key: KeyCode(rawValue: 0), kind: .scan))
+    }
+
     /// Nil for what is never read.
     private func stroke(of input: InputEvent) -> Stroke? {
-        let scan = input.isKeyOrButton ? frame.nextScan : 0
-        if input.isKeyOrButton { frame.nextScan = 0 }
+        let scan = input.isKeyOrButton ? frame.nextScan.take()?.code ?? 0 : 0
         guard let key = KeyCode(type: input.type, code: input.code) else { return nil }
         guard !input.isKeyOrButton else { return Stroke(time: input.time, scan: scan, key: key, kind: input.keyKind) }
         guard key.isSwitch || (input.value != 0 && device.codes[key]) else { return nil }
@@ -193,7 +205,7 @@ package final class Decoder {
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)
-            modifiers.hold(key, isPress: true)
+            event.ownModifiers = modifiers.hold(key, isPress: true)
         // A second down shows that a release was missed.
         case (.down, _):
             release(KeySet(CollectionOfOne(key)), at: stroke.time)
@@ -207,6 +219,7 @@ package final class Decoder {
         case (.repeat, .published):
             event.keyClass = classify(key, meaning: meaning)
             event.text = translator.text(of: key)
+        case (.scan, _): break
         default: return
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
@@ -215,6 +228,8 @@ package final class Decoder {
             event.text = meaning.text
             event.sequence = nil
             event.isDead = false
+            event.ownModifiers = meaning.flags.subtracting(meaning.flags.releasing(key)).union(event.ownModifiers)
+                .intersection(.chord)
             // The layout that it was stored with may type on a key that ours doesn't.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }

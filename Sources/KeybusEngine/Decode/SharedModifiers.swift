@@ -26,12 +26,20 @@ package final class SharedModifiers {
     }
 
     /// - Parameter isPress: False for a key that was found held. That acts as a modifier, but toggles no lock.
-    func hold(_ key: KeyCode, isPress: Bool) {
+    /// - Returns: Those of Ctrl, Alt, Shift and Meta that the key sets.
+    @discardableResult func hold(_ key: KeyCode, isPress: Bool) -> Modifiers {
         holders[Int(key.rawValue)] += 1
-        guard holders[Int(key.rawValue)] == 1 else { return }
-        let isModifier = translator.isModifier(key)
-        if isPress || isModifier { translator.press(key) }
-        if isModifier { updateHeldFlags() }
+        let isFirst = holders[Int(key.rawValue)] == 1
+        guard translator.isModifier(key) else {
+            if isFirst, isPress { translator.press(key) }
+            return []
+        }
+        if isFirst {
+            translator.press(key)
+            updateHeldFlags()
+        }
+        // The key may be a modifier in only one of the layouts.
+        return translator.keymap.possibleRole(of: key).intersection(flags).intersection(.chord)
     }
 
     func release(_ key: KeyCode) {

@@ -114,6 +114,7 @@ package final class LiveSource: KeySource {
         }
         let (described, earlier) = (node.description, controlNodes.removeValue(forKey: node.path))
         let codes = described?.codes.readable ?? .keys
+        faults.noteAxes(of: node)
         do throws(NodeFault) {
             guard !codes.isEmpty else { throw .noKeys(codes) }
             try NodeFault.screen(node, identity: described?.identity, selection: options.selection)

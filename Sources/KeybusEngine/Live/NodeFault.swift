@@ -35,6 +35,15 @@ struct NodeFault: Error {
             hasControls: codes.hasControls)
     }
 
+    static var absoluteAxes: NodeFault {
+        NodeFault(
+            reason: .absoluteAxes,
+            advice:
+                "its absolute axes, such as a stick or a rotary encoder, are not read. On a Raspberry Pi, add relative_axis=1 to "
+                + "the encoder's overlay. Wire a stick's switches to buttons, or turn it into keys with a remapper such as evsieve."
+        )
+    }
+
     static var waitsForUdev: NodeFault {
         NodeFault(
             reason: .waitsForUdev,
@@ -68,16 +77,26 @@ struct NodeFault: Error {
 /// The faults of all nodes, each told once.
 struct NodeFaults {
     private var reports: [String: NodeReport] = [:]
+    /// The nodes that have absolute axes. That is so whether or not the rest of the node is read.
+    private var axisReports: [String: NodeReport] = [:]
     private var warn: (String) -> Void = { _ in }
 
     var all: [NodeReport] {
-        reports.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.filter { Files.mayExist($0.key) }.map(
-            \.value)
+        let paths = Set(reports.keys).union(axisReports.keys).filter(Files.mayExist).sorted {
+            ($0.count, $0) < ($1.count, $1)
+        }
+        return paths.flatMap { [reports[$0], axisReports[$0]].compactMap { $0 } }
     }
 
     mutating func report(to warn: @escaping (String) -> Void) {
         self.warn = warn
         for node in all where node.reason.isFault { warn(node.sentence) }
+    }
+
+    mutating func noteAxes(of node: InputNode) {
+        axisReports[node.path] =
+            node.hasAbsoluteControls
+            ? NodeReport(identity: node.identity, reason: .absoluteAxes, advice: NodeFault.absoluteAxes.advice) : nil
     }
 
     mutating func note(_ fault: NodeFault, of identity: DeviceIdentity) {

@@ -5,13 +5,13 @@ import KeybusCore
 final class DebounceStage: RuleStage {
     private var debouncer: Debouncer
 
-    init(_ span: Microseconds, through filter: EventFilter, for client: Client, router: Router, outlet: Outlet) {
-        debouncer = Debouncer(keys: KeySet(filter.chords.flatMap { $0.heldKeys + [$0.key] }), span: span)
+    init(_ debouncer: Debouncer, through filter: EventFilter, for client: Client, router: Router, outlet: Outlet) {
+        self.debouncer = debouncer
         super.init(filter, for: client, router: router, outlet: outlet)
     }
 
     override func receive(key event: Event) {
-        for event in debouncer.receive(event) { send(.key(event)) }
+        debouncer.receive(event) { send(.key($0)) }
         wake(at: debouncer.deadline)
     }
 
@@ -22,7 +22,7 @@ final class DebounceStage: RuleStage {
     }
 
     override func advance(to time: Microseconds) -> Microseconds? {
-        for event in debouncer.advance(to: time) { send(.key(event)) }
+        debouncer.advance(to: time) { send(.key($0)) }
         return debouncer.deadline
     }
 }

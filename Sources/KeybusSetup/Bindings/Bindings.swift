@@ -53,6 +53,10 @@ package struct Bindings {
     /// Lines that are right, but can never fire here or may not do what was meant.
     package private(set) var warnings: [String] = []
 
+    package var chords: [Chord] {
+        sections.flatMap { if case .chords(let chords) = $0.content { chords.map(\.chord) } else { [Chord]() } }
+    }
+
     /// - Parameter forgivesFaults: Passes over bad lines as triggerhappy does, for the files in its folder.
     package init(_ files: [(text: SettingsText, forgivesFaults: Bool)]) {
         var gathered = Gathering()

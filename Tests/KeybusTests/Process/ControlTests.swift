@@ -35,6 +35,23 @@ import Testing
         #expect(try keybus("replay", "--json", Project.sample(sample)).events.keys == "+f1 -f1")
     }
 
+    @Test func scanCodesAreShownAndKept() throws {
+        let file = try scratch.recording(of: "#ff00b5 unknown")
+        let rows = try keybus("replay", "--scan-codes", file).output.split(separator: "\n")
+        #expect(rows[3] == "   1.000000    1  scan            ff00b5   (no key)")
+        for stored in [
+            try keybus("record", "--show-keycodes", "--replay", file),
+            try keybus("replay", "--raw", "--scan-codes", file),
+        ] {
+            #expect(
+                try keybus("replay", "--json", "--scan-codes", scratch.write(stored.bytes)).events.keys
+                    == "#ff00b5 +unknown -unknown")
+        }
+        let masked = try keybus("record", "--replay", file)
+        #expect(!masked.output.contains("16711861") && masked.errors.contains("masked as KEY_A"))
+        #expect(try keybus("record", "--replay", scratch.recording(of: "btn_0")).errors.contains("--controls"))
+    }
+
     @Test func aMonitorThatMeetsOnlyControlsSaysSo() throws {
         #expect(try keybus("monitor", "--replay", scratch.recording(of: "btn_0")).errors.contains("--controls"))
         #expect(try keybus("monitor", "--replay", scratch.recording(of: "btn_0 f1")).errors == "")

@@ -23,6 +23,11 @@ import Testing
         ("KEY_F1 2 echo $KEYBUS_VALUE#comment", "+f1 *f1 -f1", "2"),
         ("KEY_F1 1 echo plain\nKEY_F1+KEY_LEFTCTRL 1 echo left", "+ctrl f1 -ctrl +rightctrl f1 -rightctrl", "left"),
         ("KEY_F1+KEY_F2 0 echo both\nKEY_F2+KEY_F1 1 echo no", "f1 +f2 f1 -f2", "both"),
+        ("BTN_GAMEPAD 1 echo $TH_EVENT $TH_VALUE", "btn_south", "BTN_GAMEPAD 1"),
+        ("KEY_C+KEY_LEFTCTRL 0 echo $TH_KEYSTATE", "+ctrl c", "KEY_LEFTCTRL+KEY_C"),
+        ("* echo $KEYBUS_CHORD", "+ctrl f1", "ctrl+f1"),
+        ("debounce 0.02\nf1 echo a", "f1 f1 @2 f1", "a a"),
+        ("line --end tab --aim echo $KEYBUS_SYMBOLOGY $KEYBUS_TEXT", "rightbrace e 0 7 tab", "]e0 7"),
         ("SW_LID 1 echo shut", "sw_lid=1 sw_lid=0", "shut"),
     ]) func commandsRunForTheirKeys(bindings: String, script: String, expected: String) throws {
         let child = try run(bindings, on: script)
@@ -48,6 +53,50 @@ import Testing
     @Test func aLossAndADropAreWarnedOf() throws {
         let errors = try run("f1 true\nline true", on: "1 f8 2 enter f1 !").errors
         #expect(errors.contains("may have run no command") && errors.contains("--map 'f8="))
+    }
+
+    @Test func aFolderRunsAsTriggerhappysDoes() throws {
+        _ = try scratch.write("KEY_F1 1 echo a\nABS_X 1 echo no\nKEY_NONESUCH 1 echo no\n".utf8, to: "a.conf")
+        _ = try scratch.write("f2 echo b\n".utf8, to: "b.bindings")
+        _ = try scratch.write("f1 echo no\n".utf8, to: "a.conf.dpkg-old")
+        let child = try keybus("run", scratch.path, "--replay", scratch.recording(of: "f1 f2"))
+        #expect(try child.wait() == 0 && child.output.split(separator: "\n").sorted() == ["a", "b"])
+        #expect(
+            child.errors.contains("a.conf:2: ABS_X is never read") && child.errors.contains("a.conf:3: Unknown key"))
+    }
+
+    @Test func everyNameThatTriggerhappyListsIsReadOrGetsAWarning() throws {
+        let names = try shell("/usr/sbin/thd --listevents").split(separator: "\n")
+        try #require(names.count > 500)
+        let check = try keybus("run", "--check", scratch.write(names.map { "\($0) 1 true\n" }.joined().utf8))
+        #expect(try check.wait() == 0, "\(check.errors)")
+        #expect(check.errors.split(separator: "\n").allSatisfy { $0.contains("is never read") })
+    }
+
+    @Test(arguments: [false, true]) func aCheckSaysWhatWouldBeRefusedToAUser(asksService: Bool) throws {
+        let service = try Served.idle()
+        let file = try scratch.write("f1 x\ngrave x\nKEY_C+KEY_LEFTCTRL 1 x\nline x\n".utf8, to: "keys")
+        let check = try keybus(
+            "run", "--check", "--user", "nobody", file, "--socket", asksService ? service.socket : "/missing")
+        #expect(try check.wait() == 2 && check.errors.matches(of: /keys:(\d)/).map(\.1) == ["2", "4"])
+        #expect(check.errors.contains("echo nobody grave | sudo tee"))
+        withExtendedLifetime(service) {}
+    }
+
+    @Test func noScanIsLostOrRepeatedAcrossReloads() throws {
+        let codes = (1000..<1040).map(String.init)
+        let script = codes.map { $0.map(String.init).joined(separator: " ") + " enter " }.joined()
+        let service = try Served([
+            "--replay", scratch.recording(of: "-f1 @1.3 " + script + "@9999 f1"), "--dedicated", "*", "--speed", "2",
+        ])
+        let child = try service.client("run", scratch.write("line echo $KEYBUS_TEXT".utf8))
+        try service.awaitListeners(1)
+        try waitUntil("the last scan in \(child.output)") {
+            kill(child.pid, SIGHUP)
+            return child.output.contains("1039")
+        }
+        #expect(child.output.split(separator: "\n").map(String.init) == codes)
+        #expect(child.errors.ranges(of: "read again").count > 20 && !child.errors.contains("dropped"))
     }
 
     @Test func aCheckRunsNothingAndGivesTheLine() throws {

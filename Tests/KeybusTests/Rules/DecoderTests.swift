@@ -73,6 +73,24 @@ import Testing
         #expect(subscriber.events.suffix(4).map(\.scan) == [4, 0, 0, 0xFFA0_00B5])
     }
 
+    @Test func aScanCodeWithNoKeyIsTyping() throws {
+        let rig = try Rig()
+        let readers =
+            try [Client.typist, .member].map { try rig.open(Subscribe(#""scanCodes":true"#), as: $0) } + [
+                rig.subscribe()
+            ]
+        try rig.play("#1e #0 f1 | pause | #2")
+        #expect(readers.map(\.events.keys) == ["#1e #0 +f1 -f1", "+f1 -f1", "+f1 -f1"])
+    }
+
+    @Test func aLayoutThatWasSwitchedUnderAGrabGoesBack() throws {
+        let rig = try Rig(layout: "us,de,fr", options: "grp:alt_shift_toggle")
+        let subscriber = try rig.subscribe()
+        try rig.play(
+            "+alt shift -alt | grab | +alt shift -alt capslock | ungrab | y +rightalt q -rightalt +alt shift -alt q")
+        #expect(subscriber.events.text == "z@a")
+    }
+
     @Test func aDedicatedDeviceHasItsOwnModifiersAndNoLEDs() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)

@@ -42,6 +42,34 @@ import Testing
         ),
         ("sw_lid:on sw_lid:off", "sw_lid=1 sw_lid=1 +ctrl sw_lid=0", "sw_lid:on sw_lid:off"),
         ("rel_dial:plus rel_dial:minus", "rel_dial=2 rel_dial=-1", "rel_dial:plus rel_dial:plus rel_dial:minus"),
+        ("any+btn_side any+btn_side:up", "+shift +btn_side -shift +ctrl -btn_side", "any+btn_side any+btn_side:up"),
+        ("any+ctrl+t", "t +ctrl +shift t", "any+ctrl+t"),
+        ("super+control+t win+t", "+meta t +ctrl t", "win+t super+control+t"),
+        (
+            "f13:down f13:up f13:double", "+f13 @6 -f13 @7 f13 @7.1 f13",
+            "f13:down f13:up f13:down f13:up f13:down f13:double f13:up"
+        ),
+        ("f13:down f13:up", "+f13 | unplug", "f13:down ~f13:up"),
+        (
+            "rightctrl:tap", "rightctrl +rightctrl c -rightctrl +rightctrl @2 -rightctrl +rightctrl ~rightctrl",
+            "rightctrl:tap"
+        ),
+        (
+            "ctrl+meta ctrl+meta:cancel ctrl+meta:up", "+ctrl +meta right right -meta",
+            "ctrl+meta ctrl+meta:cancel ctrl+meta:up"
+        ),
+        ("ctrl+meta:up", "+shift +ctrl +meta -shift capslock -meta", ""),
+        ("ctrl+meta:up", "+meta +ctrl +rightctrl -rightctrl +rightctrl -meta", "ctrl+meta:up"),
+        (
+            "power power:2s:up power:10s:up", "power @2 +power @5 -power @6 +power @17 -power",
+            "power power:2s:up power:10s:up"
+        ),
+        ("power:2s:up", "+power @4 ~power +power @9 | unplug", ""),
+        ("up:every=0.1s", "+up @1.55 -up", "up:every=0.1s up:every=0.1s up:every=0.1s"),
+        (
+            "*", "+ctrl +meta a -meta -ctrl rightctrl +ctrl +meta -ctrl -meta btn_side +f1 ~f1",
+            "ctrl+meta+a rightctrl ctrl+meta btn_side"
+        ),
         // A contact that bounces as it closes and as it opens, and a knob whose taps come as fast.
         ("power power:2s", "+power -power +power @4 -power +power -power", "power:2s"),
         ("power power:2s", "+power @2.995 -power", "power"),
@@ -50,6 +78,57 @@ import Testing
     ])
     func chordsFire(chords: String, script: String, expected: String) throws {
         #expect(try fired(chords, script) == expected)
+    }
+
+    @Test(arguments: [
+        ("rightalt:cancel", "+rightalt e", "rightalt:cancel"), ("rightalt:tap", "+rightalt e -rightalt", ""),
+        ("f13:cancel f13:tap", "+f13 e -f13", "f13:tap"), ("ctrl:cancel", "+ctrl | pause | e", ""),
+        ("ctrl:cancel", "+ctrl 3:e", ""), ("*", "a +rightalt e -rightalt +f13 e -f13", "f13"),
+    ]) func aHiddenKeyCountsOnlyAgainstAChordOfModifiers(chords: String, script: String, expected: String) throws {
+        let rig = try Rig(layout: "de")
+        try rig.plug(3, isDedicated: true)
+        try rig.grant("member rightalt")
+        let member = try rig.chords(chords, as: .member)
+        try rig.play(script)
+        #expect(member.fired.map(\.chord).joined(separator: " ") == expected)
+    }
+
+    @Test func aKeyThatIsHeldForEverFillsNoMemory() throws {
+        let rig = try Rig()
+        let reader = try rig.chords("up:every=0.02s", #""notices":true"#)
+        try rig.type("+up")
+        reader.backlog = Limit.backlog.value
+        rig.wait(until: 100 * .second)
+        reader.backlog = 0
+        try rig.type("-f1 @100.05 -up")
+        #expect(reader.fired.count < 6 && reader.events.keys == "lost")
+    }
+
+    @Test func aSwitchCanFireForHowItStandsAtTheStart() throws {
+        let rig = try Rig()
+        let reader = try rig.chords("sw_lid:on sw_lid:on:initial sw_lid:off:initial")
+        rig.decoders[1]?.tell(switches: KeySet([.swLid]), on: KeySet([.swLid]))
+        try rig.type("sw_lid=0 sw_lid=1")
+        #expect(
+            reader.fired.map { $0.chord + ($0.isInitial ? "?" : "") } == [
+                "sw_lid:on:initial?", "sw_lid:off:initial", "sw_lid:on", "sw_lid:on:initial",
+            ])
+    }
+
+    @Test func inFrontGivesTheUpWhenAnotherUserTakesTheSeat() throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        let reader = try rig.chords("f13 f13:up", #""inFront":true"#)
+        try rig.play("+f13 | back | -f13 f13 3:f13 | front | f13")
+        #expect(reader.fired.map { "\($0.device)\($0.isSynthetic ? "~" : "")" } == ["1", "1~", "3", "3", "1", "1"])
+    }
+
+    @Test(arguments: [
+        "f1:every=0.01s", "f1:every", "f1:up:2s", "f1:2s:tap", "sw_lid:initial", "f1:on:initial", "any", "ctrl+*",
+        "*:up",
+    ])
+    func aWrongChordIsRefused(text: String) {
+        #expect(#expect(throws: KeybusError.self) { try Chord(text) }?.code == .invalidArgument)
     }
 
     @Test func theDebounceCanBeChosen() throws {
@@ -114,6 +193,7 @@ import Testing
         arguments: [
             ("esc", 1), ("F13", 183), ("KEY_1", 2), ("1", 2), ("key_Enter", 28), ("0x1d2", 0x1d2), ("0x110", 0x110),
             ("BTN_SIDE", 0x113), ("btn_touch", nil), ("sw_lid", 0x300), ("rel_dial", 0x327),
+            ("BTN_GAMEPAD", 0x130), ("KEY_MIN_INTERESTING", 113), ("sw_radio", 0x303), ("btn_digi", nil),
             ("0x300", nil), ("max", nil), ("", nil),
         ] as [(String, UInt16?)])
     func keysHaveNames(name: String, code: UInt16?) { #expect(KeyCode(name: name)?.rawValue == code) }

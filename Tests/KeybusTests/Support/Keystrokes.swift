@@ -5,7 +5,7 @@ import Testing
 ///
 ///     +a  down     -a  up     a  down and up     *a  repeat     ~a  synthetic up
 ///     !   overflow     @1.5  move the clock to 1.5 s     2:+a  on device 2     led:caps:1  an LED
-///     sw_lid=1  a switch     rel_dial=-2  a dial
+///     sw_lid=1  a switch     rel_dial=-2  a dial     #1e  a scan code with no key
 struct Keystrokes {
     /// One frame for each movement of a key, 10 ms apart.
     var frames: [(device: Int, events: [InputEvent])] = []
@@ -33,6 +33,7 @@ struct Keystrokes {
             case "-": add(try move(word.dropFirst(), .up))
             case "*": add(try move(word.dropFirst(), .repeat))
             case "~": add(try move(word.dropFirst(), .up), isMadeUp: true)
+            case "#": add(InputEvent(time: time, scan: try #require(UInt32(word.dropFirst(), radix: 16))))
             case _ where word.contains("="):
                 let sides = word.split(separator: "=")
                 let key = try KeyCode(parsing: String(sides[0]))
@@ -70,13 +71,14 @@ extension [Event] {
             case .up: (event.isSynthetic ? "~" : "-") + name
             case .repeat: "*" + name
             case .switch, .turn: "\(name)=\(event.value)" + (event.isInitial ? "?" : "")
+            case .scan: "#" + event.scan.hex(1)
             default: event.kind.name.description
             }
         }.joined(separator: " ")
     }
 
     /// The transcript of the key events and the losses.
-    var keys: String { filter { $0.kind.isKey || $0.kind.hasValue || $0.kind == .lost }.transcript }
+    var keys: String { filter { !$0.kind.isNotice || $0.kind == .lost }.transcript }
     var downs: [Event] { filter { $0.kind == .down } }
     var text: String { downs.map(\.text.description).joined() }
 
