@@ -28,6 +28,8 @@ extension Alert {
         public let reason: Reason
         /// A prompt's text, with a button other than cancel.
         public let text: String?
+        /// The id of the alert's answerer, where it was that user who ended it.
+        public var by: UInt32?
 
         /// Creates an answer, as a test would. Each parameter sets the property of its name.
         public init(index: Int, button: String? = nil, reason: Reason, text: String? = nil) {
@@ -38,6 +40,7 @@ extension Alert {
             self.init(
                 index: answer.index, button: answer.button, reason: Reason(description: answer.reason.rawValue),
                 text: answer.text?.string)
+            by = answer.by
         }
 
         /// The button and the reason, and never a prompt's text.
@@ -80,6 +83,16 @@ extension Alert {
         public var length: Int?
         /// What the field holds: for the prompt's owner alone, and never a secret.
         public var text: String?
+        /// For a prompt, the most characters that its field takes.
+        public var maxLength: Int?
+        /// True for a prompt that takes only digits.
+        public var takesDigits: Bool = false
+        /// The indexes of the buttons to draw as a warning.
+        public var destructiveIndexes: [Int] = []
+        /// The id of another user who may end it.
+        public var answerer: UInt32?
+        /// False while no device that is plugged in may answer it.
+        public var isAnswerable: Bool = true
 
         /// Creates a snapshot, as a test or a preview would. Each parameter sets the property of its name.
         public init(
@@ -97,6 +110,11 @@ extension Alert {
                 state.isTop, state.isGrabbed, state.remaining.map { .microseconds($0) }, state.keys
             )
             (field, length, text) = (state.field.map { $0 == .secret ? .secret : .text }, state.length, state.text)
+            maxLength = state.maxLength
+            takesDigits = state.takesDigits
+            destructiveIndexes = state.destructive
+            answerer = state.answerer
+            isAnswerable = state.isAnswerable
         }
 
         /// The title and the buttons.

@@ -10,6 +10,8 @@ public struct Alert {
         public private(set) var isCancel: Bool = false
         /// The keys and buttons whose whole press chooses it.
         public var keys: [KeyCode] = []
+        /// True for a button that is drawn as a warning. It has the focus at first only if ``Alert/focus`` says so.
+        public var isDestructive: Bool = false
         let action: (() -> Void)?
 
         /// Creates a button. The action runs if it is chosen, in the context that presented the alert.
@@ -27,6 +29,13 @@ public struct Alert {
             return button
         }
 
+        /// Creates a button that is drawn as a warning.
+        public static func destructive(_ label: String, action: (() -> Void)? = nil) -> Button {
+            var button = Button(label, action: action)
+            button.isDestructive = true
+            return button
+        }
+
         /// Creates the button that Esc and these keys choose.
         public static func cancel(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) -> Button {
             var button = cancel(label, action: action)
@@ -41,7 +50,7 @@ public struct Alert {
     public var message: String?
     /// The choices. Without any, they are Cancel and OK.
     public var buttons: [Button]
-    /// The index of the button that has the focus at first. Without it, the last has.
+    /// The index of the button that has the focus at first. Without it, the last that is not destructive has.
     public var focus: Int?
     /// Presses that begin this soon after the alert comes to the top are ignored.
     public var armingDelay: Duration?
@@ -51,6 +60,8 @@ public struct Alert {
     public var devices: [String]
     /// Keeps the keys from the desktop and from every subscriber. The timeout is then 60 s unless given, and 600 s at most.
     public var grabs: Bool = false
+    /// The id of a user who may end the alert too, once it is on top and armed. A tap on that user's page can then answer it.
+    public var answerer: UInt32?
     /// Hears of the alert's presentation and dismissal.
     public weak var delegate: (any AlertDelegate)?
 
@@ -89,6 +100,8 @@ public struct Alert {
         let keys = buttons.enumerated().flatMap { index, button in button.keys.map { ($0, index) } }
         options.keys = Dictionary(keys) { first, _ in first }
         options.grabs = grabs
+        options.destructive = buttons.indices.filter { buttons[$0].isDestructive }
+        options.answerer = answerer
         return options
     }
 

@@ -22,7 +22,16 @@ extension Keyboard {
     public nonisolated(nonsending) func prompt(
         _ alert: Alert, secret: Bool = false, maxLength: Int? = nil, onChange: ((Alert.Snapshot) -> Void)? = nil
     ) async throws -> Alert.Answer {
+        try await prompt(alert, secret: secret, digits: false, maxLength: maxLength, onChange: onChange)
+    }
+
+    /// Presents a prompt that with `digits` takes only digits. The rest is as for ``prompt(_:secret:maxLength:onChange:)``.
+    public nonisolated(nonsending) func prompt(
+        _ alert: Alert, secret: Bool = false, digits: Bool, maxLength: Int? = nil,
+        onChange: ((Alert.Snapshot) -> Void)? = nil
+    ) async throws -> Alert.Answer {
         var options = alert.options
+        options.takesDigits = digits
         options.field = secret ? .secret : .text
         options.maxLength = maxLength
         return try await ask(alert, options, onChange: onChange)
@@ -36,6 +45,11 @@ extension Keyboard {
     /// Ends an alert of this user's, with the button that has that label.
     public func dismiss(_ id: Alert.Snapshot.ID, button label: String) async throws(KeybusError) {
         _ = try await worker.ask { DismissAlert(id, with: .label(label)) }
+    }
+
+    /// Ends a prompt with the button at that index, and with this text in place of what has been typed.
+    public func dismiss(_ id: Alert.Snapshot.ID, index: Int, text: String) async throws(KeybusError) {
+        _ = try await worker.ask { DismissAlert(id, with: .index(index), text: text) }
     }
 
     private nonisolated(nonsending) func ask(

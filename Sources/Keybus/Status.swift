@@ -40,6 +40,53 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
         public var description: String { "\(command.visible) (\(pid))" }
     }
 
+    /// Something that keeps the box from doing its job, though the service itself is well.
+    public struct Finding: Hashable, Sendable, CustomStringConvertible {
+        /// What programs read, such as `device_missing` or `no_reader`. Later versions may add codes.
+        public let code: String
+        /// What is wrong.
+        public let description: String
+        /// A shell's command that mends it, where one can.
+        public let command: String?
+
+        /// Creates a finding, as a test would. Each parameter sets the property of its name.
+        public init(code: String, description: String, command: String? = nil) {
+            self.code = code
+            self.description = description
+            self.command = command
+        }
+    }
+
+    /// What one dedicated device has typed since the service started, in numbers.
+    public struct Figures: Hashable, Sendable {
+        /// The device's name.
+        public let name: String
+        /// Its id while it is plugged in.
+        public let deviceID: Device.ID?
+        /// How many whole lines it has typed.
+        public let lineCount: Int
+        /// How many lines were dropped, by the code of the reason.
+        public let dropCounts: [String: Int]
+        /// How often the kernel's queue for it has overflowed.
+        public let overflowCount: Int
+        /// The time of its last line, counted from 1970.
+        public let lastLineTime: Duration?
+
+        /// Creates figures, as a test would. Each parameter sets the property of its name.
+        public init(
+            name: String, deviceID: Device.ID? = nil, lineCount: Int = 0, dropCounts: [String: Int] = [:],
+            overflowCount: Int = 0,
+            lastLineTime: Duration? = nil
+        ) {
+            self.name = name
+            self.deviceID = deviceID
+            self.lineCount = lineCount
+            self.dropCounts = dropCounts
+            self.overflowCount = overflowCount
+            self.lastLineTime = lastLineTime
+        }
+    }
+
     /// The version of keybus.
     public let version: String
     /// The XKB layout, such as `de(nodeadkeys)`.
@@ -52,6 +99,10 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
     public let listeners: [Listener]
     /// What is wrong with the set-up, and how to mend it.
     public let warnings: [String]
+    /// What keeps the box from doing its job.
+    public var findings: [Finding] = []
+    /// For each dedicated device whose typing the process may see.
+    public var figures: [Figures] = []
 
     /// Creates a status, as a test would. Each parameter sets the property of its name.
     public init(
@@ -74,6 +125,13 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
             version: status.version, layout: status.layout, isPaused: status.isPaused,
             alertCount: Int(clamping: status.alerts),
             listeners: listeners, warnings: status.warnings)
+        findings = status.findings.map { Finding(code: $0.code.text, description: $0.message, command: $0.command) }
+        figures = status.figures.map {
+            Figures(
+                name: $0.identity.name, deviceID: $0.device, lineCount: Int(clamping: $0.lines),
+                dropCounts: $0.drops.mapValues(Int.init(clamping:)),
+                overflowCount: Int(clamping: $0.overflows), lastLineTime: $0.lastLineTime.map { .microseconds($0) })
+        }
     }
 
     /// The version and the layout.

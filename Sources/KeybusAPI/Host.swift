@@ -19,13 +19,15 @@ package protocol Host: Backend {
     func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket
     func watchAlerts(to outlet: Outlet) -> Ticket
     func pause() -> Ticket
+    func unblock() throws(KeybusError) -> Ticket
 
     /// Why a stream with this filter would be refused now, if it would.
     /// - Parameter user: Whom to judge in place of the host's own client.
     func denial(of filter: EventFilter, for user: Client?) -> Denial?
-    func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError)
+    func dismiss(_ id: Int64, with choice: AlertChoice, text: String?) throws(KeybusError)
     func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo]
     func findSkippedNodes(matching patterns: [String]) -> [NodeReport]
+    func reload() throws(KeybusError) -> [KeybusError]
     func makeStatus() -> ServiceStatus
 }
 

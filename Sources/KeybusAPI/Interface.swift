@@ -12,7 +12,7 @@ package enum Interface: String, CaseIterable {
             WatchAlerts.self, Pause.self, GetStatus.self,
             FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self, SubscribeToTyping.self,
             SubscribeToMask.self,
-            CatchUp.self,
+            CatchUp.self, Unblock.self, Reload.self,
         ]
     }
 

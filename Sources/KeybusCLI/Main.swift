@@ -59,3 +59,9 @@ enum ExitStatus: Int32, CaseIterable {
 func warn(_ message: String) { Output.standardError.write("keybus: \(message.visible)\n") }
 
 func usageError(_ message: String) -> KeybusError { KeybusError(.invalidArgument, message) }
+
+/// Tells of every fault, and fails if there is one.
+func throwLast(of faults: [KeybusError]) throws(KeybusError) {
+    for fault in faults.dropLast() { warn(fault.description) }
+    if let last = faults.last { throw last }
+}

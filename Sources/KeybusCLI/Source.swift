@@ -4,6 +4,7 @@ import KeybusClient
 import KeybusCore
 import KeybusEngine
 import KeybusInput
+import KeybusService
 import KeybusSystem
 
 /// Where a command's keys come from.
@@ -65,17 +66,24 @@ enum Source: Equatable {
     /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.
     func engine(
         _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil,
+        filter: FilterRules? = nil,
         onDamage: ((KeybusError) -> Void)? = nil
     ) throws(KeybusError) -> Engine {
         let keymap = try keymap(arguments)
         guard case .replay(let files) = self else {
             try refuse([.speed], in: arguments, because: "it is for recordings. Add --replay")
             var options = LiveSource.Options(selection: arguments.values(.device))
-            (options.dedicated, options.grabs, options.store) = (arguments.values(.dedicated), grabs, store)
-            return Engine(source: try LiveSource(options, keymap: keymap, loop: loop), keymap: keymap, loop: loop)
+            options.dedicated = arguments.values(.dedicated)
+            options.grabs = grabs
+            options.store = store
+            options.filter = filter
+            let engine = Engine(source: try LiveSource(options, keymap: keymap, loop: loop), keymap: keymap, loop: loop)
+            engine.router.health.findInFiles = RuleFiles().findings
+            return engine
         }
         var options = PlaybackOptions(files.map(RecordingInput.file))
-        (options.dedicated, options.warn) = (arguments.values(.dedicated), warn)
+        options.dedicated = arguments.values(.dedicated)
+        options.warn = warn
         options.keepsStoredMeaning = !Option.layoutOptions.contains(where: arguments.has)
         let speed = try arguments.positiveNumber(.speed)
         guard let onDamage else {

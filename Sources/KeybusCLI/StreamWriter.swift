@@ -6,6 +6,7 @@ import KeybusCore
 final class StreamWriter: Reader {
     /// Appends an event to the output's buffer.
     typealias Format = (Event, DeviceInfo?) -> Void
+    typealias Opener = (any Reader) throws(KeybusError) -> OpenStream
 
     let backlog: Int = 0
     let takesWholeBatches: Bool = true
@@ -32,6 +33,16 @@ final class StreamWriter: Reader {
         _ call: some StreamCall, on backend: any Backend, expectsTyping: Bool, diesOfSignal: Bool = false,
         cleanUp: () -> Void = {}
     ) throws(KeybusError) -> ExitStatus {
+        try run(on: backend, expectsTyping: expectsTyping, diesOfSignal: diesOfSignal, cleanUp: cleanUp) {
+            reader throws(KeybusError) in
+            try backend.open(call, for: reader)
+        }
+    }
+
+    /// The same for a stream that is no method's.
+    func run(on backend: any Backend, expectsTyping: Bool, diesOfSignal: Bool, cleanUp: () -> Void, open: Opener)
+        throws(KeybusError) -> ExitStatus
+    {
         var stream: OpenStream?
         session.onStop = { [self] signal in
             stream?.close()
@@ -41,7 +52,7 @@ final class StreamWriter: Reader {
         if expectsTyping, Output.standardError.isTerminal { onReady = { Self.explainWithheldTyping(on: backend) } }
         session.catchSignals()
         let pipeWatch = output.descriptor == STDOUT_FILENO ? session.watchForClosedPipe() : nil
-        stream = try backend.open(call, for: self)
+        stream = try open(self)
         return try session.run(backend, keeping: stream, pipeWatch, cleanUp: cleanUp)
     }
 

@@ -4,10 +4,17 @@ import KeybusCore
 extension Engine {
     /// As that client may see it.
     func status(for client: Client) -> ServiceStatus {
-        ServiceStatus(
+        var status = ServiceStatus(
             version: keybusVersion, layout: keymap.layout.description, isPaused: router.policy.isPaused,
             alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client),
             warnings: warnings + [keymap.warning].compactMap { $0 })
+        let health = source.health
+        status.findings = router.health.findings(of: source, shownTo: client)
+        status.figures = router.health.figures(shownTo: client)
+        status.filtered = health.filtered
+        status.isUnblocked = unblockCount > 0
+        status.heldByOthers = health.heldByOthers
+        return status
     }
 
     private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {

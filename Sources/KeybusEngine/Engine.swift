@@ -6,6 +6,7 @@ import KeybusSystem
 package protocol KeySource: AnyObject {
     var router: Router { get }
     var skippedNodes: [NodeReport] { get }
+    var health: SourceHealth { get }
 
     /// A subscriber or an alert is about to listen for keys.
     func prepareForListener() throws(KeybusError)
@@ -18,11 +19,24 @@ package protocol KeySource: AnyObject {
     func dormantDevices() -> [DeviceInfo]
     /// Takes a new layout, and says whether it did. A recording keeps the layout that it has.
     func change(to keymap: Keymap) throws(KeybusError) -> Bool
+    /// Puts the filter's rules in force. A recording has no desktop to filter for.
+    func apply(_ rules: FilterRules, isLifted: Bool)
     /// Tells once of each device that can't be read as it should be: of those so far, and of those to come.
     func reportFaults(to warn: @escaping (String) -> Void)
 }
 
+/// What only the devices themselves can say. Each is known by its id.
+package struct SourceHealth {
+    package var filterFault: Finding?
+    var filtered: [UInt32] = []
+    var heldByOthers: [UInt32] = []
+    /// Of the dedicated devices.
+    var withCapsLockLED: [DeviceInfo] = []
+}
+
 extension KeySource {
+    package var health: SourceHealth { SourceHealth() }
+    package func apply(_ rules: FilterRules, isLifted: Bool) {}
     package func resetPace() {}
     package func change(to keymap: Keymap) -> Bool { false }
     package func reportFaults(to warn: @escaping (String) -> Void) {}
@@ -36,6 +50,10 @@ package final class Engine {
     package var warnings: [String] = []
     /// Gives the devices that the installed udev rules give a group.
     package var findAnnouncedDevices: () -> [ExpectedDevice] = { [] }
+    /// Reads the settings again, and gives the faults of the grants and the filter.
+    package var reload: () -> [KeybusError] = { [] }
+    package var filter: FilterRules = FilterRules() { didSet { applyFilter() } }
+    var unblockCount: Int = 0
     private(set) var pausers: [(id: Int, client: Client)] = []
     private var lastPauser: Int = 0
     private let turnEnd: Ticket
@@ -66,6 +84,7 @@ package final class Engine {
         guard try source.change(to: keymap) else { return }
         self.keymap = keymap
         router.changePolicy { $0.classes = keymap.classes }
+        applyFilter()
     }
 
     func refreshAnnouncedDevices() {

@@ -1,3 +1,4 @@
+import Glibc
 import KeybusAPI
 import KeybusCore
 
@@ -54,18 +55,44 @@ package final class LocalBackend: Host {
     package func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket {
         try engine.source.prepareForListener()
         openDevices(for: request.filter)
-        return try explaining { () throws(Refusal) in try router.alerts.present(request, for: client, to: outlet) }
+        return try asking(for: request.field == nil ? .alert : .prompt) { () throws(Refusal) in
+            try router.alerts.present(request, for: client, to: outlet)
+        }
     }
 
     package func watchAlerts(to outlet: Outlet) -> Ticket { router.alerts.watch(for: client, to: outlet) }
     package func pause() -> Ticket { engine.pause(for: client) }
+
+    package func unblock() throws(KeybusError) -> Ticket {
+        try requireRoot(to: "lift the filter")
+        return engine.unblock()
+    }
+
+    private func requireRoot(to action: String) throws(KeybusError) {
+        guard client.uid != 0 else { return }
+        throw Refusal.notPermitted(
+            Denial(group: "root", keys: [], grant: nil, message: "Only root may \(action). Run it with sudo.")
+        ).error
+    }
 
     private func add(_ stage: Stage) throws(KeybusError) -> Ticket {
         if stage.filter.wantsKeys { try engine.source.prepareForListener() }
         try explaining { () throws(Refusal) in try stage.filter.validate() }
         openDevices(for: stage.filter)
         if !client.seesAllTyping { engine.refreshAnnouncedDevices() }
-        return try explaining { () throws(Refusal) in try router.add(stage) }
+        return try asking(for: stage.wish) { () throws(Refusal) in try router.add(stage) }
+    }
+
+    /// Notes the outcome, so that `status` can name a unit that is refused again and again.
+    private func asking(for wish: RefusalLog.Wish, _ body: () throws(Refusal) -> Ticket) throws(KeybusError) -> Ticket {
+        do {
+            let ticket = try body()
+            router.health.note(nil, of: wish, to: client)
+            return ticket
+        } catch {
+            router.health.note(error, of: wish, to: client)
+            throw error.error
+        }
     }
 
     /// A device that has only controls is opened on demand. That must happen before the client is told that it listens.
@@ -79,8 +106,8 @@ package final class LocalBackend: Host {
         router.policy.denial(of: filter, for: user ?? client, among: router.devices)
     }
 
-    package func dismiss(_ id: Int64, with choice: AlertChoice) throws(KeybusError) {
-        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, with: choice, for: client) }
+    package func dismiss(_ id: Int64, with choice: AlertChoice, text: String?) throws(KeybusError) {
+        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, with: choice, text: text, for: client) }
     }
 
     package func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo] {
@@ -93,6 +120,11 @@ package final class LocalBackend: Host {
 
     package func findSkippedNodes(matching patterns: [String]) -> [NodeReport] {
         engine.source.skippedNodes.filter { $0.identity.isSelected(by: patterns) }
+    }
+
+    package func reload() throws(KeybusError) -> [KeybusError] {
+        if client.uid != geteuid() { try requireRoot(to: "reload the service") }
+        return engine.reload()
     }
 
     package func makeStatus() -> ServiceStatus { engine.status(for: client) }

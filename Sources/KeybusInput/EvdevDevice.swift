@@ -1,4 +1,4 @@
-private import CEvdev
+internal import CEvdev
 import Glibc
 import KeybusCore
 import KeybusSystem
@@ -17,7 +17,12 @@ package final class EvdevDevice {
     private let path: String
     private let raw: UnsafeMutableBufferPointer<input_event>
 
-    package convenience init(path: String) throws(SystemFailure) {
+    /// - Parameter mayWrite: Opens it for writing too, where that is allowed. The filter needs that for LEDs and held keys.
+    package convenience init(path: String, mayWrite: Bool = false) throws(SystemFailure) {
+        if mayWrite, let descriptor = try? Descriptor(opening: path, O_RDWR | O_NONBLOCK) {
+            try self.init(descriptor, path: path)
+            return
+        }
         try self.init(Descriptor(opening: path, O_RDONLY | O_NONBLOCK), path: path)
     }
 
@@ -106,6 +111,37 @@ package final class EvdevDevice {
         }
     }
 
+    /// Has the kernel queue all that the device sends, for a twin to hand on.
+    package func listenToEverything() {
+        for type in [EV_SYN, EV_KEY, EV_MSC, EV_REL, EV_SW] {
+            Self.mask(descriptor.number, type: type, to: Array(0..<Int32(KeyCode.count)))
+        }
+    }
+
+    /// Writes one frame to the device. Under a grab, only the descriptor that has the grab can.
+    package func send(_ events: [InputEvent], isMadeUp: Bool = false) {
+        guard !events.isEmpty else { return }
+        let raw = (events + [.frameEnd(at: 0, isMadeUp: isMadeUp)]).map(input_event.init)
+        _ = write(descriptor.number, raw, raw.count * MemoryLayout<input_event>.stride)
+    }
+
+    /// A description of the device as the kernel has it now. The caller frees it.
+    func describe() throws(SystemFailure) -> OpaquePointer {
+        var created: OpaquePointer?
+        try checkedNegated(libevdev_new_from_fd(probe.number, &created))
+        guard let created else { throw SystemFailure(code: ENOMEM) }
+        return created
+    }
+
+    /// The touch that the next events are about, as of the last `resynchronize`.
+    var currentSlot: Int32 { libevdev_get_current_slot(handle) }
+
+    /// Whether its Caps Lock LED is lit right now.
+    package var showsCapsLock: Bool {
+        var leds: UInt64 = 0
+        return ioctl(probe.number, ioctl_get_leds, &leds) >= 0 && leds >> UInt64(LED_CAPSL) & 1 != 0
+    }
+
     /// Reads what the kernel has queued, and gives the count. Nil if the device is gone.
     ///
     /// libevdev can tell that its queue is empty only by a second read that finds nothing, where a short read says so.
@@ -181,6 +217,11 @@ package final class EvdevDevice {
 
 extension EvdevDevice: Grabbable {
     package var hasKeysDown: Bool { probeKeys()?.isEmpty == false }
+
+    /// Every reader gets these ups, and nobody gets the real releases later. To us they are synthetic.
+    package func releaseKeys() {
+        send((probeKeys() ?? KeySet()).map { InputEvent(time: 0, key: $0, kind: .up) }, isMadeUp: true)
+    }
 
     package func tryToGrab() -> Int32? {
         do { try grab() } catch { return error.code }

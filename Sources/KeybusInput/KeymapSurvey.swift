@@ -14,7 +14,8 @@ struct KeymapSurvey {
     private(set) var hasDeadKeys: Bool = false
     private(set) var mayStartSequences: Bool = false
     private var steadyRoles: [KeyCode: Modifiers] = [:]
-    private var possibleRoles: [KeyCode: Modifiers] = [:]
+    /// For each key that is a modifier in some layout, what it is in each layout.
+    private(set) var roles: [KeyCode: [Modifiers]] = [:]
 
     init(_ keymap: OpaquePointer) {
         for key in KeyCode.all where xkb_keymap_num_layouts_for_key(keymap, key.xkbCode) > 0 {
@@ -29,7 +30,7 @@ struct KeymapSurvey {
             guard roles.contains(where: { !$0.isEmpty }) else { continue }
             modifiers[key] = true
             steadyRoles[key] = roles.reduce(roles[0]) { $0.intersection($1) }
-            possibleRoles[key] = Modifiers(roles)
+            self.roles[key] = roles
         }
         guard let state = xkb_state_new(keymap) else { return }
         defer { xkb_state_unref(state) }
@@ -47,7 +48,7 @@ struct KeymapSurvey {
     /// The modifier that the key is in every layout.
     func steadyRole(of key: KeyCode) -> Modifiers { steadyRoles[key] ?? [] }
     /// The modifiers that the key is in some layout.
-    func possibleRole(of key: KeyCode) -> Modifiers { possibleRoles[key] ?? [] }
+    func possibleRole(of key: KeyCode) -> Modifiers { roles[key]?.reduce([]) { $0.union($1) } ?? [] }
 
     private mutating func note(_ symbol: xkb_keysym_t, on key: KeyCode) {
         // By number, since not every version of the library names the last dead key.

@@ -1,4 +1,4 @@
-private import CEvdev
+internal import CEvdev
 import Glibc
 import KeybusCore
 import KeybusSystem
@@ -36,11 +36,17 @@ package final class VirtualKeyboard {
 
     /// The kernel gives the events its own times.
     package func send(_ events: [InputEvent]) throws(SystemFailure) {
-        let raw = events.map { event in
-            var raw = input_event()
-            (raw.type, raw.code, raw.value) = (event.type, event.code, event.value)
-            return raw
-        }
+        let raw = events.map(input_event.init)
         try checked { write(libevdev_uinput_get_fd(handle), raw, raw.count * MemoryLayout<input_event>.stride) }
+    }
+}
+
+extension input_event {
+    /// The kernel gives the event its own time.
+    init(_ event: InputEvent) {
+        self.init()
+        type = event.type
+        code = event.code
+        value = event.value
     }
 }

@@ -3,7 +3,6 @@ import CSystemd
 import Glibc
 import KeybusCore
 import KeybusEngine
-import KeybusInput
 import KeybusSystem
 
 /// Serves an engine over Varlink and D-Bus, on one loop.
@@ -14,49 +13,21 @@ package final class Service {
     private let watchdog: Watchdog?
     private let seat: SeatWatch?
     private let admission: Admission = Admission()
-    private let rules: RuleFiles = RuleFiles()
-    private let grantsPath: String?
-    private let warn: (String) -> Void
 
-    /// - Parameter grantsPath: Nil for the usual file, which may be missing.
     package init(
-        engine: Engine, socket: ListeningSocket, grantsPath: String?, usesDBus: Bool, loop: EventLoop,
+        engine: Engine, socket: ListeningSocket, settings: ServiceSettings, usesDBus: Bool, loop: EventLoop,
         warn: @escaping (String) -> Void
     ) throws(KeybusError) {
-        (self.engine, self.grantsPath, self.warn) = (engine, grantsPath, warn)
+        self.engine = engine
         seat = SeatWatch(router: engine.router, loop: loop)
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
         watchdog = Watchdog(timeline: loop.timeline)
-        engine.findAnnouncedDevices = { [rules] in rules.announcedDevices }
-        loadGrants()
-        sd_notify(0, "READY=1")
-    }
-
-    /// Reads the groups, the grants and the layout again, and applies them to the clients that are connected.
-    package func reload(keymap: () throws(KeybusError) -> Keymap) {
-        admission.reload()
-        loadGrants()
-        do { try engine.change(to: keymap()) } catch { complain(error) }
-    }
-
-    private func loadGrants() {
-        engine.warnings = []
-        var grants = Grants()
-        do throws(KeybusError) {
-            if let path = grantsPath ?? (Files.mayExist(Grants.defaultPath) ? Grants.defaultPath : nil) {
-                grants = Grants(try Files.settings(at: path), user: userID) { Group(named: $0)?.id }
-                if let fault = grants.faults.first { throw fault }
-            }
-            engine.router.changePolicy { $0.grants = grants }
-        } catch {
-            complain(error)
+        engine.reload = { [admission, unowned engine] in
+            admission.reload()
+            return settings.reload(engine)
         }
-    }
-
-    private func complain(_ error: KeybusError) {
-        engine.warnings.append(error.description)
-        warn(error.description)
+        sd_notify(0, "READY=1")
     }
 
     /// Call this before any device is opened.

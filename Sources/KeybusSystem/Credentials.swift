@@ -91,15 +91,15 @@ extension Client {
 
 extension KnownGroups {
     /// What a new process of that user would be, with the groups that its account has now.
-    package func client(ofUser name: String) -> Client? {
+    /// - Parameter addsOwnGroups: Where that user runs this process, adds its groups. A unit can give some that the account lacks.
+    package func client(ofUser name: String, addsOwnGroups: Bool) -> Client? {
         guard let account = (getpwnam(name) ?? UInt32(name).flatMap { getpwuid($0) })?.pointee else { return nil }
         let uid = account.pw_uid
         var groups = [UInt32](repeating: 0, count: 65_536)
         var count = Int32(groups.count)
         guard getgrouplist(account.pw_name, account.pw_gid, &groups, &count) >= 0 else { return nil }
         groups.removeLast(groups.count - Int(count))
-        // A unit can give its process groups that the account lacks.
-        if uid == geteuid() { groups += Self.ownGroups }
+        if addsOwnGroups, uid == geteuid() { groups += Self.ownGroups }
         var client = Client(
             pid: 0, uid: uid, groups: groups, command: "",
             seesAllTyping: uid == 0 || typing.map(groups.contains) == true)

@@ -38,6 +38,13 @@ package func monotonicNow() -> Microseconds {
     return Microseconds(time.tv_sec) * .second + Microseconds(time.tv_nsec) / 1000
 }
 
+/// In microseconds since 1970.
+package func wallClockNow() -> Microseconds {
+    var time = timespec()
+    clock_gettime(CLOCK_REALTIME, &time)
+    return Microseconds(time.tv_sec) * .second + Microseconds(time.tv_nsec) / 1000
+}
+
 package func environment(_ name: String) -> String? {
     getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
 }

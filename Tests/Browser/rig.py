@@ -39,12 +39,12 @@ def proc_status(process, name):
 
 
 class Service:
-    def __init__(self, folder, name="Test keyboard"):
-        self.socket, self.name = folder + "/socket", name
+    def __init__(self, folder, name="Test keyboard", *flags):
+        self.socket, self.name, self.flags = folder + "/socket", name, flags
         self.start()
 
     def start(self):
-        command = [KEYBUS, "serve", "--socket", self.socket, "--layout", "us", "--replay", "-", "--speed", "1000000"]
+        command = [KEYBUS, "serve", "--socket", self.socket, "--layout", "us", "--replay", "-", "--speed", "1000000", *self.flags]
         self.process, self.clock = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0), 0
         self.process.stdin.write(f"# EVEMU 1.3\nN: {self.name}\nI: 0003 1209 0001 0001\n".encode())
         # A release of nothing ends the header.
@@ -180,7 +180,14 @@ class Page:
         return reply["result"].get("value")
 
     def wait(self, expression):
-        return until(lambda: self.run("return " + expression))
+        def probe():
+            try:
+                return self.run("return " + expression)
+            except AssertionError as error:
+                # The page is being replaced by the next.
+                if "-32000" not in str(error):
+                    raise
+        return until(probe)
 
     def connect(self, bridge):
         self.run(f"window.keybus = await (await import('{bridge.address}/keybus.js')).connect(); window.log = []")

@@ -25,12 +25,12 @@ def setUpModule():
 
 
 class Case(unittest.TestCase):
-    device = "Test scanner"
+    device, flags = "Test scanner", []
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
-        self.service = Service(folder.name, self.device)
+        self.service = Service(folder.name, self.device, *self.flags)
         self.addCleanup(lambda: end(self.service.process))
         self.bridge = self.start_bridge("--socket", self.service.socket, "--origin", site.origin)
 
@@ -99,13 +99,13 @@ class Streams(Case):
             ].map(promise => promise.catch(error => error instanceof Error && error.name.split('.').pop())))""")
         self.assertEqual(names, ["InvalidParameter"] * 2 + ["NoSuchAlert"] + ["LimitExceeded"] * 2)
 
-    def check_restart(self, part):
+    def check_restart(self, part, drops):
         page = self.connect()
         page.run(f"""
             window.other = [];
             await keybus.events({{kinds: ['up']}}, {NOTE});
             await keybus.chords(['f13', 'f13:up'], {{}}, fired => other.push(fired.chord));
-            await keybus.lines({{onDrop: drop => other.push(drop.reason)}}, line => other.push(line.text));
+            await keybus.lines({{onDrop: drop => other.push(drop.code)}}, line => other.push(line.text));
             await keybus.showAlerts();
             keybus.alert('Sure?').catch(error => other.push(error.name))""")
         page.wait(TITLE)
@@ -114,8 +114,8 @@ class Streams(Case):
         page.wait("other.length")
         end(part.process)
         self.expect_log(page, ["~KEY_F13", "lost", "detached"])
-        page.wait("other.length == 4 && " + NO_DIALOG)
-        self.assertCountEqual(page.run("return other.splice(0)"), ["f13", "f13:up", "events were lost", "io.keybus.Web.Unavailable"])
+        page.wait(f"other.length == {3 + len(drops)} && " + NO_DIALOG)
+        self.assertCountEqual(page.run("return other.splice(0)"), ["f13", "f13:up", "io.keybus.Web.Unavailable", *drops])
         part.start()
         self.expect_log(page, ["attached", "ready"])
         until(lambda: len(self.service.status()["listeners"]) >= 3)
@@ -123,10 +123,10 @@ class Streams(Case):
         page.wait("other.includes('7')")
 
     def test_the_bridge_restarts(self):
-        self.check_restart(self.bridge)
+        self.check_restart(self.bridge, [])
 
     def test_the_service_restarts(self):
-        self.check_restart(self.service)
+        self.check_restart(self.service, ["missed"])
 
     def test_a_stalled_page_gets_lost_and_delays_nobody(self):
         stalled = self.connect()
@@ -158,6 +158,78 @@ class Streams(Case):
                 before = proc_status(self.bridge.process, "RssAnon")
         # A leak of the smallest block for each of the 100,000 events would be 3,000 kB.
         self.assertLess(proc_status(self.bridge.process, "RssAnon") - before, 1500)
+
+
+class Cursors(Case):
+    flags = ["--dedicated", "*"]
+
+    def till(self, path, options="{}"):
+        """A page with no code for reloads. It keeps what it gets in the tab's storage."""
+        site.pages[path] = f"""<script type=module>
+            const keybus = await (await import('{self.bridge.address}/keybus.js')).connect();
+            const note = text => sessionStorage.got = (sessionStorage.got || '') + text + ' ';
+            await keybus.lines({{...{options}, onDrop: drop => note('!' + drop.code)}}, line => note(line.text));
+            window.isListening = true</script>"""
+        return site.origin + path
+
+    def listening(self, page):
+        page.wait("window.isListening")
+        return page
+
+    def leave(self, page, script):
+        page.run("window.isListening = false; " + script)
+
+    def scan(self, code):
+        """Waits until the service has read it."""
+        def count():
+            return sum(figures["lines"] for figures in self.service.status()["figures"])
+        before = count()
+        self.service.type(" ".join(code) + " enter")
+        until(lambda: count() > before)
+
+    def expect(self, page, expected):
+        page.wait(f"sessionStorage.got?.endsWith('{expected.split()[-1]} ')")
+        self.assertEqual(page.run("return sessionStorage.got").strip(), expected)
+
+    def test_a_page_that_reloads_again_and_again_misses_nothing(self):
+        page = self.listening(self.visit(self.till("/reloads")))
+        codes = [str(1000 + number) for number in range(30)]
+        for number, code in enumerate(codes):
+            if number % 2:
+                page.wait("(location.reload(), true)")
+            self.scan(code)
+        self.expect(self.listening(page), " ".join(codes))
+
+    def test_the_bridge_restarts_in_the_middle_of_a_scan(self):
+        page = self.listening(self.visit(self.till("/bridge")))
+        self.service.type("1 2")
+        end(self.bridge.process)
+        self.scan("3")
+        self.scan("4")
+        self.bridge.start()
+        self.expect(page, "123 4")
+
+    def test_only_resume_reaches_another_page(self):
+        for options, expected in ("{}", "2"), ("{resume: true}", "1 2"):
+            page = self.listening(self.visit(self.till("/first", options)))
+            self.leave(page, "location = '/plain'")
+            until(lambda: not self.service.status()["listeners"])
+            self.scan("1")
+            self.leave(page, f"location = '{self.till('/second', options)}'")
+            self.listening(page)
+            self.scan("2")
+            self.expect(page, expected)
+            page.close()
+
+    def test_a_duplicated_tab_starts_now(self):
+        url = self.till("/twice", "{resume: true}")
+        copy = self.listening(self.visit(url)).run("return JSON.stringify(sessionStorage)")
+        self.scan("1")
+        twin = self.visit(site.origin + "/plain")
+        twin.run(f"Object.assign(sessionStorage, {copy}); location = '{url}'")
+        self.listening(twin)
+        self.scan("2")
+        self.expect(twin, "2")
 
 
 class Alerts(Case):
@@ -242,6 +314,31 @@ class Alerts(Case):
         self.page.close()
         until(lambda: self.service.status()["alerts"] == 0)
 
+    def test_a_keypad_types_a_pin(self):
+        self.ask("PIN", field="secret", digits=True, max=3)
+        for place in 4, 7, 11, 10, 2, 9:
+            self.page.tap(f".keybus-digit:nth-child({place})")
+        self.assertEqual(self.page.run("return document.querySelector('dialog output').textContent"), "•••")
+        self.page.tap(".keybus-button:last-child")
+        self.assertEqual(self.page.run("return (await answer).text"), "402")
+
+    def test_a_page_can_restyle_the_buttons(self):
+        self.page.run("document.head.innerHTML += '<style>.keybus-alert .keybus-button { background: rgb(1, 2, 3) }</style>'")
+        self.ask(buttons=["Keep", "Erase"], destructive=[1])
+        self.assertEqual(self.page.wait(FOCUS), "Keep")
+        self.assertEqual(self.page.run("""return [...document.querySelectorAll('dialog button')].map(
+            button => getComputedStyle(button).backgroundColor + button.matches('.keybus-destructive'))"""), ["rgb(1, 2, 3)false", "rgb(1, 2, 3)true"])
+
+    def test_seven_buttons_and_a_keypad_need_no_scrolling(self):
+        for size in (800, 480), (1080, 1920), (360, 640):
+            self.page.emulate(*size)
+            for options in {"buttons": [f"Choice {n}" for n in range(7)], "timeout": 60}, {"field": "secret", "digits": True}:
+                self.ask(**options)
+                self.assertEqual(self.page.run("""return [...document.querySelectorAll('dialog, dialog div')].filter(
+                    part => part.scrollHeight > part.clientHeight + 1).length"""), 0, (size, options))
+                self.service.type("esc")
+                self.page.wait(NO_DIALOG)
+
     def test_long_text_fits_a_narrow_screen(self):
         self.page.emulate(320, 480)
         self.ask("W" * 200, message="領収書を印刷しますか" * 100, buttons=["x" * 60, "印刷" * 10])
@@ -266,6 +363,19 @@ class Markup(Case):
         texts = "[...document.querySelectorAll('#devices span, #scans small, dialog :is(h2, p, button)')].map(part => part.textContent)"
         self.assertEqual(page.run("return " + texts), [MARKUP] * 5)
         self.assertEqual(page.run("return document.querySelectorAll('img, b').length"), 0)
+
+
+class TestPage(Case):
+    def test_it_spells_out_controls_and_hides_a_card(self):
+        page = self.visit(self.bridge.address + "/")
+        self.assertIn("layout us", page.wait("document.querySelector('#devices small')?.textContent"))
+        until(lambda: len(self.service.status()["listeners"]) >= 2)
+        self.service.type("a tab b enter " + "4 " * 16 + "enter")
+        page.wait("scans.children.length == 2")
+        self.assertIn("a\\x09b", page.run("return scans.textContent"))
+        self.assertNotIn("4444", page.run("return document.body.innerText.replace(/\\s/g, '')"))
+        page.tap("#scans li")
+        self.assertIn("4" * 16, page.run("return scans.textContent"))
 
 
 class Strangers(Case):
@@ -381,8 +491,11 @@ class Examples(Case):
         page.wait("total.value == '4.69'")
         self.service.type("f13")
         self.assertEqual(page.wait(TITLE), "Take 4.69?")
+        self.service.type(" ".join("5012345678900") + " enter")
+        page.wait("total.value == '7.89'")
+        self.assertEqual(self.service.status()["alerts"], 1)
         page.tap("dialog button:last-child")
-        page.wait("total.value == '0.00'")
+        page.wait("total.value == '3.20'")
 
     def test_the_demo_plays_and_leaves_nothing(self):
         demo = self.start_bridge("--demo")

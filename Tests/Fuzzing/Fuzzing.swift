@@ -12,8 +12,15 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
     if bytes.count <= 512, let settings = try? SettingsText(bytes, file: "") {
         _ = Grants(settings, user: { UInt32($0.count) }, group: { _ in nil })
         _ = Bindings([(settings, false)])
+        if case let rules = FilterRules(settings), rules.blocksAnything {
+            _ = BlockList(rules, roles: KeyRoles(printing: KeySet(), roles: [:]))
+        }
     }
-    _ = InstalledRule.rules(in: text, file: "").map(\.identities)
+    let rules = InstalledRule.rules(in: text, file: "")
+    _ = (
+        rules.map(\.identities),
+        rules.findings(devices: [DeviceInfo(id: 1, identity: DeviceIdentity(name: ""))], skipped: [])
+    )
     if let cursor = Cursor(text: text), cursor.text != text || CursorSeal().place(of: cursor, for: 0) != nil {
         return "a cursor changes when it is read, or opens without its seal"
     }

@@ -5,12 +5,13 @@ package struct DismissAlert: Query {
         package var id: Int64 = 0
         package var index: Int?
         package var button: String?
+        package var text: String?
     }
 
     package static var interface: Interface { .service }
     package static var name: String { "DismissAlert" }
     package static var summary: String {
-        "Ends an alert with a button, or with none. For root and the user who presented it."
+        "Ends an alert with a button, or with none. For root, the user who presented it, and its answerer."
     }
     package static var defaults: Options { Options() }
     package static var replies: [Field] { [] }
@@ -21,6 +22,8 @@ package struct DismissAlert: Query {
             Parameter("id", "int", \.id, "The alert's id"),
             Parameter("index", "?int", \.index, "The index of the button to choose, or -1 for none"),
             Parameter("button", "?string", \.button, "The label of the button to choose, in place of its index"),
+            Parameter(
+                "text", "?string", \.text, "For a prompt, the text to answer with in place of what has been typed"),
         ]
     }
 
@@ -33,10 +36,10 @@ package struct DismissAlert: Query {
 
     package let options: Options
 
-    package init(_ id: Int64, with choice: AlertChoice) {
+    package init(_ id: Int64, with choice: AlertChoice, text: String? = nil) {
         switch choice {
-        case .index(let index): options = Options(id: id, index: index)
-        case .label(let label): options = Options(id: id, button: label)
+        case .index(let index): options = Options(id: id, index: index, text: text)
+        case .label(let label): options = Options(id: id, button: label, text: text)
         }
     }
 
@@ -48,7 +51,8 @@ package struct DismissAlert: Query {
     }
 
     package func answer(on host: any Host) throws(KeybusError) -> JSON {
-        try host.dismiss(options.id, with: options.button.map(AlertChoice.label) ?? .index(options.index ?? -1))
+        try host.dismiss(
+            options.id, with: options.button.map(AlertChoice.label) ?? .index(options.index ?? -1), text: options.text)
         return JSON([:])
     }
 }

@@ -33,6 +33,13 @@ package struct PresentAlert: StreamCall, Sendable {
                     guard options.field != nil else { throw .invalidParameter("field", advice: "Give text or secret.") }
                 }, write: { $0.field?.rawValue.json }),
             Parameter("max", "?int", \.maxLength, "The most characters that a prompt takes"),
+            Parameter("digits", "?bool", \.takesDigits, "The prompt takes only digits"),
+            Parameter(
+                "destructive", "?[]int", \.destructive,
+                "The indexes of the buttons to draw as a warning. None of them gets the focus by default"),
+            Parameter(
+                "answerer", "?int", \.answerer,
+                "The id of a user who may end the alert too, once it is on top and armed"),
         ]
     }
 

@@ -6,6 +6,7 @@ package final class Outlet {
     package let shape: StreamShape
     /// Goes with every item from now on.
     package var cursor: Cursor?
+    package private(set) var isInternal: Bool = false
     private let watch: Int?
     private let hasAllKinds: Bool
     private var ledger: Ledger
@@ -20,8 +21,14 @@ package final class Outlet {
     }
 
     /// For a stage that works for the service itself. Nobody reads it, and no recording plays on for its sake.
-    package static var `internal`: Outlet { Outlet(StreamShape(.events), for: NoReader()) }
-    package var isInternal: Bool { reader is NoReader }
+    package static var `internal`: Outlet { .internal(to: NoReader()) }
+
+    /// For a stage whose reader is no client.
+    package static func `internal`(to reader: any Reader) -> Outlet {
+        let outlet = Outlet(StreamShape(.events), for: reader)
+        outlet.isInternal = true
+        return outlet
+    }
 
     package func send(_ item: Item) {
         switch item {

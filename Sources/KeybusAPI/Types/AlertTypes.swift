@@ -16,6 +16,11 @@ extension Declaration {
                     Field("field", "?Field", "For a prompt, the kind of its field"),
                     Field("length", "?int", "How many characters the field holds, for those who may see that typing"),
                     Field("text", "?string", "What the field holds: for the owner alone, and never a secret"),
+                    Field("max", "?int", "The most characters that the field takes"),
+                    Field("digits", "?bool", "True for a field that takes only digits"),
+                    Field("destructive", "?[]int", "The indexes of the buttons to draw as a warning"),
+                    Field("answerer", "?int", "The id of another user who may end it"),
+                    Field("answerable", "?bool", "False while no device that is plugged in may answer it"),
                 ]),
             Declaration(
                 name: "Answer",
@@ -23,6 +28,7 @@ extension Declaration {
                     Field("index", "int", "-1 where no button was chosen"), Field("button", "?string"),
                     Field("reason", enumeration(AlertAnswer.Reason.allCases.map(\.rawValue))),
                     Field("text", "?string", "A prompt's text"),
+                    Field("by", "?int", "The id of the alert's answerer, where it was that user who ended it"),
                 ]),
         ]
     }
@@ -33,7 +39,9 @@ extension AlertState: JSONValue {
         JSON([
             "id": id, "title": title, "message": message, "buttons": buttons, "cancel": cancel, "focus": focus,
             "top": isTop, "grabbed": isGrabbed, "remaining": remaining?.seconds, "keys": JSON(keys: keys),
-            "field": field?.rawValue, "length": length, "text": text,
+            "field": field?.rawValue, "length": length, "text": text, "max": maxLength,
+            "digits": takesDigits ? true : nil, "destructive": destructive.isEmpty ? nil : destructive,
+            "answerer": answerer, "answerable": isAnswerable ? nil : false,
         ])
     }
 
@@ -48,12 +56,17 @@ extension AlertState: JSONValue {
         field = json["field"]?.decoded().flatMap(AlertRequest.Field.init)
         length = json["length"]?.decoded()
         text = json["text"]?.decoded()
+        maxLength = json["max"]?.decoded()
+        takesDigits = json["digits"] == .bool(true)
+        destructive = json["destructive"]?.decoded() ?? []
+        answerer = json["answerer"]?.decoded()
+        isAnswerable = json["answerable"] != .bool(false)
     }
 }
 
 extension AlertAnswer {
     package var json: JSON {
-        JSON(["index": index, "button": button, "reason": reason.rawValue, "text": text.map(JSON.typed)])
+        JSON(["index": index, "button": button, "reason": reason.rawValue, "text": text.map(JSON.typed), "by": by])
     }
 
     package init(json: JSON, among buttons: [String]) throws(Refusal) {
@@ -61,6 +74,7 @@ extension AlertAnswer {
             index: json.required("index"), among: buttons,
             reason: Reason(rawValue: json.required("reason")) ?? .dismissed,
             text: json.optional("text").map { (text: String) in TypedText(text) })
+        by = try json.optional("by")
     }
 }
 

@@ -11,7 +11,22 @@ extension Declaration {
                     Field("devices", "?[]int", "The devices whose typing it sees through their group"),
                     Field("grants", "?[]string", "What it is granted"),
                     Field("unit", "?string", "The systemd service that it runs in"), Field("background", "?bool"),
-                ])
+                ]),
+            Declaration(
+                name: "Finding", summary: "Something that keeps the box from doing its job.",
+                fields: [
+                    Field("code", "string", "Such as device_missing or no_reader. Later versions may add codes"),
+                    Field("message", "string"),
+                    Field("command", "?string", "A shell's command that mends it"),
+                ]),
+            Declaration(
+                name: "Figures", summary: "What one dedicated device has typed since the service started.",
+                fields: DeviceIdentity.fields + [
+                    Field("number", "int", "Tells devices apart that are alike in all else"),
+                    Field("device", "?int", "Its id while it is plugged in"),
+                    Field("lines", "int"), Field("drops", "[string]int", "By code"), Field("overflows", "int"),
+                    Field("lastLine", "?float", "The time of its last line, in seconds since 1970"),
+                ]),
         ]
     }
 
@@ -66,13 +81,20 @@ extension ServiceStatus: JSONValue {
             Field("version", "string"), Field("layout", "string"), Field("paused", "bool"), Field("alerts", "int"),
             Field("listeners", "[]Listener"),
             Field("warnings", "?[]string", "What is wrong with the service's own set-up, and how to mend it"),
+            Field("findings", "[]Finding"),
+            Field("figures", "?[]Figures", "For the dedicated devices whose typing the caller may see"),
+            Field("filtered", "?[]int", "The devices whose keys reach the desktop through the filter"),
+            Field("unblocked", "?bool", "True while the filter is lifted"),
+            Field("held", "?[]int", "The devices that another program had when a grab was last tried"),
         ]
     }
 
     package var json: JSON {
         JSON([
             "version": version, "layout": layout, "paused": isPaused, "alerts": alerts, "listeners": listeners,
-            "warnings": warnings.isEmpty ? nil : warnings,
+            "warnings": warnings.isEmpty ? nil : warnings, "findings": findings,
+            "figures": figures.isEmpty ? nil : figures, "filtered": filtered.isEmpty ? nil : filtered,
+            "unblocked": isUnblocked ? true : nil, "held": heldByOthers.isEmpty ? nil : heldByOthers,
         ])
     }
 
@@ -81,5 +103,39 @@ extension ServiceStatus: JSONValue {
             version: json.required("version"), layout: json.required("layout"), isPaused: json.required("paused"),
             alerts: json.required("alerts"), listeners: json.required("listeners"),
             warnings: json.optional("warnings") ?? [])
+        findings = json["findings"]?.decoded() ?? []
+        figures = json["figures"]?.decoded() ?? []
+        filtered = json["filtered"]?.decoded() ?? []
+        isUnblocked = json["unblocked"] == .bool(true)
+        heldByOthers = json["held"]?.decoded() ?? []
+    }
+}
+
+extension Finding: JSONValue {
+    package var json: JSON { JSON(["code": code.text, "message": message, "command": command]) }
+
+    package init?(json: JSON) {
+        try? self.init(Code(json.required("code")), json.required("message"), command: json.optional("command"))
+    }
+}
+
+extension DeviceFigures: JSONValue {
+    package var json: JSON {
+        let counts = JSON.object(drops.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) })
+        return JSON(identity.members).adding([
+            "number": number, "device": device, "lines": lines, "drops": counts, "overflows": overflows,
+            "lastLine": lastLineTime?.seconds,
+        ])
+    }
+
+    package init?(json: JSON) {
+        try? self.init(identity: DeviceIdentity(json: json), number: json.required("number"))
+        device = json["device"]?.decoded()
+        lines = json["lines"]?.decoded() ?? 0
+        drops = Dictionary((try? json.pairs("drops")) ?? []) { first, _ in first }
+        overflows = json["overflows"]?.decoded() ?? 0
+        lastLineTime = json["lastLine"]?.decoded().flatMap { (seconds: Double) in
+            Microseconds(exactly: (seconds * 1e6).rounded())
+        }
     }
 }

@@ -18,9 +18,9 @@ extension Command {
         name: "prompt", summary: "Ask for a text, a PIN or a passphrase",
         details:
             "It is an alert with a text field, and prints the text. It always grabs, so what is typed reaches nothing else, and it needs "
-            + "the right to see that typing. The statuses are those of alert.",
+            + "the grant 'prompt' or the right to see that typing. The statuses are those of alert.",
         operands: Operands(synopsis: "TITLE", count: 1...1),
-        options: [Question.secret, Question.limit] + Question.options + Option.sourceOptions
+        options: [Question.secret, Question.digits, Question.limit] + Question.options + Option.sourceOptions
     ) { arguments throws(KeybusError) in
         try Question(arguments, field: arguments.has(Question.secret) ? .secret : .text).run(arguments)
     }
@@ -28,6 +28,12 @@ extension Command {
 
 private final class Question {
     static let secret: Option = Option(name: "secret", help: "Draw the text as dots")
+    static let digits: Option = Option(name: "digits", help: "Take only digits; a page draws a keypad for them")
+    static let destructive: Option = Option(
+        name: "destructive", value: "LABEL", repeats: true,
+        help: "Draw this button as a warning; it has the focus only by --default")
+    static let answerer: Option = Option(
+        name: "answerer", value: "USER", help: "Let this user end it too, as with a tap on a kiosk's page")
     static let limit: Option = Option(
         name: "max", value: "N", help: "Take at most this many characters; the limit is 1024")
     static let grab: Option = Option(
@@ -44,8 +50,13 @@ private final class Question {
     static let arm: Option = Option(name: "arm", value: "S", help: "Ignore presses that begin in the first S seconds")
     static let tty: Option = Option(name: "tty", value: "PATH", completion: .file, help: "Draw on this terminal")
     static let options: [Option] = [
-        message, button, cancel, focus, key, grab, arm, .timeout, tty, .json.saying("Print the answer as JSON"),
+        message, button, cancel, focus, destructive, answerer, key, grab, arm, .timeout, tty,
+        .json.saying("Print the answer as JSON"),
     ]
+
+    private static let unanswerable: String =
+        "No device that is plugged in may answer this. A dedicated device answers only if --device names it, and a tap on a page only "
+        + "with --answerer. 'keybus list' shows the devices."
 
     private let call: PresentAlert
     private let screen: AlertScreen
@@ -59,17 +70,28 @@ private final class Question {
         let cancel = arguments.value(Self.cancel) ?? (buttons.isEmpty ? "Cancel" : nil)
         if buttons.isEmpty { buttons = ["OK"] }
         if let cancel, !buttons.contains(cancel) { buttons.insert(cancel, at: 0) }
-        let focus = arguments.value(Self.focus)
-        if let focus, !buttons.contains(focus) {
-            throw usageError("--default '\(focus)' is no button. Give one of: \(buttons.joined(separator: ", ")).")
+        func index(of label: String, for option: Option) throws(KeybusError) -> Int {
+            guard let index = buttons.firstIndex(of: label) else {
+                throw usageError(
+                    "\(option.flag) '\(label)' is no button. Give one of: \(buttons.joined(separator: ", ")).")
+            }
+            return index
+        }
+        let focus = try arguments.value(Self.focus).map { label throws(KeybusError) in
+            try index(of: label, for: Self.focus)
+        }
+        let destructive = try arguments.values(Self.destructive).map { label throws(KeybusError) in
+            try index(of: label, for: Self.destructive)
+        }
+        guard focus != nil || Set(destructive).count < buttons.count else {
+            throw usageError(
+                "Every button is destructive, so none could have the focus. Add --cancel Cancel, or give --default.")
         }
         let (arm, timeout) = (try arguments.span(Self.arm), try arguments.span(.timeout))
         var keys: [KeyCode: Int] = [:]
         for (name, label) in try arguments.pairs(Self.key) {
             let key = try KeyCode(parsing: name)
-            guard let index = buttons.firstIndex(of: label) else {
-                throw usageError("--key '\(label)' is no button. Give one of: \(buttons.joined(separator: ", ")).")
-            }
+            let index = try index(of: label, for: Self.key)
             guard key.eventType == 1 else {
                 throw usageError("--key takes a key or a button, and \(name) can't be pressed.")
             }
@@ -87,7 +109,15 @@ private final class Question {
         options.message = arguments.value(Self.message)
         options.buttons = buttons
         options.cancel = cancel.flatMap(buttons.firstIndex)
-        options.focus = focus.flatMap(buttons.firstIndex)
+        options.focus = focus
+        options.destructive = destructive
+        options.takesDigits = arguments.has(Self.digits)
+        options.answerer = try arguments.value(Self.answerer).map { name throws(KeybusError) in
+            guard let id = userID(named: name) ?? UInt32(name) else {
+                throw usageError("There is no user '\(name)'. Correct --answerer.")
+            }
+            return id
+        }
         options.arm = arm
         options.timeout = timeout
         options.devices = arguments.values(.device)
@@ -139,6 +169,7 @@ private final class Question {
     private func receive(_ item: Item, at now: Microseconds) {
         switch item {
         case .alert(let alert):
+            if latest == nil, alert?.isAnswerable == false, request.answerer == nil { warn(Self.unanswerable) }
             latest = alert
             deadline = deadline ?? request.timeout.map { now + $0 }
             draw(at: now, isFresh: true)

@@ -7,11 +7,14 @@ extension Command {
     private static let button: Option = Option(
         name: "button", value: "LABEL", help: "Choose this button; without it, none is chosen")
 
+    private static let text: Option = Option(
+        name: "text", value: "TEXT", help: "Answer a prompt with this text; other users can see a command's arguments")
+
     static let dismiss: Command = Command(
         name: "dismiss", summary: "End an alert",
         details:
-            "It ends the alert with that id, or the top one. That is for root and the user who presented it. With no such alert the status is 3.",
-        operands: Operands(synopsis: "[ID]", count: 0...1), options: [button, .socket]
+            "It ends the alert with that id, or the top one. That is for root, the user who presented it, and its answerer. With no such alert the status is 3.",
+        operands: Operands(synopsis: "[ID]", count: 0...1), options: [button, text, .socket]
     ) { arguments throws(KeybusError) in
         let session = try Session()
         let backend = RemoteBackend(socket: arguments.value(.socket) ?? UnixSocket.defaultPath, loop: session.loop)
@@ -31,7 +34,8 @@ extension Command {
             id = top.id
         }
         do throws(KeybusError) {
-            _ = try backend.ask(DismissAlert(id, with: label.map(AlertChoice.label) ?? .index(-1)))
+            _ = try backend.ask(
+                DismissAlert(id, with: label.map(AlertChoice.label) ?? .index(-1), text: arguments.value(text)))
         } catch {
             // An alert that has ended by itself is a failure, and no wrong usage.
             throw error.refusal == .noSuchAlert(id: id) ? KeybusError(.system, error.description) : error

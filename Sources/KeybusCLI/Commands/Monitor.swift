@@ -14,7 +14,9 @@ extension Command {
         if !source.isReplay, try backend.devices(matching: arguments.values(.device)).isEmpty {
             monitor.mentionControls(of: backend)
         }
-        return try monitor.run(on: backend, isReplay: source.isReplay)
+        return try monitor.run(on: backend, isReplay: source.isReplay) { reader throws(KeybusError) in
+            try backend.open(Subscribe(monitor.filter), for: reader)
+        }
     }
 }
 
@@ -76,11 +78,11 @@ struct Monitor {
 
     var wantsControls: Bool { !filter.controls.isEmpty }
 
-    func run(on backend: any Backend, isReplay: Bool) throws(KeybusError) -> ExitStatus {
+    func run(on backend: any Backend, isReplay: Bool, open: StreamWriter.Opener) throws(KeybusError) -> ExitStatus {
         let writer = writer(format: format)
         defer { if isReplay, !writer.hasWrittenKey { mentionControls(of: backend) } }
-        return try writer.run(
-            Subscribe(filter), on: backend, expectsTyping: filter.keys.isEmpty && filter.chords.isEmpty)
+        let expectsTyping = filter.keys.isEmpty && filter.chords.isEmpty
+        return try writer.run(on: backend, expectsTyping: expectsTyping, diesOfSignal: false, cleanUp: {}, open: open)
     }
 
     func mentionControls(of backend: any Backend) { backend.mentionControls(missedBy: filter) }

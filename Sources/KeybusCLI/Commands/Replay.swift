@@ -7,24 +7,40 @@ import KeybusRecording
 import KeybusSystem
 
 extension Command {
+    private static let filter: Option = Option(
+        name: "filter", value: "FILE", completion: .file,
+        help: "Give only what the desktop would get under the rules in this file")
+
     static let replay: Command = Command(
         name: "replay", summary: "Print a recording's events, or type them into the kernel",
         details:
             "It reads evemu, libinput record, evtest, raw input_event dumps and keybus records, and finds the format from the content. "
             + "FILE may be - for standard input, and several files are joined in order.",
         operands: Operands(synopsis: "FILE...", completion: .file),
-        options: [.uinput] + Monitor.options + [.speed, .device] + Option.layoutOptions
+        options: [.uinput, filter] + Monitor.options + [.speed, .device] + Option.layoutOptions
     ) { arguments throws(KeybusError) in
         let monitor = try Monitor(arguments)
         let engine = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop)
         let backend = engine.backend()
-        guard arguments.has(.uinput) else { return try monitor.run(on: backend, isReplay: true) }
+        let rules = try arguments.value(filter).map { path throws(KeybusError) in
+            guard !arguments.has(Monitor.key) else {
+                throw usageError("--key would hide keys from the filter. Give only one of the two.")
+            }
+            let rules = FilterRules(try Files.settings(at: path))
+            try throwLast(of: rules.faults)
+            return rules
+        }
+        let open: StreamWriter.Opener = { reader throws(KeybusError) in
+            guard let rules else { return try backend.open(Subscribe(monitor.filter), for: reader) }
+            return try engine.showDesktop(under: rules, through: monitor.filter, to: reader)
+        }
+        guard arguments.has(.uinput) else { return try monitor.run(on: backend, isReplay: true, open: open) }
         let typist = try Typist(
             session: monitor.session, hasControls: monitor.wantsControls, onDelay: engine.source.resetPace)
         // A stopped job would keep its keys down.
         signal(SIGTSTP, SIG_IGN)
         return try monitor.writer(observer: typist.type).run(
-            Subscribe(monitor.filter), on: backend, expectsTyping: false, diesOfSignal: true, cleanUp: typist.unplugAll)
+            on: backend, expectsTyping: false, diesOfSignal: true, cleanUp: typist.unplugAll, open: open)
     }
 }
 

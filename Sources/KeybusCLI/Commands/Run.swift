@@ -4,7 +4,7 @@ import KeybusSetup
 import KeybusSystem
 
 extension Command {
-    private static let check: Option = Option(
+    private static let checkOnly: Option = Option(
         name: "check", help: "Only read the files, and say all that is wrong with them")
 
     private static let user: Option = Option(
@@ -18,13 +18,12 @@ extension Command {
             + "too. Commands run one at a time, in order, so end a long one with &. They get KEYBUS_CHORD, KEYBUS_TEXT, KEYBUS_SYMBOLOGY, "
             + "KEYBUS_DEVICE and KEYBUS_VALUE. SIGHUP reads the files again.",
         operands: Operands(synopsis: "FILE...", completion: .file),
-        options: [check, user] + Option.sourceOptions.filter { $0 != .device }
+        options: [checkOnly, user] + Option.sourceOptions.filter { $0 != .device }
     ) { arguments throws(KeybusError) in
         func read() throws(KeybusError) -> Bindings {
             let bindings = try Bindings(paths: arguments.operands)
             for warning in bindings.warnings + bindings.skippedFaults.map(\.description) { warn(warning) }
-            for fault in bindings.faults.dropLast() { warn(fault.description) }
-            if let last = bindings.faults.last { throw last }
+            try throwLast(of: bindings.faults)
             if bindings.sections.isEmpty {
                 warn(
                     "\(arguments.operands.joined(separator: " ")) has no bindings. Add a line such as 'f13 echo hello'."
@@ -33,16 +32,16 @@ extension Command {
             return bindings
         }
         let judged = try arguments.value(user).map { name throws(KeybusError) in
-            guard arguments.has(check) else {
+            guard arguments.has(checkOnly) else {
                 throw usageError("--user goes with --check. To run as that user, use sudo -u.")
             }
-            guard let client = KnownGroups().client(ofUser: name) else {
+            guard let client = KnownGroups().client(ofUser: name, addsOwnGroups: true) else {
                 throw usageError("There is no user '\(name)'. Correct --user.")
             }
             return client
         }
         let bindings = try read()
-        guard !arguments.has(check) else {
+        guard !arguments.has(checkOnly) else {
             let isRefused = try BindingsCheck(bindings: bindings, user: judged).findsRefusal(arguments)
             return bindings.skippedFaults.isEmpty && !(isRefused && judged != nil) ? .done : .usage
         }

@@ -7,17 +7,21 @@ extension Command {
     private static let noDBus: Option = Option(name: "no-dbus", help: "Stay off the system bus")
     private static let grants: Option = Option(
         name: "grants", value: "FILE", completion: .file,
-        help: "Read the grants from this file; the default is /etc/keybus/grants")
+        help: "Read the grants from this file and from FILE.d/*.conf; the default is /etc/keybus/grants")
+    private static let filterFile: Option = Option(
+        name: "filter", value: "FILE", completion: .file,
+        help: "Read the filter's rules from this file; the default is /etc/keybus/filter")
 
     static let serve: Command = Command(
         name: "serve", summary: "Run the service",
         details:
             "It reads the keyboards and serves Varlink on its socket, and D-Bus where there is a system bus. With --replay it plays "
             + "a recording from the first subscriber or alert on, and stays up, so that clients can be tested with no hardware. "
-            + "SIGHUP reads the grants and the system's layout again.",
+            + "SIGHUP reads the grants, the filter and the system's layout again.",
         options: [
             .socket.saying("Listen on this socket"), .direct.saying("Read the devices, which is the default"), .replay,
-            .speed.saying("Play the recording at this pace; the default is 1"), .device, .dedicated, grants, noDBus,
+            .speed.saying("Play the recording at this pace; the default is 1"), .device, .dedicated, grants, filterFile,
+            noDBus,
         ] + Option.layoutOptions
     ) { arguments throws(KeybusError) in
         Service.prepareProcess()
@@ -30,16 +34,20 @@ extension Command {
         session.catchSignals()
         let passed = PassedDescriptors()
         let socket = try ListeningSocket(path: arguments.value(.socket), passed: passed)
-        let engine = if let replay { replay } else { try source.engine(arguments, on: session.loop, store: passed) }
+        let settings = ServiceSettings(
+            grants: arguments.value(grants), filter: arguments.value(filterFile), readsDevices: !source.isReplay,
+            keymap: { () throws(KeybusError) in try source.keymap(arguments) }, warn: warn)
+        let engine =
+            if let replay { replay } else {
+                try source.engine(arguments, on: session.loop, store: passed, filter: settings.filterRules)
+            }
         engine.source.reportFaults(to: warn)
+        settings.apply(to: engine)
         // A recording must not answer the real system's alerts, so it joins only a bus that is named.
         let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
         let service = try Service(
-            engine: engine, socket: socket, grantsPath: arguments.value(grants), usesDBus: usesDBus, loop: session.loop,
-            warn: warn)
-        session.signals?.handleReload { [weak service] in
-            service?.reload { () throws(KeybusError) in try source.keymap(arguments) }
-        }
+            engine: engine, socket: socket, settings: settings, usesDBus: usesDBus, loop: session.loop, warn: warn)
+        session.signals?.handleReload { [weak engine] in _ = engine?.reload() }
         return try session.run(nil, keeping: service, cleanUp: service.stop)
     }
 }

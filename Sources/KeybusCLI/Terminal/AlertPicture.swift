@@ -25,7 +25,8 @@ struct AlertPicture {
         let buttons = alert.buttons.enumerated().map { index, label in
             let keys = alert.keys.filter { $0.value == index }.keys.sorted { $0.rawValue < $1.rawValue }.map(
                 \.shortName)
-            return safe(label.map { $0.isNewline ? " " : String($0) }.joined())
+            return (alert.destructive.contains(index) ? "! " : "")
+                + safe(label.map { $0.isNewline ? " " : String($0) }.joined())
                 + (keys.isEmpty ? "" : " (\(keys.prefix(3).joined(separator: " ")))")
         }
         let rowWidth = buttons.reduce(-2) { $0 + $1.displayWidth + 8 }
@@ -39,8 +40,8 @@ struct AlertPicture {
         if !message.isEmpty { text += [Row()] + message.flatMap { $0.wrapped(to: width) }.map { Row($0) } }
         var (choices, focusRow) =
             rowWidth <= width
-            ? ([row(of: buttons, focus: alert.focus, width: width)], 0)
-            : stack(buttons, focus: alert.focus, width: width)
+            ? ([row(of: buttons, in: alert, width: width)], 0)
+            : stack(buttons, in: alert, width: width)
         let field = alert.field == nil ? [] : [self.field(of: alert, width: width), Row()]
         let state =
             !alert.isTop ? "Another alert is on top" : alert.isGrabbed == false ? "Wait: release all keys" : Self.hint
@@ -92,28 +93,29 @@ struct AlertPicture {
     }
 
     /// The marks show the focus where there is neither colour nor reverse video.
-    private func button(_ label: String, hasFocus: Bool) -> (text: String, style: String?) {
-        hasFocus ? ("[> \(label) <]", "7") : ("[  \(label)  ]", nil)
+    private func button(_ label: String, at index: Int, in alert: AlertState) -> (text: String, style: String?) {
+        let isRed = alert.destructive.contains(index)
+        return index == alert.focus ? ("[> \(label) <]", isRed ? "7;31" : "7") : ("[  \(label)  ]", isRed ? "31" : nil)
     }
 
-    private func row(of labels: [String], focus: Int, width: Int) -> Row {
+    private func row(of labels: [String], in alert: AlertState, width: Int) -> Row {
         var row = Row()
         for (index, label) in labels.enumerated() {
-            row.spans += [(index == 0 ? "" : "  ", nil), button(label, hasFocus: index == focus)]
+            row.spans += [(index == 0 ? "" : "  ", nil), button(label, at: index, in: alert)]
         }
         row.spans[0].text = "".filled(to: width - row.width)
         return row
     }
 
-    private func stack(_ labels: [String], focus: Int, width: Int) -> (rows: [Row], focusRow: Int) {
+    private func stack(_ labels: [String], in alert: AlertState, width: Int) -> (rows: [Row], focusRow: Int) {
         let wrapped = labels.map { $0.wrapped(to: width - 6) }
         let rows = wrapped.enumerated().flatMap { index, lines in
             lines.map { line in
-                let span = button(line.filled(to: width - 6), hasFocus: index == focus)
+                let span = button(line.filled(to: width - 6), at: index, in: alert)
                 return Row(span.text, style: span.style)
             }
         }
-        return (rows, wrapped.prefix(max(0, focus)).joined().count)
+        return (rows, wrapped.prefix(max(0, alert.focus)).joined().count)
     }
 
     private func frame(_ content: [Row], width: Int) -> [String] {

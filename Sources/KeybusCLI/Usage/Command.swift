@@ -19,7 +19,8 @@ struct Command: Sendable {
 
     static let all: [Command] = [
         .serve, .monitor, .alert, .prompt, .dismiss, .wait, .lines, .runBindings, .dedicate, .replay, .record, .pause,
-        .list, .status, .generate,
+        .unblock,
+        .list, .status, .check, .reload, .generate,
     ]
 
     static func named(_ name: String) throws(KeybusError) -> Command {

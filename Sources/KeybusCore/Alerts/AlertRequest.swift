@@ -16,6 +16,9 @@ package struct AlertRequest: Sendable {
         package var grabs: Bool = false
         package var field: Field?
         package var maxLength: Int?
+        package var takesDigits: Bool = false
+        package var destructive: [Int] = []
+        package var answerer: UInt32?
 
         package init(title: String) { self.title = title }
     }
@@ -37,6 +40,11 @@ package struct AlertRequest: Sendable {
     /// Makes it a prompt.
     package let field: Field?
     package let maxLength: Int
+    package let takesDigits: Bool
+    /// The indexes of the buttons that are drawn as a warning.
+    package let destructive: [Int]
+    /// Another user who may end it.
+    package let answerer: UInt32?
 
     package init(_ options: Options) throws(Refusal) {
         try Self.checkLimits(of: options)
@@ -44,7 +52,16 @@ package struct AlertRequest: Sendable {
         message = options.message?.isEmpty == true ? nil : options.message
         buttons = options.buttons.isEmpty ? ["Cancel", "OK"] : options.buttons
         cancel = options.cancel ?? (options.buttons.isEmpty ? 0 : -1)
-        focus = options.focus ?? buttons.count - 1
+        destructive = Set(options.destructive).sorted()
+        guard destructive.allSatisfy(buttons.indices.contains) else {
+            throw .invalidParameter("destructive", advice: "Give the indexes of buttons.")
+        }
+        guard let first = options.focus ?? buttons.indices.last(where: { !options.destructive.contains($0) }) else {
+            throw .invalidParameter("destructive", advice: "Add a harmless button, or say which button has the focus.")
+        }
+        focus = first
+        takesDigits = options.takesDigits
+        answerer = options.answerer
         arm = options.arm ?? 0
         grabs = options.grabs || options.field != nil
         timeout = options.timeout ?? (grabs ? Self.usualGrabTime : nil)
@@ -65,6 +82,7 @@ package struct AlertRequest: Sendable {
         guard options.maxLength == nil || (field != nil && (1...Limit.prompt.value).contains(maxLength)) else {
             throw .invalidParameter("max", advice: "Give 1 to \(Limit.prompt.value), and a field.")
         }
+        guard !takesDigits || field != nil else { throw .invalidParameter("digits", advice: "Give a field too.") }
         guard keys.keys.allSatisfy({ $0.eventType == 1 }), keys.values.allSatisfy(buttons.indices.contains) else {
             throw .invalidParameter("keys", advice: "Give keys or buttons, each with a button's index.")
         }
@@ -73,6 +91,21 @@ package struct AlertRequest: Sendable {
     /// A dedicated device answers only an alert that names it.
     package func listens(to device: DeviceInfo) -> Bool {
         devices.isEmpty ? !device.isDedicated : device.identity.matches(devices)
+    }
+
+    /// Whether its field takes this character.
+    func takes(_ scalar: UInt32) -> Bool { takesDigits ? (0x30...0x39).contains(scalar) : KeyText.isPrintable(scalar) }
+
+    /// Refuses a text that could not have been typed into its field.
+    func check(text: String) throws(Refusal) {
+        guard field != nil else {
+            throw .invalidParameter("text", advice: "That alert is no prompt. Leave the text out.")
+        }
+        guard text.unicodeScalars.count <= maxLength, text.unicodeScalars.allSatisfy({ takes($0.value) }) else {
+            throw .invalidParameter(
+                "text",
+                advice: "The prompt takes up to \(maxLength) \(takesDigits ? "digits" : "printable characters").")
+        }
     }
 
     /// A scan that comes while a question is open is meant for something else, and its Enter must not answer.

@@ -29,6 +29,8 @@ package struct AlertStack {
     private var topID: Int64?
     /// For each device that the top alert listens to, what its owner may see there.
     private var clearances: [UInt32: Clearance] = [:]
+    /// The alerts that some attached device may answer.
+    private var answerable: Set<Int64> = []
     /// Presses that begin before this don't count for the top alert.
     private var armedAt: Microseconds = 0
     /// Presses that will answer the top alert when they are released.
@@ -62,26 +64,31 @@ package struct AlertStack {
         guard !request.grabs || !hatch.refusesGrabs(at: now) else { throw .limitExceeded(.grabsAfterEscape) }
         lastID += 1
         alerts.append(OpenAlert(id: lastID, request: request, owner: owner, at: now))
+        if canBeAnswered(request) { answerable.insert(lastID) }
         return lastID
     }
 
     /// Removes an alert whose owner has gone.
     package mutating func withdraw(_ id: Int64) { alerts.removeAll { $0.id == id } }
 
-    package mutating func dismiss(_ id: Int64, with choice: AlertChoice, by uid: UInt32, at now: Microseconds)
+    /// - Parameter text: For a prompt, the text to answer with.
+    package mutating func dismiss(
+        _ id: Int64, with choice: AlertChoice, text: String?, by uid: UInt32, at now: Microseconds
+    )
         throws(Refusal)
     {
-        guard let position = alerts.firstIndex(where: { $0.id == id && (uid == 0 || $0.owner.uid == uid) })
-        else { throw .noSuchAlert(id: id) }
-        let buttons = alerts[position].request.buttons
-        switch choice {
-        case .index(let index):
-            guard (-1..<buttons.count).contains(index) else { throw choice.refusal }
-            end(position, index: index, reason: .dismissed, at: now)
-        case .label(let label):
-            guard let index = buttons.firstIndex(of: label) else { throw choice.refusal }
-            end(position, index: index, reason: .dismissed, at: now)
+        guard let position = alerts.firstIndex(where: { $0.id == id }) else { throw .noSuchAlert(id: id) }
+        let request = alerts[position].request
+        // An answerer stands for a finger on the screen, so it must wait as a key would.
+        let isAnswerer = uid == request.answerer
+        guard uid == 0 || uid == alerts[position].owner.uid || (isAnswerer && id == topID && now >= armedAt) else {
+            throw .noSuchAlert(id: id)
         }
+        let index = try choice.index(among: request.buttons)
+        if let text { try request.check(text: text) }
+        end(
+            position, index: index, reason: .dismissed, text: text.map(TypedText.init), by: isAnswerer ? uid : nil,
+            at: now)
     }
 
     package mutating func change(_ new: Scene) {
@@ -90,9 +97,18 @@ package struct AlertStack {
         // What is typed while a keyboard is unplugged is lost too.
         if let top, !grabs.isSubset(of: new.devices.map(\.id)) { alerts[top].text?.clear() }
         scene = new
-        while let position = alerts.firstIndex(where: { $0.request.grabs && !scene.policy.mayGrab($0.owner) }) {
+        while let position = alerts.firstIndex(where: {
+            $0.request.grabs && !scene.policy.mayGrab($0.owner, for: $0.request)
+        }) {
             let alert = alerts.remove(at: position)
-            ended.append((alert.id, .revoked(scene.policy.refusal(of: alert.owner, grant: .grab))))
+            let isOnShared =
+                alert.request.field != nil
+                && !scene.devices.contains { $0.isDedicated && alert.request.listens(to: $0) }
+            let refusal =
+                isOnShared
+                ? scene.policy.refusalOfPrompt(to: alert.owner, on: [])
+                : scene.policy.refusal(of: alert.owner, grant: .grab)
+            ended.append((alert.id, .revoked(refusal)))
         }
         survey()
     }
@@ -117,8 +133,9 @@ package struct AlertStack {
         // Esc on any keyboard ends a grab, whatever is held and whichever devices the alert listens to.
         let isEscape = event.key.cancels && (!device.isDedicated || clearances[device.id] != nil)
         // A release after the deadline is too late, even if the timer has not fired yet.
-        if !event.isSynthetic, event.kind == .up, isEscape || !choices.isEmpty { expire(at: time) }
-        if isEscape { hatch.note(event) }
+        if !event.isSynthetic, event.kind == .up, event.key.cancels || !choices.isEmpty { expire(at: time) }
+        // Holding Esc counts on any device, since the only keyboard may be dedicated.
+        if event.key.cancels { hatch.note(event) }
         guard let top else { return !ended.isEmpty }
         if event.kind == .up {
             // The device was suspended or unplugged, so the field may lack a character.
@@ -173,7 +190,8 @@ package struct AlertStack {
         if next?.request.grabs == true { hatch.noteGrab(at: now) }
         var news = exchange(&ended, with: [])
         for index in alerts.indices {
-            let state = alerts[index].state(isTop: alerts[index].id == topID, isGrabbed: isGrabbed, at: now)
+            var state = alerts[index].state(isTop: alerts[index].id == topID, isGrabbed: isGrabbed, at: now)
+            state.isAnswerable = answerable.contains(state.id)
             if state.differs(from: alerts[index].told) { news.append((state.id, .shown(state))) }
             alerts[index].told = state
         }
@@ -188,28 +206,45 @@ package struct AlertStack {
                 ? alerts.last(where: { $0.owner.uid == client.uid }) : top.map({ alerts[$0] })
         else { return nil }
         var state = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
-        alert.censor(&state, typedOn: scene.devices.filter { grabs.contains($0.id) }) {
-            policy.clearance(of: client, on: $0).seesTyping
+        state.isAnswerable = answerable.contains(state.id)
+        alert.censor(&state, typedOn: scene.devices.filter { grabs.contains($0.id) }) { device in
+            let isOwner = client.uid == alert.owner.uid
+            return
+                (isOwner
+                ? policy.clearance(of: client, on: device, for: alert.request)
+                : policy.clearance(of: client, on: device)).seesTyping
         }
         return state
+    }
+
+    private func canBeAnswered(_ request: AlertRequest) -> Bool {
+        scene.devices.contains {
+            request.listens(to: $0) && request.isAnswerable(on: $0, classes: scene.policy.classes)
+        }
     }
 
     private mutating func survey() {
         clearances = [:]
         grabs = []
+        answerable = Set(alerts.filter { canBeAnswered($0.request) }.map(\.id))
         guard let alert = top.map({ alerts[$0] }) else { return }
         for device in scene.devices where alert.request.listens(to: device) {
-            clearances[device.id] = scene.policy.clearance(of: alert.owner, on: device, isForAlert: true)
+            clearances[device.id] = scene.policy.clearance(of: alert.owner, on: device, for: alert.request)
             if alert.request.grabs, alert.request.isAnswerable(on: device, classes: scene.policy.classes) {
                 grabs.insert(device.id)
             }
         }
     }
 
-    private mutating func end(_ position: Int, index: Int, reason: AlertAnswer.Reason, at now: Microseconds) {
+    private mutating func end(
+        _ position: Int, index: Int, reason: AlertAnswer.Reason, text: TypedText? = nil, by user: UInt32? = nil,
+        at now: Microseconds
+    ) {
         let alert = alerts.remove(at: position)
         var last = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
         last.text = nil
-        ended.append((alert.id, .answered(alert.answer(index: index, reason: reason), last)))
+        var answer = alert.answer(index: index, reason: reason, text: text)
+        answer.by = user
+        ended.append((alert.id, .answered(answer, last)))
     }
 }

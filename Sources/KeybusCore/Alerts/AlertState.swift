@@ -16,6 +16,12 @@ package struct AlertState: Equatable, Sendable {
     package var length: Int?
     /// For the owner alone, and never a secret.
     package var text: String?
+    package var maxLength: Int?
+    package var takesDigits: Bool = false
+    package var destructive: [Int] = []
+    package var answerer: UInt32?
+    /// False while no device that is plugged in may answer it.
+    package var isAnswerable: Bool = true
 
     package init(id: Int64, title: String, message: String?, buttons: [String], cancel: Int, focus: Int, isTop: Bool) {
         (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
@@ -40,6 +46,8 @@ package struct AlertAnswer: Equatable, Sendable {
     package let reason: Reason
     /// A prompt's text, with a button other than cancel.
     package let text: TypedText?
+    /// The alert's answerer, where it was that user who ended it.
+    package var by: UInt32?
 
     package init(index: Int, among buttons: [String], reason: Reason, text: TypedText? = nil) {
         (self.index, self.reason, self.text) = (index, reason, text)
@@ -52,6 +60,14 @@ package enum AlertChoice: Equatable, Sendable {
     /// -1 for none.
     case index(Int)
     case label(String)
+
+    func index(among buttons: [String]) throws(Refusal) -> Int {
+        switch self {
+        case .index(let index): if (-1..<buttons.count).contains(index) { return index }
+        case .label(let label): if let index = buttons.firstIndex(of: label) { return index }
+        }
+        throw refusal
+    }
 
     /// For an alert that has no such button.
     package var refusal: Refusal {

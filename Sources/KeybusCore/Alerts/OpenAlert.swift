@@ -44,7 +44,7 @@ struct OpenAlert {
         if key.cancels { return escape(by: event) }
         let typed = key.keypadCharacter(typing: event.text).map { KeyText(scalar: $0.value) } ?? event.text
         if let text, typed.isPrintable {
-            text.append(typed, limit: request.maxLength)
+            if request.takes(typed.firstScalar) { text.append(typed, limit: request.maxLength) }
         } else if case let step = Self.focusStep(of: event), step != 0 {
             if event.keyClass != .command, secretMoves?.devices.contains(where: { $0 === device }) != true {
                 secretMoves = ((secretMoves?.devices ?? []) + [device], secretMoves?.focus ?? focus)
@@ -66,10 +66,11 @@ struct OpenAlert {
 
     func escape(by event: Event) -> Choice { Choice(key: DeviceKey(of: event), index: request.cancel, reason: .escape) }
 
-    func answer(index: Int, reason: AlertAnswer.Reason) -> AlertAnswer {
+    /// - Parameter given: Takes the place of what has been typed.
+    func answer(index: Int, reason: AlertAnswer.Reason, text given: TypedText?) -> AlertAnswer {
         AlertAnswer(
             index: index, among: request.buttons, reason: reason,
-            text: index == -1 || index == request.cancel ? nil : text)
+            text: index == -1 || index == request.cancel ? nil : given ?? text)
     }
 
     /// As its owner sees it.
@@ -82,6 +83,10 @@ struct OpenAlert {
         state.keys = request.keys
         state.field = request.field
         state.length = text?.count
+        state.maxLength = request.field == nil ? nil : request.maxLength
+        state.takesDigits = request.takesDigits
+        state.destructive = request.destructive
+        state.answerer = request.answerer
         state.text = request.field == .text ? text?.string : nil
         return state
     }

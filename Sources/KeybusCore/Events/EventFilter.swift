@@ -18,6 +18,8 @@ package struct EventFilter: Sendable {
     package var passesOtherKeys: Bool = false
     /// Hides all keys and controls of the shared devices while another user has the seat.
     package var isOnlyInFront: Bool = false
+    /// For the desktop, which must get the very password that a pause is held for.
+    package var ignoresPause: Bool = false
     /// Keeps the stream open where it asks for keys that the client may not see. Those keys are withheld as always.
     package var toleratesRefusal: Bool = false
 

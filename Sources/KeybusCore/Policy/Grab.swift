@@ -2,6 +2,8 @@
 package protocol Grabbable {
     /// Whether a key or a button is down right now.
     var hasKeysDown: Bool { get }
+    /// Releases the keys that are down, for every reader of the device.
+    func releaseKeys()
     /// Nil if the grab was had, and otherwise the error number.
     func tryToGrab() -> Int32?
     func ungrab()
@@ -25,6 +27,8 @@ package enum Grab: Equatable {
         package var isBehind: Bool = false
         /// A key that can end an alert is down.
         package var holdsAnswerKey: Bool = false
+        /// The filter can't wait, since a key that is held down would keep the kiosk open.
+        package var isUrgent: Bool = false
 
         package init(isWanted: Bool) { self.isWanted = isWanted }
     }
@@ -38,6 +42,7 @@ package enum Grab: Equatable {
     package mutating func advance(_ situation: Situation, of device: some Grabbable, at now: Microseconds) {
         switch (self, situation.isWanted) {
         case (.held, true), (.lingering, true): self = .held
+        case (_, true) where situation.isUrgent: seize(device)
         case (.released, true), (.refused, true): take(device, situation, waitingUntil: now + Self.patience, at: now)
         case (.waiting(let deadline), true): take(device, situation, waitingUntil: deadline, at: now)
         case (.held, false) where situation.holdsAnswerKey: self = .lingering(until: now + Self.patience)
@@ -46,6 +51,17 @@ package enum Grab: Equatable {
             if isInPlace { device.ungrab() }
             self = .released
         }
+    }
+
+    private mutating func seize(_ device: some Grabbable) {
+        for triesLeft in (0..<3).reversed() {
+            device.releaseKeys()
+            if let errorNumber = device.tryToGrab() { return self = .refused(errorNumber: errorNumber) }
+            // A key may have gone down just ahead of the grab, and would be stuck for the other readers.
+            guard triesLeft > 0, device.hasKeysDown else { break }
+            device.ungrab()
+        }
+        self = .held
     }
 
     private mutating func take(

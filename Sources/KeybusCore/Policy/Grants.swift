@@ -1,8 +1,8 @@
-/// Single keys, and the right to grab, given to users and groups.
+/// Single keys, and the rights to grab and to prompt, given to users and groups.
 package struct Grants: Sendable {
     /// A grant that is no key.
     package enum Privilege: String, CaseIterable, Sendable {
-        case grab
+        case grab, prompt
     }
 
     package struct Rights: Sendable {
@@ -49,7 +49,8 @@ package struct Grants: Sendable {
         throws(KeybusError)
     {
         guard words.count > 1 else {
-            throw KeybusError(.invalidArgument, "nothing is granted. Write a user or @group, then keys or 'grab'")
+            throw KeybusError(
+                .invalidArgument, "nothing is granted. Write a user or @group, then keys, 'grab' or 'prompt'")
         }
         let isGroup = words[0].hasPrefix("@")
         let name = String(words[0].dropFirst(isGroup ? 1 : 0))

@@ -31,17 +31,32 @@ extension Policy {
         guard !client.seesAllTyping else { return }
         let heard = devices.filter(alert.listens)
         let waitsForDevice = heard.isEmpty && !alert.devices.isEmpty
-        let hidden = heard.filter { !clearance(of: client, on: $0).seesTyping }
-        let grant: Grants.Privilege? = alert.grabs && !mayGrab(client) ? .grab : nil
+        let hidden = heard.filter { !clearance(of: client, on: $0, for: alert).seesTyping }
+        let grant: Grants.Privilege? = alert.grabs && !mayGrab(client, for: alert) ? .grab : nil
         if alert.field != nil, !waitsForDevice {
             let typists = hidden.filter { alert.isAnswerable(on: $0, classes: classes) }
-            if heard.isEmpty || !typists.isEmpty { throw refusal(of: client, group: Self.group(forAllOf: typists)) }
+            // A touch screen with no keyboard has no typing to give away, and its answerer gives the text.
+            if !typists.isEmpty || (heard.isEmpty && !mayPromptByGrant(client)) {
+                throw refusalOfPrompt(to: client, on: typists)
+            }
         }
         let missing = missingKeys(of: alert.filter, for: client)
         if !missing.isEmpty, hidden.count == heard.count, !waitsForDevice {
             throw refusal(of: client, group: Self.group(forAllOf: heard), keys: missing, grant: grant)
         }
         if let grant { throw refusal(of: client, grant: grant) }
+    }
+
+    func refusalOfPrompt(to client: Client, on typists: [DeviceInfo]) -> Refusal {
+        let group = Self.group(forAllOf: typists)
+        guard group == Group.typing, !typists.contains(where: \.isDedicated) else {
+            return refusal(of: client, group: group)
+        }
+        guard grants.rights(of: client).privileges.contains(.prompt) else { return refusal(of: client, grant: .prompt) }
+        let message =
+            "The grant 'prompt' holds only while its user has the active session on the seat, and \(client.userName ?? "you") "
+            + "has not. Log in at the machine itself. 'loginctl seat-status seat0' shows the sessions."
+        return .notPermitted(Denial(group: Group.typing, keys: [], grant: nil, message: message))
     }
 
     func refusal(of client: Client, group: String = Group.typing, keys: [KeyCode] = [], grant: Grants.Privilege? = nil)

@@ -8,6 +8,7 @@ package struct Policy: Sendable {
     private var pausedUntil: Microseconds?
     private var backgroundUntil: [UInt32: Microseconds] = [:]
     private var grabbedUntil: [UInt32: Microseconds] = [:]
+    private var activeUser: UInt32?
     /// The devices that installed udev rules give a group, whether or not they are plugged in.
     package var announcedDevices: [ExpectedDevice] = []
     /// Every device so far that had a group, since one that is unplugged may come back.
@@ -23,6 +24,7 @@ package struct Policy: Sendable {
 
     /// - Parameter users: Those who have a session on the seat.
     package mutating func setSeat(users: Set<UInt32>, active: UInt32?, at time: Microseconds) {
+        activeUser = active.flatMap { users.contains($0) ? $0 : nil }
         backgroundUntil = backgroundUntil.mapValues { min($0, time) }
         for uid in users where uid != active && uid != 0 { backgroundUntil[uid] = .max }
     }
@@ -54,21 +56,41 @@ package struct Policy: Sendable {
         client.seesAllTyping || grants.rights(of: client).privileges.contains(.grab)
     }
 
-    /// - Parameter isForAlert: True for the alert on top, which gets what a grab takes from everyone else.
-    package func clearance(of client: Client, on device: DeviceInfo, isForAlert: Bool = false) -> Clearance {
+    /// Whether the grant `prompt` holds for the client now.
+    func mayPromptByGrant(_ client: Client) -> Bool {
+        activeUser == client.uid && grants.rights(of: client).privileges.contains(.prompt)
+    }
+
+    /// Whether the client may keep this alert's grab.
+    func mayGrab(_ client: Client, for alert: AlertRequest) -> Bool {
+        mayGrab(client) || (alert.field != nil && mayPromptByGrant(client))
+    }
+
+    package func clearance(of client: Client, on device: DeviceInfo) -> Clearance {
+        clearance(of: client, on: device, isForAlert: false, heedsPause: true)
+    }
+
+    /// What the alert on top gets of the device, which includes what its grab takes from everyone else.
+    func clearance(of client: Client, on device: DeviceInfo, for alert: AlertRequest) -> Clearance {
+        var clearance = clearance(of: client, on: device, isForAlert: true, heedsPause: true)
+        if alert.field != nil, !device.isDedicated, mayPromptByGrant(client) { clearance.seesTyping = true }
+        return clearance
+    }
+
+    private func clearance(of client: Client, on device: DeviceInfo, isForAlert: Bool, heedsPause: Bool) -> Clearance {
         var clearance = Clearance()
         clearance.seesTyping = client.seesAllTyping || device.group.map { client.groups.contains($0.id) } == true
         clearance.granted = grants.rights(of: client).keys
         if !isForAlert { clearance.hide(by: .grab, until: grabbedUntil[device.id]) }
         guard !device.isDedicated else { return clearance }
-        clearance.hide(by: .pause, until: pausedUntil)
+        if heedsPause { clearance.hide(by: .pause, until: pausedUntil) }
         clearance.hide(by: .background, until: backgroundUntil[client.uid])
         return clearance
     }
 
     /// What a subscriber with this filter gets of the device.
     package func clearance(of client: Client, on device: DeviceInfo, through filter: EventFilter) -> Clearance {
-        var clearance = clearance(of: client, on: device)
+        var clearance = clearance(of: client, on: device, isForAlert: false, heedsPause: !filter.ignoresPause)
         if filter.isOnlyInFront, !device.isDedicated { clearance.hideEverything(until: backgroundUntil[client.uid]) }
         return clearance
     }

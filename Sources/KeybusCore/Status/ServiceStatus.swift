@@ -24,6 +24,13 @@ package struct ServiceStatus: Sendable {
     package let alerts: Int64
     package var listeners: [Listener]
     package let warnings: [String]
+    package var findings: [Finding] = []
+    package var figures: [DeviceFigures] = []
+    /// The devices whose keys reach the desktop through the filter.
+    package var filtered: [UInt32] = []
+    package var isUnblocked: Bool = false
+    /// The devices that another program had when a grab was last tried.
+    package var heldByOthers: [UInt32] = []
 
     package init(
         version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener], warnings: [String]

@@ -19,6 +19,11 @@ extension StringProtocol {
     /// The text as one word of a shell's command, which runs nothing whatever it holds.
     package var shellWord: String {
         let isPlain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "@%+=:,./-_".contains($0)) }
+        // A control character would be spelt out on its way to the terminal, so the shell has to make it.
+        guard visible == self else {
+            return #""$(printf '"# + utf8.map { "\\" + String($0, radix: 8).padded(to: 3, before: "0") }.joined()
+                + #"')""#
+        }
         return isPlain ? String(self) : "'" + unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }
 

@@ -17,6 +17,12 @@ final class LiveDevice: FrameQueue {
     var grab: Grab = .released { didSet { isGrabSettled = grab.isSettled } }
     /// Kept beside the grab, since each key asks for it.
     private var isGrabSettled: Bool = true
+    /// When its grab was taken.
+    var grabTime: Microseconds = 0
+    /// The filter's virtual copy of it.
+    var twin: Twin? { didSet { setMask() } }
+    /// From this time on, the desktop gets its events through the twin.
+    var filteredSince: Microseconds?
     var isQueued: Bool = false
     var hold: Decoder.Hold = .none
     private(set) var isGone: Bool = false
@@ -40,7 +46,8 @@ final class LiveDevice: FrameQueue {
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
 
-    var isGrabbedForGood: Bool { decoder.device.isDedicated && isGrabbed }
+    var isGrabbedForGood: Bool { isWantedForGood && isGrabbed }
+    var isWantedForGood: Bool { decoder.device.isDedicated || twin != nil }
 
     var nextFrameHasPress: Bool {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
@@ -55,9 +62,13 @@ final class LiveDevice: FrameQueue {
     func listen(to wanted: KeySet) {
         guard wanted != controls else { return }
         let earlier = exchange(&controls, with: wanted)
-        evdev.listen(to: wanted)
+        setMask()
         decoder.release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
         tellSwitches(wanted.subtracting(earlier))
+    }
+
+    private func setMask() {
+        if twin == nil { evdev.listen(to: controls) } else { evdev.listenToEverything() }
     }
 
     private func tellSwitches(_ switches: KeySet) {
@@ -78,6 +89,7 @@ final class LiveDevice: FrameQueue {
         while let index = rest.popFirst() {
             if buffer[index].isOverflow { return recover() }
             decoder.accept(buffer[index])
+            if let filteredSince, buffer[index].time >= filteredSince { twin?.handOn(buffer[index]) }
             if buffer[index].endsFrame { break }
         }
         unread = rest.isEmpty ? 0..<0 : rest
@@ -117,5 +129,6 @@ final class LiveDevice: FrameQueue {
         decoder.lose(at: now, stillHeld: evdev.heldKeys)
         decoder.note(.overflow, lastKey: lastKey, at: now)
         tellSwitches(controls)
+        if filteredSince != nil { twin?.follow(evdev) }
     }
 }

@@ -11,6 +11,8 @@ package final class LiveSource: KeySource {
         /// False for a look at the devices that must not disturb them.
         package var grabs: Bool = true
         package var store: (any GrabStore)?
+        /// The filter's rules at the start. Nil for a source that never filters.
+        package var filter: FilterRules?
 
         package init(selection: [String] = []) { self.selection = selection }
     }
@@ -34,6 +36,7 @@ package final class LiveSource: KeySource {
     private let reader: DeviceReader
     private let hotplug: Hotplug
     private let grabs: Grabs
+    private let twins: Twins
     private var devices: [LiveDevice] = []
     private var controlNodes: [String: ControlNode] = [:]
     private var demand: Demand = Demand()
@@ -48,17 +51,23 @@ package final class LiveSource: KeySource {
 
     package init(_ options: Options, keymap: Keymap, loop: EventLoop) throws(KeybusError) {
         router = Router(classes: keymap.classes, timeline: loop.timeline)
-        (modifiers, reader, self.options) = (try SharedModifiers(keymap), DeviceReader(loop: loop), options)
-        grabs = Grabs(store: options.store, timeline: loop.timeline)
+        modifiers = try SharedModifiers(keymap)
+        reader = DeviceReader(loop: loop)
+        self.options = options
+        twins = Twins(router: router, loop: loop)
+        grabs = Grabs(store: options.store, hasWatchdog: environment("WATCHDOG_USEC") != nil, timeline: loop.timeline)
         hotplug = try attempting("watch for devices") { () throws(SystemFailure) in try Hotplug(loop: loop) }
         input = loop.onInput { [reader, weak self] in reader.decode { self?.settle($0) } }
         hotplug.onChange = { [unowned self] change in
             switch change {
             case .present(let node): consider(node)
+            case .waiting(let node) where node.identity.isTwin: break
             case .waiting(let node): faults.note(.waitsForUdev, of: node.identity)
             case .removed(let path): forget(path)
             }
         }
+        // The rules come ahead of the devices, so that a keyboard that the last run had grabbed is never let go.
+        if let rules = options.filter { apply(rules, isLifted: false) }
         hotplug.scan()
         grabs.releaseUninherited()
     }
@@ -73,7 +82,8 @@ package final class LiveSource: KeySource {
     package func reportFaults(to warn: @escaping (String) -> Void) { faults.report(to: warn) }
 
     package func follow(_ new: Demand) {
-        (demand, grabs.wantedByAlert) = (new, new.grabs)
+        demand = new
+        grabs.wantedByAlert = new.grabs
         for sleeper in dormantNodes where !demand.controls(of: sleeper.identity, among: sleeper.codes).isEmpty {
             consider(sleeper.node)
         }
@@ -82,6 +92,23 @@ package final class LiveSource: KeySource {
             closingTimer.set(after: Self.closingDelay)
         }
         advanceGrabs()
+    }
+
+    package func apply(_ rules: FilterRules, isLifted: Bool) {
+        let roles = modifiers.translator.keymap.roles
+        let list = rules.blocksAnything ? BlockList(rules, roles: roles) : nil
+        guard list != nil || twins.isInUse else { return }
+        twins.change(to: list, inForce: (isLifted ? nil : list) ?? BlockList(FilterRules(), roles: roles))
+        for device in devices { twins.update(device) }
+        advanceGrabs()
+    }
+
+    package var health: SourceHealth {
+        SourceHealth(
+            filterFault: twins.fault, filtered: devices.filter { $0.filteredSince != nil }.map(\.decoder.device.id),
+            heldByOthers: grabs.heldByOthers.sorted(),
+            withCapsLockLED: devices.filter { $0.decoder.device.isDedicated && $0.evdev.showsCapsLock }.map(
+                \.decoder.device))
     }
 
     package func dormantDevices() -> [DeviceInfo] {
@@ -112,7 +139,9 @@ package final class LiveSource: KeySource {
             close(known)
             controlNodes[node.path] = nil
         }
-        let (described, earlier) = (node.description, controlNodes.removeValue(forKey: node.path))
+        let described = node.description
+        let earlier = controlNodes.removeValue(forKey: node.path)
+        guard described?.identity.isTwin != true else { return faults.clear(node.path) }
         let codes = described?.codes.readable ?? .keys
         faults.noteAxes(of: node)
         do throws(NodeFault) {
@@ -132,14 +161,16 @@ package final class LiveSource: KeySource {
 
     private func open(_ node: InputNode, inode: UInt64) throws(NodeFault) {
         let evdev: EvdevDevice
-        let inherited = isDedicated(node, node.identity) ? grabs.inherit(node, inode: inode) : nil
+        let isWanted =
+            isDedicated(node, node.identity) || twins.wants(node.identity, codes: node.description?.codes ?? .keys)
+        let inherited = isWanted ? grabs.inherit(node, inode: inode) : nil
         defer {
             if let inherited, !devices.contains(where: { $0.evdev === inherited }) {
                 grabs.release(inherited, of: node)
             }
         }
         do {
-            evdev = if let inherited { inherited } else { try EvdevDevice(path: node.path) }
+            evdev = if let inherited { inherited } else { try EvdevDevice(path: node.path, mayWrite: mayFilter) }
         } catch {
             if [ENOENT, ENODEV, ENXIO].contains(error.code) { return }
             if error.isShortage { retryTimer.set(after: .second) }
@@ -150,13 +181,14 @@ package final class LiveSource: KeySource {
         var identity = evdev.identity
         identity.links = node.links
         // Without sysfs, only the open node says what it is.
+        guard !identity.isTwin else { return }
         try NodeFault.screen(node, identity: identity, selection: options.selection)
 
         let (setup, fault) = node.settings.setup(isDedicated: isDedicated(node, identity))
         let info = DeviceInfo(id: id(for: node), identity: identity, setup: setup, codes: evdev.codes.readable)
         let device = LiveDevice(
             node: node, inode: inode, evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
-        if inherited != nil { device.grab = .held }
+        if inherited != nil { grabs.adopt(device) }
         takeState(of: device)
         devices.append(device)
         do { try reader.add(device) } catch {
@@ -170,8 +202,12 @@ package final class LiveSource: KeySource {
         } else {
             faults.note(.noKeys(info.codes), of: identity)
         }
+        twins.update(device)
         advanceGrabs()
     }
+
+    /// Rules may come with a reload, when the devices are open already.
+    private var mayFilter: Bool { options.filter != nil && (twins.isInUse || access("/dev/uinput", W_OK) == 0) }
 
     private func takeState(of device: LiveDevice) {
         let (evdev, decoder) = (device.evdev, device.decoder)
@@ -227,6 +263,7 @@ package final class LiveSource: KeySource {
     private func advanceGrabs() {
         grabTimer.deadline =
             options.grabs && grabs.advance(devices, faults: &faults) ? monotonicNow() + 100 * .millisecond : nil
+        for device in devices { twins.noteGrab(of: device) }
     }
 
     private func forget(_ path: String) {
@@ -241,6 +278,7 @@ package final class LiveSource: KeySource {
         devices.removeAll { $0 === device }
         reader.remove(device)
         device.decoder.detach()
+        twins.remove(device)
         grabs.release(device)
     }
 }

@@ -31,6 +31,8 @@ final class AlertDesk {
 
     var count: Int { stack.count }
 
+    func listens(to device: DeviceInfo) -> Bool { isListening && stack.requests.contains { $0.listens(to: device) } }
+
     func addDemand(to demand: inout Demand) {
         demand.grabs = stack.grabs
         for request in stack.requests { demand.add(request.filter.controls, of: request.devices) }
@@ -45,8 +47,8 @@ final class AlertDesk {
         return Ticket { [self] in withdraw(id) }
     }
 
-    func dismiss(_ id: Int64, with choice: AlertChoice, for client: Client) throws(Refusal) {
-        try stack.dismiss(id, with: choice, by: client.uid, at: timeline.now)
+    func dismiss(_ id: Int64, with choice: AlertChoice, text: String?, for client: Client) throws(Refusal) {
+        try stack.dismiss(id, with: choice, text: text, by: client.uid, at: timeline.now)
         tell()
     }
 
@@ -65,7 +67,9 @@ final class AlertDesk {
     }
 
     func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) {
-        if stack.receive(event, from: device, isScanned: isScanned, at: time) { tell() }
+        if stack.receive(event, from: device, isScanned: isScanned, at: time) || (isListening && event.key.cancels) {
+            tell()
+        }
     }
 
     func noteLoss(_ loss: Event) {

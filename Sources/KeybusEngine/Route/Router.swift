@@ -10,6 +10,7 @@ package final class Router {
     let alerts: AlertDesk
     let subscribers: Subscribers = Subscribers()
     private(set) lazy var cursors: CursorDesk = CursorDesk(router: self)
+    package private(set) lazy var health: Health = Health(router: self)
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
 
     /// The recording's time, while one is the source. Live events are on the timeline's own clock.
@@ -30,6 +31,8 @@ package final class Router {
         states.indices.filter { states[$0] != nil }.sorted { states[$0]?.info.id ?? 0 < states[$1]?.info.id ?? 0 }
     }
 
+    func slot(of device: DeviceInfo) -> Int? { states.indices.first { states[$0]?.info === device } }
+
     /// Where a time of the stream lies on the timeline. Of a recording's clock only spans carry over.
     func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
 
@@ -44,6 +47,7 @@ package final class Router {
     func attach(_ device: DeviceInfo) throws(Refusal) -> Int {
         let slot = states.firstIndex { $0 == nil } ?? states.count
         try Limit.devices.check(slot + 1)
+        health.expect(device)
         if slot == states.count { states.append(nil) }
         let state = DeviceState(device)
         states[slot] = state
@@ -53,7 +57,10 @@ package final class Router {
         let devices = devices
         subscribers.refuse { stage throws(Refusal) in
             guard devices.filter({ $0.identity.matches(stage.filter.devices) }).map(\.id) == [device.id] else { return }
-            try check(stage)
+            do throws(Refusal) { try check(stage) } catch {
+                health.note(error, of: stage.wish, to: stage.client)
+                throw error
+            }
         }
         showSceneToAlerts()
         return slot
@@ -121,6 +128,7 @@ package final class Router {
         }
         stage.receive(notice: Event(.ready, time: now), device: nil)
         stage.followPolicy()
+        health.noteSubscriber(stage)
         return subscribers.add(stage)
     }
 

@@ -24,6 +24,7 @@ class Stage {
     }
 
     final var controls: KeySet { view.controls }
+    final var wish: RefusalLog.Wish { filter.needsTyping ? .lines : .keys }
     final var totalLost: Int64 { view.totalLost }
     final func clearance(slot: Int) -> Clearance? { view.clearance(slot: slot) }
 

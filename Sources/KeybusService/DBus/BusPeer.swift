@@ -71,9 +71,10 @@ final class BusPeer {
                 uid: try credentials.required("UnixUserID"),
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
             // Varlink has the socket's mode for this.
-            guard admission.groups.isMember(client) else {
-                throw .notPermitted(Denial(of: client, group: Group.members))
-            }
+            let refusal =
+                admission.groups.isMember(client) ? nil : Refusal.notPermitted(Denial(of: client, group: Group.members))
+            engine.router.health.note(refusal, of: .connection, to: client)
+            if let refusal { throw refusal }
             admitted = (engine.backend(for: client), try admission.admit(client))
             runWaiting()
         } catch {

@@ -36,6 +36,10 @@ package final class RuleFiles {
         }
     }
 
+    package func findings(devices: [DeviceInfo], skipped: [NodeReport]) -> [Finding] {
+        rules.findings(devices: devices, skipped: skipped.map(\.identity))
+    }
+
     private func read() {
         var paths: [String: String] = [:]
         for folder in Self.folders.reversed() {
@@ -47,7 +51,7 @@ package final class RuleFiles {
             guard let text = Files.text(at: root + path), text.withCString({ strstr($0, "ENV{KEYBUS_") != nil }) else {
                 return []
             }
-            return InstalledRule.rules(in: text, file: path)
+            return InstalledRule.rules(in: text, file: root + path)
         }
         groups = [:]
         for name in Set(cached.compactMap(\.group)) { groups[name] = Group(named: name) }

@@ -11,13 +11,17 @@ export interface Device {
   phys?: string;
   uniq?: string;
   dedicated: boolean;
+  /** False for a device that lacks the keys of a full keyboard. */
+  keyboard?: boolean;
+  group?: string;
+  layout?: string;
 }
 
 export type KeyKind = "down" | "up" | "repeat";
 
 export interface Event {
   kind: KeyKind | "attached" | "detached" | "ready" | "lost" | "paused" | "resumed" | "background" | "foreground"
-    | "switch" | "turn";
+    | "switch" | "turn" | "scan";
   time: number;
   device?: number;
   key?: string;
@@ -34,8 +38,25 @@ export interface Event {
   initial?: boolean;
 }
 
-export interface Fired { chord: string; time: number; device: number; synthetic?: boolean }
-export interface Line { text: string; time: number; device: number; info: Device; warning?: string }
+export interface Fired {
+  chord: string;
+  time: number;
+  device: number;
+  synthetic?: boolean;
+  initial?: boolean;
+  wildcard?: boolean;
+}
+
+export interface Line {
+  text: string;
+  time: number;
+  device: number;
+  info: Device;
+  warning?: string;
+  symbology?: string;
+  /** For a page that keeps its own place, to give as `after`. */
+  cursor?: string;
+}
 
 /** Programs read `code`, and people the rest. Later versions may add codes. */
 export interface Dropped { code: string; reason: string; advice: string; time: number; device: number; key?: string }
@@ -54,6 +75,11 @@ export interface Alert {
   field?: "text" | "secret";
   length?: number;
   text?: string;
+  max?: number;
+  digits?: boolean;
+  destructive?: number[];
+  answerer?: number;
+  answerable?: boolean;
 }
 
 export interface Answer {
@@ -62,6 +88,7 @@ export interface Answer {
   button?: string;
   reason: "enter" | "escape" | "timeout" | "dismissed" | "key";
   text?: string;
+  by?: number;
 }
 
 export interface Listener {
@@ -77,6 +104,25 @@ export interface Listener {
   background?: boolean;
 }
 
+export interface Finding { code: string; message: string; command?: string }
+
+export interface Figures {
+  name: string;
+  path?: string;
+  bus: number;
+  vendor: number;
+  product: number;
+  phys?: string;
+  uniq?: string;
+  number: number;
+  device?: number;
+  lines: number;
+  drops: Record<string, number>;
+  overflows: number;
+  /** In seconds since 1970. */
+  lastLine?: number;
+}
+
 export interface Status {
   version: string;
   layout: string;
@@ -84,6 +130,11 @@ export interface Status {
   alerts: number;
   listeners: Listener[];
   warnings?: string[];
+  findings: Finding[];
+  figures?: Figures[];
+  filtered?: number[];
+  unblocked?: boolean;
+  held?: number[];
 }
 
 /** `name` is the Varlink error's, or io.keybus.Web.Unavailable while the bridge or the service is away. */
@@ -99,6 +150,7 @@ export interface EventOptions extends WatchOptions {
   kinds?: KeyKind[];
   devices?: string[];
   controls?: boolean;
+  scanCodes?: boolean;
 }
 
 export interface NoticeOptions extends WatchOptions {
@@ -114,6 +166,13 @@ export interface LineOptions extends NoticeOptions {
   end?: string[];
   map?: Record<string, string>;
   prefix?: string;
+  aim?: boolean;
+  accept?: string[];
+  ignoreRepeat?: number;
+  /** Goes on from this cursor, or from now if it is empty, in place of where this page last stopped. */
+  after?: string;
+  /** Goes on where any page of this site in this tab stopped that gave the same options, and not only after a reload. */
+  resume?: boolean;
   /** Hears of each line that was in doubt. Without this, the console does. */
   onDrop?: (dropped: Dropped) => void;
 }
@@ -130,6 +189,9 @@ export interface AlertOptions {
   grab?: boolean;
   field?: "text" | "secret";
   max?: number;
+  digits?: boolean;
+  destructive?: number[];
+  answerer?: number;
   /** Hears of the alert once it is presented, and at each change. */
   onChange?: (alert: Alert) => void;
 }
@@ -146,8 +208,8 @@ export interface Keybus {
   /** Draws the top alert, whoever presented it. */
   showAlerts(): Promise<Stop>;
   alert(title: string, options?: AlertOptions): Promise<Answer>;
-  /** Ends an alert with a button's index or label, or with none. */
-  dismiss(id: number, button?: number | string): Promise<void>;
+  /** Ends an alert with a button's index or label, or with none. A text answers a prompt. */
+  dismiss(id: number, button?: number | string, text?: string): Promise<void>;
   /** Withholds typing from everyone. The handler hears whether that is in force, which it isn't during a restart. */
   pause(handler?: (isInForce: boolean) => void): Promise<Stop>;
   devices(options?: { controls?: boolean }): Promise<Device[]>;

@@ -214,6 +214,87 @@ function watch(method, { onError = reportError, ...parameters }, onReply, onBrea
   });
 }
 
+// Cursors. They are kept in the tab's storage, so that a page that reloads goes on where it stopped.
+
+/** A frame shares the storage of the page around it. */
+const STORE = `keybus ${window === window.top ? "" : location.pathname} `;
+/**
+ * Stands in where a page may not use the storage, and then lasts as long as the page does.
+ * @type {Map<string, string>}
+ */
+const memory = new Map();
+/** The records that this page's watches of lines are using. */
+const records = new Set();
+let isLeaving = false;
+
+/** @type {(name: string) => string | undefined} */
+function recall(name) {
+  try {
+    return memory.get(name) ?? sessionStorage.getItem(STORE + name) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} [value] Without it, the record is removed.
+ */
+function remember(name, value) {
+  memory.delete(name);
+  try {
+    if (value === undefined) sessionStorage.removeItem(STORE + name);
+    else sessionStorage.setItem(STORE + name, value);
+  } catch {
+    if (value !== undefined) memory.set(name, value);
+  }
+}
+
+/** @param {string} start */
+function forgetRecords(start) {
+  const stored = (() => {
+    try {
+      return Object.keys(sessionStorage).filter(key => key.startsWith(STORE)).map(key => key.slice(STORE.length));
+    } catch {
+      return [];
+    }
+  })();
+  for (const name of [...stored, ...memory.keys()]) if (name.startsWith(start)) remember(name);
+}
+
+/** @param {boolean} isRestored True for a page that the Back button has brought back as it was. */
+function enterPage(isRestored) {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isReload = !isRestored && navigation?.type === "reload";
+  const isSamePage = !isRestored && document.referrer.split(/[?#]/)[0] === location.origin + location.pathname;
+  // A duplicated tab gets a copy of the storage, in which the other tab's page is still open.
+  if (recall("open") && !isReload) forgetRecords("cursor");
+  if (!isReload && !isSamePage) forgetRecords("cursor page");
+  remember("open", "yes");
+  isLeaving = false;
+}
+
+enterPage(false);
+addEventListener("pageshow", event => event.persisted && enterPage(true));
+addEventListener("beforeunload", () => isLeaving = true);
+addEventListener("pagehide", () => {
+  isLeaving = true;
+  remember("open");
+});
+
+/**
+ * Names the record of one watch. Watches with the same options are told apart by their order.
+ * @type {(options: object, isForSite: boolean) => string}
+ */
+function takeRecord(options, isForSite) {
+  const sorted = Object.entries(options).filter(([, value]) => value !== undefined && typeof value !== "function").sort();
+  const start = `cursor ${isForSite ? "site" : "page " + location.pathname} ${JSON.stringify(sorted)}`;
+  let number = 1;
+  while (records.has(`${start} ${number}`)) number++;
+  records.add(`${start} ${number}`);
+  return `${start} ${number}`;
+}
+
 // The calls.
 
 /** What a stream of events has opened, so that it can be closed when the bridge can't do that. */
@@ -294,20 +375,31 @@ const keybus = {
     });
   },
 
-  lines({ onDrop = warnOfDrop, onNotice = () => {}, ...options }, handler) {
-    const advice = "The bridge went away. Scan again whatever is missing.";
+  async lines({ onDrop = warnOfDrop, onNotice = () => {}, resume = false, after, ...options }, handler) {
     const book = ledger();
-    let time = 0;
-    return watch("WatchLines", { ...options, notices: true }, ({ line, dropped, event }) => {
-      time = (line || dropped || event || { time }).time;
+    const record = takeRecord(options, resume);
+    if (after !== undefined) remember(record, after);
+    const release = () => {
+      records.delete(record);
+      if (!resume && !isLeaving) remember(record);
+    };
+    // The call is made again after each break, with the cursor of that moment.
+    const latest = { toJSON: () => recall(record) || "" };
+    const stop = await watch("WatchLines", { ...options, notices: true, after: latest }, ({ line, dropped, event, cursor }) => {
+      // The cursor is saved first, since a handler may leave the page.
+      remember(record, cursor);
       if (event) book.note(event);
       if (event) tell(onNotice, event);
-      if (line) tell(handler, line);
+      if (line) tell(handler, { ...line, cursor });
       if (dropped) tell(onDrop, dropped);
-    }, () => {
-      book.close().forEach(event => tell(onNotice, event));
-      tell(onDrop, { code: "lost_events", reason: "events were lost", advice, time, device: 0 });
+    }, () => book.close().forEach(event => tell(onNotice, event))).catch(error => {
+      release();
+      throw error;
     });
+    return () => {
+      stop();
+      release();
+    };
   },
 
   watchAlerts: handler => watch("WatchAlerts", {}, ({ alert }) => tell(handler, alert || null), () => tell(handler, null)),
@@ -339,8 +431,8 @@ const keybus = {
     })).finally(() => own.delete(id));
   },
 
-  async dismiss(id, button) {
-    await ask("DismissAlert", typeof button === "string" ? { id, button } : { id, index: button });
+  async dismiss(id, button, text) {
+    await ask("DismissAlert", typeof button === "string" ? { id, button, text } : { id, index: button, text });
   },
 
   pause: (handler = () => {}) => watch("Pause", {}, ({ paused }) => tell(handler, paused), () => tell(handler, false)),
@@ -357,51 +449,62 @@ export async function connect() {
 
 // The dialog.
 
+// Every rule is as specific as the first, so that a page's ".keybus-alert .keybus-button" overrides them all.
 const STYLE = `
   dialog.keybus-alert, dialog.keybus-alert * { all: revert; box-sizing: border-box }
   dialog.keybus-alert {
-    --scheme-back: #fff; --scheme-text: #16181d; --scheme-accent: #0b5fd4; --scheme-on-accent: #fff;
-    --back: var(--keybus-background, var(--scheme-back));
+    --scheme-back: #fff; --scheme-text: #16181d; --scheme-accent: #0b5fd4; --scheme-danger: #b3261e; --scheme-on-accent: #fff;
     --accent: var(--keybus-accent, var(--scheme-accent));
     width: fit-content; min-width: min(17em, 100% - 24px); max-width: min(28em, 100% - 24px);
     max-height: calc(100vh - 24px); padding: 0; overflow: hidden; flex-direction: column;
     border: 1px solid #8884; border-radius: var(--keybus-radius, 1em); outline: 0; box-shadow: 0 1em 3em #0005;
-    background: var(--back); color: var(--keybus-color, var(--scheme-text));
-    font: var(--keybus-font, clamp(16px, 10px + 1.3vmin, 36px)/1.4 system-ui, sans-serif);
-    text-align: center; overflow-wrap: anywhere; user-select: none;
+    background: var(--keybus-background, var(--scheme-back)); color: var(--keybus-color, var(--scheme-text));
+    font: var(--keybus-font, clamp(16px, max(10px + 1.3vmin, min(2vh, 3.5vw)), 72px)/1.4 system-ui, sans-serif);
+    text-align: center; overflow-wrap: anywhere; user-select: none; touch-action: manipulation;
   }
   @media (prefers-color-scheme: dark) {
     dialog.keybus-alert {
-      --scheme-back: #26282e; --scheme-text: #f2f3f5; --scheme-accent: #7db4ff; --scheme-on-accent: #081a33;
+      --scheme-back: #26282e; --scheme-text: #f2f3f5; --scheme-accent: #7db4ff; --scheme-danger: #ff968d; --scheme-on-accent: #081a33;
       color-scheme: dark;
     }
   }
-  dialog.keybus-alert[open] { display: flex }
+  dialog.keybus-alert:where([open]) { display: flex }
   dialog.keybus-alert::backdrop { background: var(--keybus-backdrop, #0006) }
-  dialog.keybus-alert :is(p, footer):empty { display: none }
-  dialog.keybus-alert header { margin: 1.3em 0 0; padding: 0 1.25em; min-height: 1.7em; overflow: auto; outline: 0 }
-  dialog.keybus-alert h2 { margin: 0; font-size: 1.2em; line-height: 1.3; white-space: pre-wrap }
-  dialog.keybus-alert p { margin: .5em 0 0; white-space: pre-wrap }
-  dialog.keybus-alert output {
+  dialog.keybus-alert :where(header) { flex: 0 100 auto; margin: 1.3em 0 0; padding: 0 1.25em; min-height: 1.7em; overflow: auto; outline: 0 }
+  dialog.keybus-alert :where(header.keybus-long) { text-align: start }
+  dialog.keybus-alert :where(header.keybus-long:has(p:not(:empty))) { min-height: 4.5em }
+  dialog.keybus-alert :where(h2) { margin: 0; font-size: 1.2em; line-height: 1.3; white-space: pre-wrap }
+  dialog.keybus-alert :where(p) { margin: .5em 0 0; white-space: pre-wrap }
+  dialog.keybus-alert :where(output) {
     flex: none; margin: 1em 1em 0; padding: .5em .7em; max-height: 5.4em; overflow: auto; white-space: pre-wrap;
     border: 2px solid var(--accent); border-radius: .6em; text-align: start;
   }
-  dialog.keybus-alert output::after { content: "\\200b"; margin-left: 1px; border-left: 2px solid var(--accent) }
-  dialog.keybus-alert div {
-    display: flex; flex: none; flex-wrap: wrap; gap: .6em; max-height: 55vh; padding: 1.2em 1em 1em; overflow: auto;
+  dialog.keybus-alert :where(output)::after { content: "\\200b"; margin-left: 1px; border-left: 2px solid var(--accent) }
+  dialog.keybus-alert :where(section) { display: grid; flex: none; grid-template-columns: repeat(3, 1fr); gap: .4em; padding: .8em 1em 0 }
+  dialog.keybus-alert :where(div) { display: flex; flex-wrap: wrap; gap: .6em; min-height: 4.95em; padding: 1.2em 1em 1em; overflow: auto }
+  dialog.keybus-alert :where(button) {
+    min-height: 2.75em; padding: .4em .9em; border: 0; border-radius: .6em; outline: 0;
+    background: #8883; color: inherit; font: inherit; cursor: pointer;
   }
-  dialog.keybus-alert button {
-    flex: 1 1 0; min-width: min(100%, var(--widest)); min-height: 2.75em; padding: .4em .9em;
-    border: 0; border-radius: .6em; outline: 0; background: #8883; color: inherit; font: inherit; cursor: pointer;
+  dialog.keybus-alert :where(button:active) { filter: brightness(.85) }
+  dialog.keybus-alert :where(.keybus-digit) { min-height: 2.2em; padding: 0; font-size: 1.25em }
+  dialog.keybus-alert :where(.keybus-digit:nth-child(10)) { grid-column: 2 }
+  dialog.keybus-alert :where(.keybus-button) { flex: 1 1 0; min-width: min(100%, var(--widest)) }
+  dialog.keybus-alert :where(div:has(> :nth-child(3)) .keybus-button) { flex-basis: 100% }
+  @media (max-height: 560px) {
+    dialog.keybus-alert:where(:has(div > :nth-child(5))) { width: 28em }
+    dialog.keybus-alert :where(div:has(> :nth-child(5)) .keybus-button) { flex-basis: 45% }
   }
-  dialog.keybus-alert div:has(:nth-child(3)) { flex-flow: column }
-  dialog.keybus-alert div:has(:nth-child(3)) button { flex: none }
-  dialog.keybus-alert button[aria-current] {
+  dialog.keybus-alert :where(.keybus-destructive) {
+    --accent: var(--keybus-danger, var(--scheme-danger)); color: var(--accent); box-shadow: inset 0 0 0 2px var(--accent); font-weight: 600;
+  }
+  dialog.keybus-alert :where(.keybus-button[aria-current]) {
     background: var(--accent); color: var(--keybus-accent-text, var(--scheme-on-accent)); font-weight: 600;
     outline: 2px solid var(--accent); outline-offset: 2px;
   }
-  dialog.keybus-alert kbd { margin-inline-start: .6em; font: inherit; font-size: .75em; opacity: .8 }
-  dialog.keybus-alert footer { padding: 0 1em 1em; font-size: .85em; font-variant-numeric: tabular-nums; opacity: .75 }
+  dialog.keybus-alert :where(kbd) { margin-inline-start: .6em; font: inherit; font-size: .75em; opacity: .8 }
+  dialog.keybus-alert :where(footer) { flex: none; padding: 0 1em 1em; font-size: .85em; font-variant-numeric: tabular-nums; opacity: .75 }
+  dialog.keybus-alert :where(p:empty, footer:empty, section:empty) { display: none }
 `;
 
 /**
@@ -421,9 +524,9 @@ function alertView() {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(STYLE);
   const [title, message, field] = [element("h2"), element("p"), element("output")];
-  const [buttons, countdown, hint] = [element("div"), element("footer"), element("footer")];
+  const [keypad, buttons, countdown, hint] = [element("section"), element("div"), element("footer"), element("footer")];
   const header = element("header", title, message);
-  const dialog = element("dialog", header, field, buttons, countdown, hint);
+  const dialog = element("dialog", header, field, keypad, buttons, countdown, hint);
   dialog.className = "keybus-alert";
   message.id = `keybus-message-${++lastID}`;
   title.dir = message.dir = field.dir = "auto";
@@ -435,6 +538,8 @@ function alertView() {
   /** @type {Alert | null} */
   let shown = null;
   let [timer, heardAt] = [0, 0];
+  /** The digits from the keypad. The service learns of them only with the answer. */
+  let tapped = "";
   // A page that draws itself anew, or closes every dialog, has not ended the alert.
   const keeper = new MutationObserver(() => isUp() || show(shown));
   const isUp = () => dialog.isConnected && dialog.matches(":modal");
@@ -465,21 +570,40 @@ function alertView() {
     message.textContent = alert.message || "";
     hint.textContent = "";
     dialog.setAttribute("aria-label", alert.title);
+    // Centred text is hard to read once it runs over a few lines.
+    header.classList.toggle("keybus-long", alert.title.length > 60 || /\n|.{100}/.test(alert.message || ""));
+    keypad.replaceChildren(...alert.digits ? [..."1234567890\u232b"].map(label => digitButton(label, alert.max || 0)) : []);
     field.style.display = alert.field ? "" : "none";
     buttons.replaceChildren(...alert.buttons.map((label, index) => {
       const keys = Object.entries(alert.keys || {}).filter(entry => entry[1] === index);
       const button = element("button", label, ...keys.map(([key]) => element("kbd", key.toUpperCase())));
       button.dir = "auto";
+      button.className = alert.destructive?.includes(index) ? "keybus-button keybus-destructive" : "keybus-button";
       button.onclick = () => {
         if (performance.now() - drawnAt < (own.get(alert.id)?.arm || 0) * 1000) return;
-        keybus.dismiss(alert.id, index).catch(() => {
-          if (shown && shown.id === alert.id) hint.textContent = "Answer this one with the keyboard.";
+        keybus.dismiss(alert.id, index, tapped || undefined).catch(() => {
+          if (shown?.id !== alert.id) return;
+          hint.textContent = alert.answerer === undefined ? "Answer this one with the keyboard." : "That didn't count. Try again.";
         });
       };
       return button;
     }));
     // Two buttons stand side by side while both labels fit, and are stacked otherwise.
     buttons.style.setProperty("--widest", `${Math.max(...alert.buttons.map(label => label.length)) * .65 + 3}em`);
+  }
+
+  /** @type {(label: string, limit: number) => HTMLElement} */
+  function digitButton(label, limit) {
+    const isDigit = /\d/.test(label);
+    const button = element("button", label);
+    button.className = "keybus-digit";
+    button.tabIndex = -1;
+    if (!isDigit) button.setAttribute("aria-label", "Delete");
+    button.onclick = () => {
+      tapped = isDigit ? (tapped + label).slice(0, limit) : tapped.slice(0, -1);
+      drawField();
+    };
+    return button;
   }
 
   function raise() {
@@ -493,7 +617,8 @@ function alertView() {
 
   function drawField() {
     if (!shown) return;
-    field.textContent = own.get(shown.id)?.text || "\u2022".repeat(shown.length || 0);
+    const text = tapped ? shown.field === "text" && tapped : own.get(shown.id)?.text;
+    field.textContent = text || "\u2022".repeat(tapped.length || shown.length || 0);
     field.scrollTop = field.scrollHeight;
   }
 
@@ -502,6 +627,8 @@ function alertView() {
     clearTimeout(timer);
     countdown.textContent = "";
     if (alert && (!shown || shown.id !== alert.id)) build(alert);
+    // The field shows what the answer will be, so typing on a keyboard takes the place of what was tapped.
+    if (alert?.id !== shown?.id || alert?.length !== shown?.length) tapped = "";
     if (alert !== shown) heardAt = performance.now();
     shown = alert;
     if (!alert) {

@@ -104,13 +104,17 @@ import Testing
     @Test func onlyItsOwnerOrRootDismissesAnAlert() throws {
         let rig = try Rig()
         let question = try rig.ask()
-        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.typist).dismiss(1, with: .index(0)) }
+        #expect(throws: Refusal.noSuchAlert(id: 1).error) {
+            try rig.backend(.typist).dismiss(1, with: .index(0), text: nil)
+        }
         #expect(throws: AlertChoice.index(2).refusal.error) {
-            try rig.backend(.member).dismiss(1, with: .index(2))
+            try rig.backend(.member).dismiss(1, with: .index(2), text: nil)
         }
         try rig.backend(Client(pid: 1, uid: 0, groups: [], command: "", seesAllTyping: true)).dismiss(
-            1, with: .index(1))
-        #expect(throws: Refusal.noSuchAlert(id: 1).error) { try rig.backend(.member).dismiss(1, with: .index(0)) }
+            1, with: .index(1), text: nil)
+        #expect(throws: Refusal.noSuchAlert(id: 1).error) {
+            try rig.backend(.member).dismiss(1, with: .index(0), text: nil)
+        }
         #expect(question.outcome == "dismissed 1")
     }
 }

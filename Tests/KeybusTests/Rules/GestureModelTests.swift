@@ -65,8 +65,10 @@ import Testing
                 if starts { hasStarted = true }
             }
             // A modifier that is used in a shortcut is neither a long press nor the first of a double.
-            let used = press.others.first { Self.roles[$0.key] == nil || ($0.key == "shift" && base == "ctrl+meta") }?
-                .milliseconds
+            func spoils(_ move: Move) -> Bool {
+                Self.roles[move.key] == nil || (move.key == "shift" && base == "ctrl+meta")
+            }
+            let used = press.others.first(where: spoils)?.milliseconds
             let longUntil = base == "ctrl+meta" ? used ?? press.end : press.end
             let other = press.others.first { $0.milliseconds < press.wholeUntil }
             for gesture in [":down", ":repeat", ":every=0.2s"] { fire(gesture, at: press.start, starts: true) }
@@ -92,7 +94,11 @@ import Testing
             } else if holds.isEmpty, holdUp == nil, !mayDouble {
                 fire("", at: press.end, starts: true)
             } else if holds.isEmpty, holdUp == nil {
-                isSecond = all.dropFirst(number + 1).first?.start ?? .max < press.end + 300
+                let next = all.dropFirst(number + 1).first?.start ?? .max
+                let isTypedBetween = moves.contains {
+                    $0.isDown && spoils($0) && (press.end..<next).contains($0.milliseconds)
+                }
+                isSecond = next < press.end + 300 && !(isTypedBetween && ["ctrl+meta", "rightctrl"].contains(base))
                 lateAt = isSecond || !watched.contains("") ? nil : press.end + 300
             }
             if hasStarted || !watched.contains("") { fire(":up", at: press.end) }
@@ -111,7 +117,7 @@ import Testing
                 moves.count >= 120
                 ? held.sorted()[0]
                 : random.pick(
-                    own + own + own + foreign + foreign + [
+                    own + own + own.suffix(1) + own.suffix(1) + foreign + foreign + [
                         random.pick(["f13", "a", "ctrl", "rightctrl", "meta", "shift"])
                     ])
             time += random.pick([41, 41, 127, 257, 359, 709])
@@ -146,7 +152,7 @@ import Testing
                 seen.formUnion(watcher.fired.map(\.chord))
             }
         }
-        #expect(seen.count == Self.gestures.count)
+        #expect(Set(Self.gestures.map { base + $0 }).subtracting(seen) == [])
     }
 
     @Test func theNameThatTheWildcardGivesFiresForTheSamePresses() throws {

@@ -19,6 +19,7 @@ import Testing
             return nil
         }
 
+        func releaseKeys() { hasKeysDown = false }
         func ungrab() { isGrabbed = false }
     }
 
@@ -27,6 +28,7 @@ import Testing
         ("want drop", "G-"), ("+key want -key", "--G"), ("+key want @4 @5", "---G"), ("race want -key", "--G"),
         ("behind want level", "--G"), ("other want free", "--G"), ("+key want drop -key", "----"),
         ("want +esc drop -esc", "GGG-"), ("want +esc drop @4 @5", "GGGG-"), ("want +esc drop want @9", "GGGGG"),
+        ("urgent +key want", "--G"), ("urgent race want", "--G"), ("urgent other want free", "---G"),
         ("want +key drop", "GG-"), ("other want +key free @9 -key", "-----G"),
     ])
     func aGrabLeavesNoKeyStuck(script: String, expected: String) {
@@ -39,6 +41,7 @@ import Testing
             case "+esc", "-esc": situation.holdsAnswerKey = word == "+esc"
             case "behind", "level": situation.isBehind = word == "behind"
             case "other", "free": device.isHeldByAnother = word == "other"
+            case "urgent": situation.isUrgent = true
             case "race": device.isRacing = true
             default: now = Microseconds(text: word.dropFirst()) ?? now
             }

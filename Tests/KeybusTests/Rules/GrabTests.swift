@@ -101,6 +101,69 @@ import Testing
         #expect(root.alerts.contains { $0?.length != nil })
     }
 
+    @Test func holdingEscOnADedicatedKeyboardEndsTheGrabsToo() throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        let question = try rig.ask(#""grab":true"#, as: .typist)
+        try rig.type("3:esc 3:+esc @3.9 -f1")
+        #expect(question.outcome == "open")
+        rig.wait(until: 5 * .second)
+        #expect(question.outcome == "escape 0")
+    }
+
+    @Test func anAnswererWaitsUntilTheAlertIsOnTopAndArmed() throws {
+        let rig = try Rig()
+        let pin = try rig.ask(#""answerer":1000,"arm":1,"field":"secret","digits":true,"max":4"#, as: .root)
+        let lower = try rig.ask(#""answerer":1000"#, as: .root)
+        func tap(_ id: Int64, _ text: String? = nil, as client: Client = .member) -> KeybusError? {
+            Result { try rig.backend(client).dismiss(id, with: .index(1), text: text) }.failure as? KeybusError
+        }
+        #expect(tap(1)?.refusal == .noSuchAlert(id: 1))
+        try rig.type("@3 a 7")
+        #expect(pin.alerts.last??.length == 1)
+        #expect(tap(2)?.refusal == .noSuchAlert(id: 2) && tap(1, as: .cashier)?.refusal == .noSuchAlert(id: 1))
+        #expect(["12345", "12a"].allSatisfy { tap(1, $0)?.description.contains("4 digits") == true })
+        #expect(tap(1, "1234") == nil && tap(2, "1")?.description.contains("no prompt") == true && tap(2) == nil)
+        #expect(
+            (pin.answers.first?.text?.string, pin.answers.first?.by, lower.outcome) == ("1234", 1000, "dismissed 1"))
+    }
+
+    @Test func aDestructiveButtonHasTheFocusOnlyIfAskedFor() throws {
+        let rig = try Rig()
+        #expect(
+            try [#""destructive":[1]"#, #""destructive":[1],"focus":1"#].map { try rig.ask($0).alerts.first??.focus }
+                == [0, 1])
+        #expect(throws: KeybusError.self) { try rig.ask(#""destructive":[2]"#) }
+    }
+
+    @Test func anAlertSaysWhenNoDeviceMayAnswerIt() throws {
+        let rig = try Rig()
+        for device in 1...2 { rig.unplug(device) }
+        try rig.plug(3, isDedicated: true)
+        let question = try rig.ask()
+        try rig.plug(1)
+        #expect(question.alerts.map { $0?.isAnswerable } == [false, true])
+    }
+
+    @Test func theGrantPromptHoldsOnlyInFrontAndOnSharedDevices() throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        func refusal(_ options: String = #""field":"secret""#) -> KeybusError? {
+            Result { try rig.ask(options) }.failure as? KeybusError
+        }
+        #expect(refusal()?.denial?.grant == "prompt")
+        try rig.grant("member prompt")
+        #expect(refusal()?.description.contains("active session") == true)
+        rig.seat(inFront: .member)
+        #expect(refusal(#""grab":true"#)?.denial?.grant == "grab" && refusal(#""field":"text","devices":["*"]"#) != nil)
+        let (member, watcher) = (try rig.subscribe(as: .member), try rig.watchAlerts(as: .member))
+        let (first, second) = (try rig.ask(#""field":"secret""#), try rig.ask(#""field":"secret""#))
+        try rig.type("1 2 enter 3")
+        rig.seat(inFront: .typist)
+        #expect((first.answers.first?.text?.string, second.outcome, member.events.text) == ("12", "notPermitted", ""))
+        #expect(watcher.alerts.contains { $0?.length == 2 })
+    }
+
     @Test func backspaceBehindADeadKeyTakesBackOnlyThat() throws {
         let rig = try Rig(layout: "de")
         let prompt = try rig.ask(#""field":"text""#, as: .typist)

@@ -45,6 +45,17 @@ import Testing
         #expect(text.contains(/echo 1000 grave.*keybus-typing/))
     }
 
+    @Test func aGroupsMemberMayWaitForItsUnpluggedScanner() throws {
+        let rig = try Rig()
+        #expect(throws: KeybusError.self) { try rig.lines(as: .cashier) }
+        rig.engine.findAnnouncedDevices = { [ExpectedDevice(nil, group: .till)] }
+        let reader = try rig.lines(as: .cashier)
+        try rig.plug(3, isDedicated: true, group: .till)
+        try rig.type("a enter 3:1 3:enter")
+        #expect(reader.scans == ["1"])
+        #expect(#expect(throws: KeybusError.self) { try rig.lines(as: .member) }?.denial?.group == "till")
+    }
+
     @Test func typingGoesToTheUserInFront() throws {
         let rig = try Rig(layout: "de")
         try rig.plug(3, isDedicated: true)

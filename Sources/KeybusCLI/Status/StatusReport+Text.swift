@@ -1,0 +1,92 @@
+import Glibc
+import KeybusCore
+
+extension StatusReport {
+    func text(for source: Source) -> String {
+        guard let status else { return "" }
+        let place = if case .socket(let path) = source { "on " + path } else { "in this process" }
+        var facts = [
+            ["Service:", "keybus \(status.version), \(place)"], ["Layout:", status.layout],
+            ["Typing:", status.isPaused ? "paused" : "not paused"], ["Alerts:", String(status.alerts)],
+        ]
+        if !status.filtered.isEmpty {
+            facts.append([
+                "Filter:",
+                (status.isUnblocked ? "lifted" : "on") + " for device "
+                    + status.filtered.map(String.init).joined(separator: ", "),
+            ])
+        }
+        let held = devices.filter { status.heldByOthers.contains($0.id) }.map { device in
+            "Another program, such as a remapper, holds '\(device.identity.name)'. Its keys come through that program's own device."
+        }
+        let sections = [
+            (
+                "Devices",
+                (devices.isEmpty ? "  none\n" : deviceTable(devices, indent: "  "))
+                    + paragraphs(ignored.map(\.sentence) + held)
+            ),
+            ("Devices with only buttons, switches or dials", deviceTable(controlDevices, indent: "  ")),
+            ("Listeners", status.listeners.isEmpty ? "  none\n" : listenerTable(status.listeners)),
+            ("Scans since the service started", figureTable(status.figures)),
+            ("Findings", findings.map(text).joined()),
+        ]
+        return table(facts) + sections.filter { !$1.isEmpty }.map { "\n\($0):\n\($1)" }.joined()
+    }
+
+    private func paragraphs(_ texts: [String]) -> String {
+        let columns = Output().columns
+        return texts.map { "  \($0.visible.hanging(at: 2, within: columns))\n" }.joined()
+    }
+
+    /// The command stays on one line, so that it can be pasted.
+    private func text(of finding: Finding) -> String {
+        paragraphs(["\(finding.code.text): \(finding.message)"]) + (finding.command.map { "    \($0.visible)\n" } ?? "")
+    }
+
+    private func listenerTable(_ listeners: [ServiceStatus.Listener]) -> String {
+        let rows = listeners.map { listener in
+            let user = UInt32(exactly: listener.uid).flatMap { getpwuid($0)?.pointee.pw_name }.map {
+                String(cString: $0)
+            }
+            let command = listener.command.count > 48 ? listener.command.prefix(45) + "..." : listener.command
+            return [
+                String(listener.pid), user ?? String(listener.uid), command + (listener.unit.map { " (\($0))" } ?? ""),
+                String(listener.lost), listener.rights,
+            ]
+        }
+        return table([["PID", "USER", "COMMAND", "LOST", "SEES"]] + rows, indent: "  ")
+    }
+
+    private func figureTable(_ all: [DeviceFigures]) -> String {
+        let rows = all.map { figures in
+            let drops = figures.drops.sorted { $0.key < $1.key }.map { "\($1) \($0)" }
+            return [
+                figures.identity.name + (figures.device == nil ? " (away)" : ""), String(figures.lines),
+                figures.lastLineTime.map(Self.localTime) ?? "-",
+                String(figures.overflows), drops.isEmpty ? "0" : drops.joined(separator: ", "),
+            ]
+        }
+        return rows.isEmpty ? "" : table([["DEVICE", "LINES", "LAST LINE", "OVERFLOWS", "DROPS"]] + rows, indent: "  ")
+    }
+
+    private static func localTime(_ time: Microseconds) -> String {
+        var seconds = time_t(clamping: time / .second)
+        var parts = tm()
+        var text = [UInt8](repeating: 0, count: 32)
+        let count = localtime_r(&seconds, &parts) == nil ? 0 : strftime(&text, text.count, "%Y-%m-%d %H:%M:%S", &parts)
+        return String(decoding: text[..<count], as: UTF8.self)
+    }
+}
+
+extension ServiceStatus.Listener {
+    fileprivate var rights: String {
+        guard !isPausing else { return "holds a pause" }
+        let parts = [
+            seesTyping ? "typing and command keys" : "command keys",
+            devices.isEmpty ? nil : "typing of device " + devices.map(String.init).joined(separator: " and "),
+            grants.isEmpty ? nil : "granted " + grants.joined(separator: " "),
+            isInBackground ? "in the background" : nil,
+        ]
+        return parts.compactMap { $0 }.joined(separator: "; ")
+    }
+}

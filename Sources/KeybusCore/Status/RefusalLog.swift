@@ -1,0 +1,47 @@
+/// The refusals of clients that run in systemd's services. Nobody sees those, and the unit may restart for ever.
+package struct RefusalLog {
+    /// What a client has asked for. To be accepted for one says nothing of another.
+    package enum Wish: Sendable { case connection, keys, lines, alert, prompt }
+
+    private struct Entry {
+        let client: Client
+        let wish: Wish
+        let denial: Denial
+        let time: Microseconds
+    }
+
+    private static var span: Microseconds { 60 * .second }
+    private static var capacity: Int { 64 }
+
+    private var entries: [Entry] = []
+
+    package init() {}
+
+    package mutating func note(_ refusal: Refusal, of wish: Wish, to client: Client, at time: Microseconds) {
+        guard case .notPermitted(let denial) = refusal, client.unit != nil else { return }
+        noteAccepted(wish, of: client)
+        entries = entries.suffix(Self.capacity - 1) + [Entry(client: client, wish: wish, denial: denial, time: time)]
+    }
+
+    package mutating func noteAccepted(_ wish: Wish, of client: Client) {
+        entries.removeAll { $0.wish == wish && $0.client.unit == client.unit && $0.client.uid == client.uid }
+    }
+
+    package func findings(at time: Microseconds) -> [Finding] {
+        entries.filter { time - $0.time <= Self.span }.map { Finding(refusing: $0.client, $0.denial) }
+    }
+}
+
+extension Finding {
+    package init(refusing client: Client, _ denial: Denial) {
+        let subject =
+            "\(client.unit ?? client.command), which runs as \(client.userName ?? "user \(client.uid)"), is refused"
+        guard let command = denial.command else {
+            self.init(.clientRefused, "\(subject): \(denial.message)")
+            return
+        }
+        let grants = (denial.keys + [denial.grant].compactMap { $0 }).joined(separator: " ")
+        let lack = denial.group == Group.typing ? "the grant '\(grants)'" : "group '\(denial.group)'"
+        self.init(.clientRefused, "\(subject), since it lacks \(lack).", command: command)
+    }
+}

@@ -1,0 +1,58 @@
+import KeybusCore
+import KeybusEngine
+import KeybusInput
+
+/// The files that the service reads, at the start and at each reload.
+package final class ServiceSettings {
+    private var grants: GrantFiles
+    private var filter: FilterFile
+    private let rules: RuleFiles = RuleFiles()
+    /// False for a recording, which has nothing to do with this machine's devices.
+    private let readsDevices: Bool
+    private let keymap: () throws(KeybusError) -> Keymap
+    private let warn: (String) -> Void
+
+    /// A path that is nil stands for the usual file, which may be missing.
+    package init(
+        grants: String?, filter: String?, readsDevices: Bool, keymap: @escaping () throws(KeybusError) -> Keymap,
+        warn: @escaping (String) -> Void
+    ) {
+        self.grants = GrantFiles(path: grants)
+        self.filter = FilterFile(path: filter)
+        self.readsDevices = readsDevices
+        self.keymap = keymap
+        self.warn = warn
+    }
+
+    package var filterRules: FilterRules { filter.rulesToApply }
+
+    package func apply(to engine: Engine) {
+        engine.findAnnouncedDevices = { [rules] in rules.announcedDevices }
+        engine.router.health.findInFiles = { [self] devices, skipped in
+            (readsDevices ? rules.findings(devices: devices, skipped: skipped) : []) + filter.findings
+        }
+        engine.router.health.startCounting(log: warn)
+        _ = applyFiles(to: engine)
+    }
+
+    /// Applies the good files to the clients that are connected, and gives the faults of the grants and the filter.
+    func reload(_ engine: Engine) -> [KeybusError] {
+        filter.read()
+        let faults = applyFiles(to: engine)
+        do { try engine.change(to: keymap()) } catch {
+            engine.warnings.append(error.description)
+            warn(error.description)
+        }
+        return faults
+    }
+
+    private func applyFiles(to engine: Engine) -> [KeybusError] {
+        let (found, faults) = grants.read()
+        engine.router.changePolicy { $0.grants = found }
+        engine.warnings = faults.map(\.description)
+        engine.filter = filterRules
+        let filterFindings = filter.findings + [engine.source.health.filterFault].compactMap { $0 }
+        for message in engine.warnings + filterFindings.map(\.message) { warn(message) }
+        return faults + filter.faults
+    }
+}
