@@ -27,6 +27,9 @@ FAST := --experimental-lto-mode full
 # Exporting no symbols and linking only the parts of libstdc++ that the runtime uses save 1.3 MB of resident memory.
 ARCHIVES := $(OUTPUT)/archives
 SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES)
+# The functions that a key runs lie side by side. The linker passes over a name that is no longer there.
+ORDER := bench/hot-functions.txt
+ORDERED := -Xlinker --symbol-ordering-file=$(ORDER) -Xlinker --no-warn-symbol-ordering
 # Debug information is slow to make, and the package strips it.
 LEAN := -debug-info-format none
 # Two builds can't run in one folder at once.
@@ -39,7 +42,7 @@ VENV := .build/venv/installed
 TYPED_EXAMPLES := $(filter-out examples/python/%,$(wildcard examples/*/*.py))
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
-.PHONY: build demo demo-web test test-rules test-host test-kernel lint format fuzz soak bench install uninstall deb clean
+.PHONY: build demo demo-web test test-rules test-host test-kernel lint format fuzz soak bench install install-filter uninstall deb clean
 .NOTPARALLEL:
 
 # With link-time optimisation, Swift keeps a module's bitcode though a module that it imports has changed, and the
@@ -48,8 +51,8 @@ build:
 	@scripts/need build
 	@[ -e $(BUILT) ] && [ -z "$$(find Package.swift Sources -newer $(BUILT))" ] || rm -f $(OUTPUT)/release/*.build/*.bc
 	@mkdir -p $(ARCHIVES) && ln -sf "$$($(LIBSTDCXX))" $(ARCHIVES)/
-	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL)
-	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL)
+	$(SWIFT_BUILD) -c release --product keybus --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL) $(ORDERED)
+	$(SWIFT_BUILD) -c release --product keybus-web --static-swift-stdlib $(STRICT) $(LEAN) $(FAST) $(SMALL) $(ORDERED)
 	@touch $(BUILT)
 
 # Unlike `build`, this needs no Swift while the executable is up to date, as under sudo.
@@ -89,8 +92,7 @@ test-layouts: .build/tests-ready
 .PHONY: test-packaging
 test-packaging: .build/tests-ready
 	$(SWIFT_TEST) --filter DependentTests
-	DEB_VERSION=2 DEB_FOLDER=.build/guest scripts/deb $(BINARY)
-	DEB_VERSION=1 DEB_FOLDER=.build/guest scripts/deb $(BINARY)-web keybus-web
+	DEB_VERSION=2 DEB_FOLDER=.build/guest scripts/deb $(BINARY) keybus
 	scripts/kernel-tests systemd PackagingKernelTests
 
 # Not in CI, since it builds the last release too.
@@ -157,16 +159,26 @@ bench: build
 	@scripts/need bench
 	bench/run
 
+# Lists the functions that a key runs now. The next build links them in that order.
+.PHONY: order
+order: build
+	bench/run order >$(ORDER).new
+	mv $(ORDER).new $(ORDER)
+	rm -f $(BUILT)
+
 install: $(BUILT)
-	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' $(FOR_ARCH) scripts/install $(BINARY)
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' $(FOR_ARCH) scripts/install $(BINARY) keybus keybus-web
+
+# Apart from `install`, since it widens the service's sandbox.
+install-filter: install
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' $(FOR_ARCH) scripts/install $(BINARY) keybus-filter
 
 uninstall:
-	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' scripts/install --remove
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' scripts/install --remove keybus-filter keybus-web keybus
 
 deb: build
 	@scripts/need deb
 	$(FOR_ARCH) scripts/deb $(BINARY)
-	$(FOR_ARCH) scripts/deb $(BINARY)-web keybus-web
 
 clean:
 	rm -rf .build dist

@@ -9,16 +9,9 @@ import subprocess
 import sys
 import time
 
+from desktop import desktop
 from load import load
-from rig import INPUTLIRCD, KEY_A, KEY_ENTER, KEY_LEFTSHIFT, SERVE, SUBSCRIBE, Keyboard, call, dial, memory, read_until, running, settle
-
-
-def keylat(title, presses, *entrants):
-    """Prints keylat's table, and gives each entrant's median."""
-    command = [".build/bench/keylat", str(presses)] + [word for entrant in entrants for word in entrant]
-    table = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    print(title + "\n" + table)
-    return {row.split()[0]: float(row.split()[1]) for row in table.splitlines()[1:]}
+from rig import CHORD, INPUTLIRCD, KEY_A, KEY_ENTER, KEY_LEFTSHIFT, SERVE, SUBSCRIBE, Keyboard, call, command_entrants, dial, keylat, memory, read_until, running, settle
 
 
 def delay():
@@ -28,8 +21,11 @@ def delay():
         ("triggerhappy", "stdbuf -oL thd --dump $DEV", "-"),
         ("inputlircd", INPUTLIRCD, ""),
         ("keybus", SERVE.replace(" --no-dbus", ""), SUBSCRIBE),
-        ("chord", SERVE, call("WatchChords", chords=["a"])))
+        ("chord", SERVE, CHORD),
+        ("chord+up", SERVE, call("WatchChords", chords=["any+a", "any+a:up"])))
     print(f"keybus's median is {medians['keybus'] / medians['inputlircd']:.2f} x inputlircd's\n")
+    medians = keylat("Thousands of instructions from key to a command's output", 100, *command_entrants())
+    print(f"keybus's median is {medians['keybus-run'] / medians['triggerhappy']:.2f} x triggerhappy's\n")
     mouse()
     allocations()
     start_up()
@@ -58,27 +54,40 @@ def mouse():
 
 
 def allocations():
-    keyboard = Keyboard("allocations")
-    settle()
-    counted = "env LD_PRELOAD=.build/bench/count-allocations.so " + SERVE
-    with running(counted, keyboard.node, ALLOCATION_COUNT="/tmp/count") as (_, path), dial(path) as subscriber:
-        def count():
-            with open("/tmp/count", "rb") as file:
-                return struct.unpack("Q", file.read())[0]
+    """Counts what keys cost the service once each reader has had its first."""
+    with open("/tmp/filter", "w") as rules:
+        rules.write("block shortcuts\n")
+    chords = call("WatchChords", chords=["shift+a", "enter", "enter:up", "any+a:tap", "ctrl+meta", "f13:double"])
+    for name, flags, hello, replies in [
+        ("a subscriber", "", SUBSCRIBE, 6), ("chords", "", chords, 4), ("the filter", " --filter /tmp/filter", SUBSCRIBE, 6),
+        ("a scanner's history", " --dedicated $DEV", SUBSCRIBE, 6),
+    ]:
+        keyboard = Keyboard("allocations")
+        settle()
+        counted = "env LD_PRELOAD=.build/bench/count-allocations.so " + SERVE + flags
+        with running(counted, keyboard.node, ALLOCATION_COUNT="/tmp/count") as (_, path), dial(path, hello) as subscriber:
+            def count():
+                with open("/tmp/count", "rb") as file:
+                    return struct.unpack("Q", file.read())[0]
 
-        def type_keys(rounds):
-            for _ in range(rounds):
-                keyboard.send((KEY_LEFTSHIFT, 1), (KEY_A, 1), (KEY_A, 0), (KEY_LEFTSHIFT, 0), (KEY_ENTER, 1), (KEY_ENTER, 0))
-                read_until(subscriber, b"\0", 6)
+            def type_keys(rounds):
+                for _ in range(rounds):
+                    keyboard.send((KEY_LEFTSHIFT, 1), (KEY_A, 1), (KEY_A, 0), (KEY_LEFTSHIFT, 0), (KEY_ENTER, 1), (KEY_ENTER, 0))
+                    read_until(subscriber, b"\0", replies)
 
-        read_until(subscriber, b"ready")
-        type_keys(1)
-        start = count()
-        type_keys(500)
-        typed = count()
-        read_until(dial(path, '{"method":"io.keybus.Service.GetStatus"}'), b"\0")
-        assert count() > typed, "the counter missed a real allocation"
-        print(f"Heap allocations for 3000 key events: {typed - start} (the control, one GetStatus call: {count() - typed})\n")
+            read_until(subscriber, b"\0" if hello == chords else b"ready")
+            if "dedicated" in flags:
+                # The history is kept for a minute after its last reader has gone.
+                with dial(path, call("WatchLines", after="")) as reader:
+                    read_until(reader, b"cursor")
+            type_keys(20)
+            start = count()
+            type_keys(500)
+            typed = count()
+            read_until(dial(path, '{"method":"io.keybus.Service.GetStatus"}'), b"\0")
+            assert count() > typed, "the counter missed a real allocation"
+            print(f"Heap allocations for 3000 key events, with {name}: {typed - start} (the control, one GetStatus call: {count() - typed})")
+    print()
 
 
 def start_up():
@@ -151,4 +160,4 @@ def soak():
             print(f"After {total:9,} events:", memory(process))
 
 
-{"delay": delay, "scale": scale, "load": load, "soak": soak}[sys.argv[1]]()
+{"delay": delay, "scale": scale, "desktop": desktop, "load": load, "soak": soak}[sys.argv[1]]()

@@ -5,8 +5,13 @@
 //
 // COMMAND runs in a shell with $DEV (its keyboard) and $SOCK (a free socket path) set.
 // HELLO is "-" to read the command's standard output; otherwise it is sent, with a closing NUL,
-// to $SOCK ("" sends nothing). A NAME that ends in *N connects N times, and the delay is the last subscriber's.
-// Each keyboard also has a mouse's axes, to count the wake-ups that motion causes. The first row is always the floor: a relay that only reads and writes.
+// to $SOCK ("" sends nothing). HELLO "=" reads the virtual keyboard that the command makes, as a desktop would.
+// A NAME that ends in *N connects N times, and the delay is the last subscriber's.
+// Each keyboard also has a mouse's axes, to count the wake-ups that motion causes.
+// The first row is always the floor: a relay that only reads and writes. `keylat --forward NODE` is the
+// floor for "=": it grabs a keyboard, and writes what it reads to a virtual one.
+// With $KEYLAT_PIPES set to an empty folder, the keyboards are named pipes in it: see pipe-keyboard.c.
+// $KEYLAT_REST is a pause before each press, in milliseconds.
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <glob.h>
@@ -17,6 +22,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
@@ -36,10 +42,20 @@ static double microseconds(void) {
     return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
 }
 
+static int make_pipe(const char *folder, int number, char node[64]) {
+    char path[4096];
+    snprintf(node, 64, "/dev/input/event%d", number);
+    snprintf(path, sizeof path, "%s/event%d", folder, number);
+    if (mkfifo(path, 0600)) die(path);
+    return open(path, O_RDWR | O_CLOEXEC);
+}
+
 static int make_keyboard(char node[64]) {
+    static unsigned short product;
+    if (getenv("KEYLAT_PIPES")) return make_pipe(getenv("KEYLAT_PIPES"), product++, node);
     int fd = open("/dev/uinput", O_RDWR | O_CLOEXEC);
     if (fd < 0) die("/dev/uinput");
-    struct uinput_setup setup = {.id = {BUS_USB, 0x1209, 1, 1}, .name = "keylat keyboard"};
+    struct uinput_setup setup = {.id = {BUS_USB, 0x1209, ++product, 1}, .name = "keylat keyboard"};
     ioctl(fd, UI_SET_EVBIT, EV_KEY);
     for (int key = KEY_ESC; key <= KEY_COMPOSE; key++) ioctl(fd, UI_SET_KEYBIT, key);
     ioctl(fd, UI_SET_EVBIT, EV_REL);
@@ -56,12 +72,13 @@ static int make_keyboard(char node[64]) {
     return fd;
 }
 
-static void relay(const char *node) {
+static void relay(const char *node, int output, int grabs) {
     struct input_event events[64];
     struct pollfd device = {open(node, O_RDONLY | O_NONBLOCK), POLLIN, 0};
+    if (grabs && ioctl(device.fd, EVIOCGRAB, 1)) die("grab");
     while (poll(&device, 1, -1) > 0) {
         ssize_t size = read(device.fd, events, sizeof events);
-        if (size <= 0 || write(1, events, size) < 0) break;
+        if (size <= 0 || write(output, events, size) < 0) break;
     }
     exit(0);
 }
@@ -76,6 +93,17 @@ static int dial(const char *path, const char *hello) {
     return fd;
 }
 
+// The first node after this one, which is the newest.
+static int open_next_node(const char *node) {
+    char path[64];
+    int fd;
+    snprintf(path, sizeof path, "/dev/input/event%d", atoi(node + strlen("/dev/input/event")) + 1);
+    for (int tries = 0; (fd = open(path, O_RDONLY | O_CLOEXEC)) < 0; usleep(100000))
+        if (++tries > 150) die(path);
+    sleep(1);
+    return fd;
+}
+
 static void start(struct entrant *e, const char *command, const char *hello) {
     char node[64], path[64], line[1024];
     int pair[2];
@@ -85,7 +113,8 @@ static void start(struct entrant *e, const char *command, const char *hello) {
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair);
     if (!(e->pid = fork())) {
         dup2(pair[1], 1);
-        if (!command) relay(node);
+        setpgid(0, 0);
+        if (!command) relay(node, 1, 0);
         setenv("DEV", node, 1);
         setenv("SOCK", path, 1);
         snprintf(line, sizeof line, "exec %s", command);
@@ -96,7 +125,7 @@ static void start(struct entrant *e, const char *command, const char *hello) {
     const char *times = strchr(e->name, '*');
     while (times && e->earlier_count < atoi(times + 1) - 1 && e->earlier_count < 511)
         e->earlier[e->earlier_count++] = dial(path, hello);
-    e->output = strcmp(hello, "-") ? dial(path, hello) : pair[0];
+    e->output = !strcmp(hello, "=") ? open_next_node(node) : strcmp(hello, "-") ? dial(path, hello) : pair[0];
 }
 
 static void drain(int fd, int quiet_ms) {
@@ -111,7 +140,7 @@ static void send_key(struct entrant *e, int value) {
 
 static double press(struct entrant *e) {
     char bytes[65536];
-    drain(e->output, 0);
+    drain(e->output, getenv("KEYLAT_REST") ? atoi(getenv("KEYLAT_REST")) : 0);
     double begin = microseconds();
     send_key(e, 1);
     if (poll(&(struct pollfd){e->output, POLLIN, 0}, 1, 200 + 2 * e->earlier_count) <= 0 || read(e->output, bytes, sizeof bytes) <= 0)
@@ -146,6 +175,8 @@ static double wakeups(pid_t pid) { return figure(pid, "task/*/status", "voluntar
 static int ascending(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
 
 int main(int argc, char **argv) {
+    char unused[64];
+    if (argc == 3 && !strcmp(argv[1], "--forward")) relay(argv[2], make_keyboard(unused), 1);
     if (argc < 2 || (argc - 2) % 3 || atoi(argv[1]) < 1) return fputs("usage: keylat PRESSES [NAME COMMAND HELLO]...\n", stderr), 2;
     int presses = atoi(argv[1]), count = 1 + (argc - 2) / 3;
     struct entrant *all = calloc(count, sizeof *all), *end = all + count, *e;
@@ -185,7 +216,7 @@ int main(int argc, char **argv) {
                median / all->delays[presses / 2], e->cpu / presses, figure(e->pid, "smaps_rollup", "Rss: %lf"),
                figure(e->pid, "smaps_rollup", "Anonymous: %lf"), e->wakeups, e->motion_wakeups + wakeups(e->pid), e->missed);
         missed += e->missed;
-        kill(e->pid, SIGTERM);
+        kill(-e->pid, SIGTERM);
     }
     return missed > 0;
 }

@@ -5,6 +5,7 @@ import os
 import select
 import statistics
 import subprocess
+import sys
 import time
 
 from jeepney import DBusAddress, message_bus, new_method_call
@@ -125,3 +126,7 @@ def load():
             print(f"\nAfter 8000 events to 60 D-Bus subscribers, 10 of them stalled: a call takes {took:.0f} ms,",
                   f"a key {delays(keyboard, subscriber, 100):.2f} ms; {memory(service)}\n")
     bus.terminate()
+
+
+if __name__ == "__main__":
+    varlink_caller(multiprocessing.Event(), sys.argv[1], 100)

@@ -1,4 +1,4 @@
-"""What the programs that run inside the guest share: a keyboard, a running service, and a bare client."""
+"""What the measurements share: a keyboard, a running service, and a bare client."""
 import contextlib
 import fcntl
 import glob
@@ -8,11 +8,15 @@ import shutil
 import socket
 import struct
 import subprocess
+import tempfile
 import time
 
-# From the guest's own memory, so that no page fault waits for the host.
-KEYBUS = shutil.copy(".build/release/keybus", "/tmp/keybus")
+KEYBUS = os.environ.get("KEYBUS", ".build/release/keybus")
+if "OUT" in os.environ:
+    # The guest runs it from its own memory, so that no page fault waits for the host.
+    KEYBUS = "/tmp/keybus" if os.path.exists("/tmp/keybus") else shutil.copy(KEYBUS, "/tmp/keybus")
 SUBSCRIBE = '{"method":"io.keybus.Service.Subscribe","more":true}'
+CHORD = '{"method":"io.keybus.Service.WatchChords","parameters":{"chords":["a"]},"more":true}'
 SERVE = KEYBUS + " serve --no-dbus --socket $SOCK --device $DEV"
 INPUTLIRCD = "inputlircd -f -m 0 -u root -d $SOCK $DEV >/dev/null 2>&1"
 UI_SET_EVBIT, UI_SET_KEYBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x40045565, 0x405C5503, 0x5501, 0x8040552C
@@ -88,3 +92,23 @@ def memory(process):
     with open(f"/proc/{process.pid}/smaps_rollup") as rollup:
         fields = dict(line.split(":") for line in list(rollup)[1:])
     return f"{fields['Rss'].strip()} resident, {fields['Anonymous'].strip()} private, {len(os.listdir(f'/proc/{process.pid}/fd'))} descriptors"
+
+
+def keylat(title, presses, *entrants, wrapper=()):
+    """Prints keylat's table, and gives each entrant's median."""
+    command = [*wrapper, ".build/bench/keylat", str(presses)] + [word for entrant in entrants for word in entrant]
+    table = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    print(title + "\n" + table)
+    return {row.split()[0]: float(row.split()[1]) for row in table.splitlines()[1:]}
+
+
+def command_entrants():
+    """triggerhappy and `keybus run` with the same hotkeys. keybus's file also has a `line`, and its key passes the service first."""
+    folder = tempfile.mkdtemp()
+    with open(folder + "/triggers.conf", "w") as triggers, open(folder + "/bindings", "w") as bindings:
+        for key in ["a", "f1", "f2", "f3", "f4", "f5", "f6", "f7"]:
+            triggers.write(f"KEY_{key.upper()} 1 echo\n")
+            bindings.write(f"{key} echo\n")
+        bindings.write("line echo\n")
+    run = f"sh -c '{SERVE} & until [ -S $SOCK ]; do sleep 0.1; done; exec {KEYBUS} run --socket $SOCK {folder}/bindings 2>/dev/null'"
+    return [("triggerhappy", f"thd --triggers {folder}/triggers.conf $DEV 2>/dev/null", "-"), ("keybus-run", run, "-")]

@@ -30,7 +30,8 @@ package final class KeyTranslator {
     /// When the dead key or Compose sequence that is under way began.
     private var sequenceStart: Microseconds?
     private var generation: UInt64 = 1
-    private var hasLatch: Bool = false
+    /// True while the layout has no key down and no latch, either of which may be waiting for the next key.
+    private var isAtRest: Bool = true
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         self.keymap = keymap
@@ -94,15 +95,15 @@ package final class KeyTranslator {
     }
 
     package func press(_ key: KeyCode) {
-        // A held key or a latch may wait for the next key, whichever it is.
-        let isAtRest = !state.hasKeysDown && !hasLatch
-        let memo = memo(of: key)
-        if isAtRest, memo.pointee.isInert { return }
-        if state.move(key, isDown: true) { stateChanged() } else if isAtRest { memo.pointee.isInert = true }
+        let (memo, wasAtRest) = (memo(of: key), isAtRest)
+        if wasAtRest, memo.pointee.isInert { return }
+        isAtRest = false
+        if state.move(key, isDown: true) { stateChanged() } else if wasAtRest { memo.pointee.isInert = true }
     }
 
     package func release(_ key: KeyCode) {
-        if state.isDown(key), state.move(key, isDown: false) { stateChanged() }
+        guard !isAtRest, state.isDown(key) else { return }
+        if state.move(key, isDown: false) { stateChanged() } else { noteRest() }
     }
 
     package typealias Locks = (modifiers: UInt32, layout: UInt32)
@@ -142,9 +143,13 @@ package final class KeyTranslator {
         xkb_state_serialize_layout(state.current, component)
     }
 
+    private func noteRest() {
+        isAtRest = !state.hasKeysDown && mods(XKB_STATE_MODS_LATCHED) == 0 && group(XKB_STATE_LAYOUT_LATCHED) == 0
+    }
+
     private func stateChanged() {
         generation += 1
-        hasLatch = mods(XKB_STATE_MODS_LATCHED) != 0 || group(XKB_STATE_LAYOUT_LATCHED) != 0
+        noteRest()
         let locks = Modifiers(xkbMask: mods(XKB_STATE_MODS_LOCKED)).intersection(.locks)
         generalFlags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
     }

@@ -61,6 +61,9 @@ package final class EventLoop {
 
     package let timeline: Timeline = Timeline(clock: monotonicNow)
 
+    /// Set while the desktop's keys go through this loop. Clients then can't keep it busy.
+    package var pacesClients: Bool = false
+
     private let epoll: Descriptor
     /// Stays set from turn to turn, so a timer that is far off costs a key nothing.
     private let alarm: Descriptor
@@ -73,6 +76,8 @@ package final class EventLoop {
     private var hasChores: Bool = false
     private var deferred: [() -> Void] = []
     private var clientWork: Queue<() -> Void> = Queue()
+    private var clientBudget: WorkBudget = WorkBudget()
+    private lazy var budgetTimer: Timeline.Timer = timeline.timer { [unowned self] in hasChores = true }
     private var takeInput: (() -> InputState)?
     private var endTurn: (() -> Void)?
 
@@ -109,6 +114,9 @@ package final class EventLoop {
         endTurn = work
         return Ticket { [self] in endTurn = nil }
     }
+
+    /// True inside the handler of a descriptor that was the only one to be ready.
+    package var hasOneReady: Bool { batchCount == 1 }
 
     package func noteInput() { hasNewInput = true }
 
@@ -155,9 +163,21 @@ package final class EventLoop {
     }
 
     private func doChores() {
-        clientWork.popFirst()?()
+        let isInTurn = serveClient()
         for work in exchange(&deferred, with: []) { work() }
-        hasChores = !deferred.isEmpty || !clientWork.isEmpty
+        hasChores = !deferred.isEmpty || (isInTurn && !clientWork.isEmpty)
+    }
+
+    /// False if the clients have to wait, in which case a timer ends the wait.
+    private func serveClient() -> Bool {
+        let start = monotonicNow()
+        guard !pacesClients || start >= clientBudget.nextStart else {
+            budgetTimer.deadline = clientBudget.nextStart
+            return false
+        }
+        clientWork.popFirst()?()
+        if pacesClients { clientBudget.noteWork(from: start, to: monotonicNow()) }
+        return true
     }
 
     private func poll(timeout: Int32) -> Bool {

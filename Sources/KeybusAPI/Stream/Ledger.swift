@@ -33,14 +33,13 @@ struct Ledger {
     }
 
     mutating func note(key event: Event) {
-        guard event.kind.isKey else { return }
-        flags = event.flags
-        let key = DeviceKey(of: event)
-        if event.kind == .down {
-            held.append(key)
-        } else if event.kind == .up, let index = held.lastIndex(of: key) {
-            held.remove(at: index)
+        switch event.kind {
+        case .down: held.append(DeviceKey(of: event))
+        case .up: if let index = held.lastIndex(of: DeviceKey(of: event)) { held.remove(at: index) }
+        case .repeat: break
+        default: return
         }
+        flags = event.flags
     }
 
     mutating func note(_ fired: Fired) {

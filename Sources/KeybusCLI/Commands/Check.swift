@@ -49,7 +49,10 @@ private struct SettingsCheck {
 
     private var filterFaults: [KeybusError] {
         let filter = FilterFile(path: nil, root: root)
-        if filter.faults.isEmpty, filter.rules.blocksAnything, !Files.mayExist(root + Finding.filterDropIn) {
+        let hasPackage = ["/usr", "/usr/local"].contains {
+            Files.mayExist(root + $0 + "/lib/systemd/system/keybus.service.d/filter.conf")
+        }
+        if filter.faults.isEmpty, filter.rules.blocksAnything, !hasPackage {
             warn("The filter has rules, but the service can apply them only with the package keybus-filter.")
         }
         return filter.faults

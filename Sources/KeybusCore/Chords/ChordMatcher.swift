@@ -48,8 +48,8 @@ package struct ChordMatcher {
 
     package var deadline: Microseconds? { presses.isEmpty ? nil : nextDeadline?.time }
 
-    /// Takes a key, a control, or the stand-in for a key that the client may not see.
-    package mutating func receive(key event: Event, emit: Emit) {
+    /// Takes a key, a control, or the stand-in for a key that the client may not see. Gives the next `deadline`.
+    package mutating func receive(key event: Event, emit: Emit) -> Microseconds? {
         // A synthetic event carries the time at which it was noticed, and frames from before that may be yet to come.
         if !presses.isEmpty, !event.isSynthetic, !event.isInitial { advance(to: event.time, emit: emit) }
         switch event.kind {
@@ -63,6 +63,7 @@ package struct ChordMatcher {
         case .turn: turn(event, emit: emit)
         default: break
         }
+        return deadline
     }
 
     package mutating func receive(notice event: Event, device: DeviceInfo?) {

@@ -50,7 +50,10 @@ package struct KeyClasses: Sendable {
 
 extension KeyCode {
     /// Whether a press of it adds a character to a text, whatever the layout.
-    package var isCharacterKey: Bool {
-        isKey && !KeyClasses.isCommandByCode(self) && !mayBeModifier && self != .backspace && self != .numLock
-    }
+    package var isCharacterKey: Bool { Self.characterKeys[self] }
+
+    private static let characterKeys: KeySet = KeySet(
+        KeySet.keys.filter {
+            !KeyClasses.isCommandByCode($0) && !$0.mayBeModifier && $0 != .backspace && $0 != .numLock
+        })
 }

@@ -17,9 +17,6 @@ package struct Finding: Equatable, Sendable {
         }
     }
 
-    /// What the package `keybus-filter` adds to the service's unit.
-    package static var filterDropIn: String { "/usr/lib/systemd/system/keybus.service.d/filter.conf" }
-
     package let code: Code
     /// What is wrong.
     package let message: String

@@ -99,7 +99,8 @@ package final class Decoder {
 
     package func endFrame(releasesAreSynthetic: Bool = false) {
         addLoneScan()
-        let count = exchange(&frame, with: Frame()).count
+        let count = frame.count
+        frame = Frame()
         for index in 0..<count { decode(strokes[index], isSynthetic: releasesAreSynthetic, meaning: nil) }
     }
 
@@ -201,7 +202,7 @@ package final class Decoder {
             event.value = stroke.value
             event.isInitial = meaning?.isInitial == true
         case (.down, .up):
-            if capsLock != nil { checkCapsLock(aheadOf: stroke) }
+            if device.isDedicated { checkCapsLock(aheadOf: stroke) }
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)

@@ -6,10 +6,14 @@ final class DeviceReader {
     private let loop: EventLoop
     private var devices: [LiveDevice] = []
     private var order: FrameOrder<LiveDevice> = FrameOrder()
+    /// False while `order` is empty.
+    private var hasQueued: Bool = false
     /// How many devices have a key down, and how many of those could be released unseen, under another program's grab.
     private var holdingCount: Int = 0
     private var watchedCount: Int = 0
     private var nextCheck: Microseconds = 0
+    /// The time of the last frame in this turn of the loop, which saves reading the clock.
+    private var latestFrame: Microseconds?
 
     init(loop: EventLoop) { self.loop = loop }
 
@@ -17,7 +21,8 @@ final class DeviceReader {
     func add(_ device: LiveDevice) throws(SystemFailure) {
         device.watch = try loop.watch(device.evdev.number, for: .readable) { [self] _ in
             device.read()
-            enqueue(device)
+            if needsNoOrder(device) { decodeFrame(of: device) } else { enqueue(device) }
+            loop.noteInput()
         }
         devices.append(device)
         note(device.decoder.hold, of: device, at: monotonicNow())
@@ -33,34 +38,41 @@ final class DeviceReader {
     /// Decodes what has been read.
     /// - Parameter settle: Gets each device that has gone or waits for a grab, once no frame is left.
     func decode(settle: (LiveDevice) -> Void) -> EventLoop.InputState {
-        var time: Microseconds?
-        while true {
+        while hasQueued {
             switch order.next(now: monotonicNow) {
-            case .decode(let device): time = decodeFrame(of: device)
+            case .decode(let device): decodeFrame(of: device)
             case .retire(let device): settle(device)
             case .pollAgain: return .waiting
-            case .done:
-                guard watchedCount > 0 else { return .none }
-                let now = time ?? monotonicNow()
-                guard now >= nextCheck else { return .watched }
-                releaseStaleKeys(at: now)
-                return .waiting
+            case .done: hasQueued = false
             }
         }
+        let time = latestFrame
+        latestFrame = nil
+        guard watchedCount > 0 else { return .none }
+        let now = time ?? monotonicNow()
+        guard now >= nextCheck else { return .watched }
+        releaseStaleKeys(at: now)
+        return .waiting
     }
 
-    private func decodeFrame(of device: LiveDevice) -> Microseconds {
+    /// Most keys come alone: one frame of one device, with no other frame that it could overtake.
+    private func needsNoOrder(_ device: LiveDevice) -> Bool {
+        !hasQueued && loop.hasOneReady && device.hasOneFrame && (holdingCount == 0 || !device.nextFrameHasPress)
+    }
+
+    private func decodeFrame(of device: LiveDevice) {
         let time = device.nextTime.flatMap { $0 == 0 ? nil : $0 } ?? monotonicNow()
         // A press must not get the flags of a key that was released under another program's grab.
         if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
         device.decodeFrame()
         note(device.decoder.hold, of: device, at: time)
-        return time
+        latestFrame = time
     }
 
     private func enqueue(_ device: LiveDevice) {
         if !device.isQueued { order.add(device) }
         device.isQueued = true
+        hasQueued = true
         loop.noteInput()
     }
 

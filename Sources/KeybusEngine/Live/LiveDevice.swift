@@ -53,6 +53,12 @@ final class LiveDevice: FrameQueue {
         buffer[unread].first { $0.endsFrame || ($0.isKeyOrButton && $0.value == 1) }?.isKeyOrButton == true
     }
 
+    /// Whether it has exactly one frame unread, and its owner need not hear when that has been decoded.
+    var hasOneFrame: Bool {
+        !isGone && isGrabSettled && unread.count < buffer.count / 2
+            && unread.first { buffer[$0].endsFrame } == unread.upperBound - 1
+    }
+
     func leave() -> Bool {
         isQueued = false
         return isGone || !isGrabSettled

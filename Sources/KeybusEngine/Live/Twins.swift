@@ -38,6 +38,7 @@ final class Twins {
         fault = nil
         do { if list != nil { _ = try Twin.openUinput() } } catch { fault = Self.finding(for: error) }
         self.list = fault == nil ? list : nil
+        loop.pacesClients = self.list != nil
         desktop?.stage.change(to: inForce)
         guard desktop == nil, self.list != nil else { return }
         let stage = DesktopStage(
@@ -85,10 +86,12 @@ final class Twins {
 
     private static func finding(for failure: SystemFailure) -> Finding {
         let cause = failure.error("use /dev/uinput", next: "So the filter blocks nothing.").description
-        guard Files.mayExist(Finding.filterDropIn) || geteuid() == 0 else {
+        if failure.code == EACCES || failure.code == EPERM {
             return Finding(
-                .filter, cause + " The package keybus-filter gives the service that right.",
-                command: "sudo apt install keybus-filter")
+                .filter,
+                cause
+                    + " The package keybus-filter gives the service that right. Install it from the folder with keybus's packages.",
+                command: "sudo apt install ./keybus-filter_*.deb")
         }
         return Finding(
             .filter, cause + " Its module may not be loaded.",

@@ -5,22 +5,26 @@ import KeybusCore
 final class ChordStage: RuleStage {
     private let names: [String]
     private let countsHiddenKeys: Bool
+    private let hasDebouncer: Bool
     private var debouncer: Debouncer?
     private var matcher: ChordMatcher
-    /// For the chord `*`, with its index.
-    private var wildcard: (namer: ChordNamer, index: Int)?
+    /// The index of the chord `*`, if the request has it.
+    private let wildcardIndex: Int?
+    private var namer: ChordNamer = ChordNamer()
 
     init(_ request: ChordRequest, through filter: EventFilter, for client: Client, router: Router, outlet: Outlet) {
         names = request.options.chords
         countsHiddenKeys = request.countsHiddenKeys
         debouncer = request.debouncer
+        hasDebouncer = debouncer != nil
         matcher = ChordMatcher(request)
-        wildcard = request.chords.firstIndex(where: \.isWildcard).map { (ChordNamer(), $0) }
+        wildcardIndex = request.chords.firstIndex(where: \.isWildcard)
         super.init(filter, for: client, router: router, outlet: outlet)
     }
 
     override func receive(key event: Event) {
-        if debouncer == nil { match(event) } else { debouncer?.receive(event, emit: match) }
+        guard hasDebouncer else { return wake(at: match(event)) }
+        debouncer?.receive(event) { match($0) }
         wake(at: nextDeadline)
     }
 
@@ -30,9 +34,9 @@ final class ChordStage: RuleStage {
 
     override func receive(notice event: Event, device: DeviceInfo?) {
         // No release may wait behind a loss, or behind its device's `detached`.
-        if event.kind == .lost || event.kind == .detached { debouncer?.advance(to: .max, emit: match) }
+        if event.kind == .lost || event.kind == .detached { debouncer?.advance(to: .max) { match($0) } }
         matcher.receive(notice: event, device: device)
-        wildcard?.namer.receive(notice: event, device: device)
+        namer.receive(notice: event, device: device)
         super.receive(notice: event, device: device)
         wake(at: nextDeadline)
     }
@@ -41,16 +45,22 @@ final class ChordStage: RuleStage {
         // A key that is held can fire at a pace for ever, with no event that would find the reader full.
         if outlet.reader.backlog >= Limit.backlog.value { fallBehind() }
         guard !isBehind else { return time }
-        debouncer?.advance(to: time, emit: match)
+        debouncer?.advance(to: time) { match($0) }
         matcher.advance(to: min(time, debouncer?.waitingSince ?? time), emit: fire)
         return nextDeadline
     }
 
     private var nextDeadline: Microseconds? { debouncer?.deadline ?? matcher.deadline }
 
-    private func match(_ event: Event) {
-        matcher.receive(key: event, emit: fire)
-        guard let index = wildcard?.index, let (chord, device) = wildcard?.namer.receive(key: event) else { return }
+    /// Gives the matcher's next deadline.
+    @discardableResult private func match(_ event: Event) -> Microseconds? {
+        let deadline = matcher.receive(key: event) { fire($0) }
+        if let wildcardIndex { name(event, as: wildcardIndex) }
+        return deadline
+    }
+
+    private func name(_ event: Event, as index: Int) {
+        guard let (chord, device) = namer.receive(key: event) else { return }
         var fired = Fired(chord.description, index: index, time: event.time, device: device)
         fired.isOfWildcard = true
         send(.fired(fired))

@@ -5,7 +5,8 @@ import KeybusCore
 ///
 /// Its stream opens with `ready`, so whatever comes before that waits.
 class RuleStage: Stage {
-    private var early: [Item]? = []
+    final private(set) var isReady: Bool = false
+    private var early: [Item] = []
     private var timer: Timeline.Timer?
     /// When the rule next has something to say.
     private var deadline: Microseconds?
@@ -15,15 +16,14 @@ class RuleStage: Stage {
     /// Lets the rule's clock reach its deadline with no event, and gives its next deadline.
     func advance(to time: Microseconds) -> Microseconds? { nil }
 
-    final var isReady: Bool { early == nil }
-
     final func send(_ item: Item) {
-        if early == nil { outlet.send(item) } else { early?.append(item) }
+        if isReady { outlet.send(item) } else { early.append(item) }
     }
 
     override func receive(notice event: Event, device: DeviceInfo?) {
         guard event.kind != .ready else {
-            for item in [.ready(at: event.time)] + (early.take() ?? []) { outlet.send(item) }
+            isReady = true
+            for item in [.ready(at: event.time)] + exchange(&early, with: []) { outlet.send(item) }
             return
         }
         // The count of a loss is one of key events, which says nothing of chords or lines.

@@ -208,17 +208,23 @@ import Testing
     @Test func installingAndUninstallingLeaveNothingBehind() throws {
         let make = "make -s -C \(Project.root) DESTDIR=\(scratch.path) PREFIX=/opt/kb"
         #expect(
-            try shell("\(make) install; grep ExecStart \(scratch.path)/opt/kb/lib/systemd/system/keybus.service")
+            try shell("\(make) install-filter; grep ExecStart \(scratch.path)/opt/kb/lib/systemd/system/keybus.service")
                 == "ExecStart=/opt/kb/bin/keybus serve")
-        #expect(try shell("\(scratch.path)/opt/kb/bin/keybus --version") == "keybus \(keybusVersion)")
-        #expect(try shell("\(make) uninstall; find \(scratch.path) -type f") == "")
+        for name in ["keybus", "keybus-web"] {
+            #expect(try shell("\(scratch.path)/opt/kb/bin/\(name) --version") == "\(name) \(keybusVersion)")
+        }
+        #expect(try shell("\(make) uninstall; find \(scratch.path) ! -type d") == "")
     }
 
-    @Test func thePackagePassesLintian() throws {
+    @Test func thePackagesPassLintian() throws {
         try shell(
             "cd \(Project.root); DEB_FOLDER=\(scratch.path) scripts/deb \(Project.keybus); lintian --fail-on error \(scratch.path)/*.deb"
         )
-        #expect(try !shell("dpkg-deb -f \(scratch.path)/*.deb Depends; ldd $KEYBUS").lowercased().contains("swift"))
+        #expect(
+            try !shell("dpkg-deb -f \(scratch.path)/keybus_*.deb Depends; ldd $KEYBUS").lowercased().contains("swift"))
+        let tops =
+            "for deb in \(scratch.path)/*.deb; do dpkg-deb --fsys-tarfile $deb | tar -t; done | cut -d/ -f2 | sort -u | xargs"
+        #expect(try shell(tops) == "etc usr")
     }
 
     @Test func theDemoShowsKeysAndAnAnswer() throws {

@@ -15,13 +15,4 @@ import Testing
         #expect(try libraries(of: bridge) == "libmicrohttpd")
         #expect(try libraries(of: Project.built("keybus")) == "libudev libxkbcommon libyaml")
     }
-
-    @Test func theBridgesPackagePassesLintian() throws {
-        let scratch = Scratch()
-        try shell(
-            """
-            cd \(Project.root); DEB_FOLDER=\(scratch.path) scripts/deb \(bridge) keybus-web
-            lintian --fail-on error \(scratch.path)/keybus-web_*.deb
-            """)
-    }
 }

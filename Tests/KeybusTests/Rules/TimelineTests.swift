@@ -17,3 +17,26 @@ import Testing
         #expect(timeline.nextDeadline == nil)
     }
 }
+
+@Suite struct WorkBudgetTests {
+    @Test func workThatNeverEndsGetsAQuarterOfTheTime() {
+        var (budget, now, worked) = (WorkBudget(), Microseconds.second, Microseconds(0))
+        while now < 11 * .second {
+            now = max(now, budget.nextStart)
+            budget.noteWork(from: now, to: now + 200)
+            now += 200
+            worked += 200
+        }
+        #expect((2500...2550).contains(worked / .millisecond))
+    }
+
+    @Test func aFewCallsAndASuspendDelayNobody() {
+        var budget = WorkBudget()
+        for start in stride(from: Microseconds.second, to: .second + 20_000, by: 200) {
+            #expect(budget.nextStart <= start)
+            budget.noteWork(from: start, to: start + 200)
+        }
+        budget.noteWork(from: 2 * .second, to: 900 * .second)
+        #expect(budget.nextStart < 900 * .second)
+    }
+}
