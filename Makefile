@@ -95,6 +95,11 @@ test-packaging: .build/tests-ready
 	DEB_VERSION=2 DEB_FOLDER=.build/guest scripts/deb $(BINARY) keybus
 	scripts/kernel-tests systemd PackagingKernelTests
 
+# Not in CI, since sudo and apt are slow in the guest.
+.PHONY: test-findings
+test-findings: .build/tests-ready
+	scripts/kernel-tests systemd FindingKernelTests
+
 # Not in CI, since it builds the last release too.
 .PHONY: test-upgrade
 test-upgrade: build
@@ -125,7 +130,7 @@ test-debian13: build
 
 .build/tests-built: $(VENV)
 	@scripts/need test deb browser
-	for product in keybusPackageTests ReleasedApplication ReleasedApplication2; do \
+	for product in keybusPackageTests ReleasedApplication ReleasedApplication2 SwiftReader; do \
 		swift build $(TESTS) --product $$product --jobs 1 $(STRICT) $(LEAN) || exit; \
 	done
 

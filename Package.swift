@@ -57,6 +57,9 @@ let frontEnds: [Target] = [
     .executableTarget(
         name: "ReleasedApplication2", dependencies: closure(of: ["Keybus"]), path: "Tests/Released/Application2",
         packageAccess: false),
+    .executableTarget(
+        name: "SwiftReader", dependencies: closure(of: ["Keybus"]), path: "Tests/Clients/SwiftReader",
+        packageAccess: false),
 ]
 
 let package = Package(name: "keybus", targets: rules)

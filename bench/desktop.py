@@ -59,7 +59,8 @@ def pointer(seconds=60):
             time.sleep(max(0, start + (frame + 1) / 1000 - time.monotonic()))
             if select.select([twin], [], [], 0)[0]:
                 received += sum(event == (2, 0, 1) for event in EVENT.iter_unpack(os.read(twin, EVENT.size * 256)))
-        print(f"\nA pointer's frames: {seconds * 1000} sent in {time.monotonic() - start:.1f} s, {seconds * 1000 - received} lost")
+        elapsed = time.monotonic() - start
+        print(f"\nA pointer's frames: {seconds * 1000} sent in {elapsed:.1f} s, {seconds * 1000 - received} lost")
         os.close(twin)
 
 
@@ -80,4 +81,5 @@ def open_moment():
             os.close(device.file)
             time.sleep(0.5)
     spans.sort()
-    print(f"A new keyboard is grabbed within {spans[4] * 1000:.0f} million instructions ({spans[-1] * 1000:.0f} at most), with no udevd\n")
+    median, most = spans[4] * 1000, spans[-1] * 1000
+    print(f"A new keyboard is grabbed within {median:.0f} million instructions ({most:.0f} at most), with no udevd\n")

@@ -75,7 +75,7 @@ def press(hello):
 
 
 def main():
-    table = subprocess.run(["nm", "--defined-only", "--numeric-sort", KEYBUS], stdout=subprocess.PIPE, text=True, check=True).stdout
+    table = subprocess.check_output(["nm", "--defined-only", "--numeric-sort", KEYBUS], text=True)
     rows = [row.split(maxsplit=2) for row in table.splitlines()]
     symbols = [(int(start, 16), name) for start, kind, name in rows if kind in "tTwW"]
     starts = [start for start, _ in symbols]

@@ -6,6 +6,8 @@ import KeybusSystem
 /// One run of a command on the event loop, up to its exit status.
 final class Session: Consumer {
     static let backgroundWarning: String = "Another user's session is in front, so typing is withheld until yours is."
+    static let standbyWarning: String =
+        "Another user's session is in front, so only dedicated devices fire until yours is."
 
     /// A command waits for its output, and so holds nothing back.
     let backlog: Int = 0

@@ -1,5 +1,6 @@
 """usage: dbus_tour.py KEYBUS RECORDING. Serves the recording on a bus of its own, and prints what each method gives."""
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -36,13 +37,17 @@ with tempfile.TemporaryDirectory() as folder:
         bus = open_dbus_connection(address)
         while service.poll() is None and not bus.send_and_get_reply(message_bus.NameHasOwner(keybus.bus_name)).body[0]:
             pass
-        call("WatchChords", "asa{sv}", ["f13:up"], {"debounce": ("d", 0.0)})
+        description = bus.send_and_get_reply(new_method_call(keybus.with_interface("org.freedesktop.DBus.Introspectable"), "Introspect"))
+        print(*sorted(re.findall('<method name="(.*?)"', description.body[0].split(f'"{keybus.interface}"')[1])))
+        call("WatchChords", "asa{sv}", ["f13:up", "f14", "f14:up"], {"debounce": ("d", 0.0)})
         call("WatchLines", "a{sv}", {"map": ("a{ss}", {"f8": "x"})})
         call("WatchAlerts")
         chord, fields = signal("Chord")
         print("Chord", chord, fields["time"][0])
         text, fields = signal("Line")
         print("Line", text, fields["info"][1]["name"][1])
+        call("WatchChords", "asa{sv}", ["f1"], {})
+        print("Chord", signal("Chord", lambda chord, _: chord == "f14:up")[0], "at the second call")
         options = {"field": ("s", "secret"), "max": ("x", 4), "grab": ("b", True), "keys": ("a{sx}", {"f1": 0})}
         (answer,) = call("Present", "sa{sv}", "PIN", options)
         print("TopAlert", signal("TopAlert", bool)[0]["title"][1])

@@ -37,7 +37,9 @@ extension Command {
                 if isSatisfied { session.finish(.done) }
             case .notice(let event, _) where event.kind == .lost && !session.isOver:
                 warn("Events were lost, so a press or a switch may be missing.")
-            case .notice(let event, _) where event.kind == .background && !options.isOnlyInFront:
+            case .notice(let event, _) where event.kind == .background && options.isOnlyInFront:
+                warn(Session.standbyWarning)
+            case .notice(let event, _) where event.kind == .background:
                 if !request.filter.typingKeys(under: .byCode).isEmpty { warn(Session.backgroundWarning) }
             default: break
             }

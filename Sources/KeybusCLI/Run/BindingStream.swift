@@ -36,6 +36,7 @@ final class BindingStream: Reader {
     /// The chords that were in force before the reload, and the time of that. Their switches' states are no news.
     private var inherited: (chords: Set<Chord>, time: Microseconds) = ([], .min)
     private var lastLoss: Microseconds?
+    private var isInBackground: Bool = false
 
     /// - Parameter isSuccessor: Holds all items back until `takeOver`.
     init(_ bindings: Bindings, runner: Runner, isSuccessor: Bool) {
@@ -102,6 +103,8 @@ final class BindingStream: Reader {
             handledUntil = [:]
             latest = [:]
         }
+        if event.kind == .background, !isInBackground { warn(Session.standbyWarning) }
+        if event.kind == .background || event.kind == .foreground { isInBackground = event.kind == .background }
         // Each watch tells of the same loss.
         if event.kind == .lost, exchange(&lastLoss, with: event.time) != event.time {
             warn("Events were lost, so a press or a switch may have run no command.")

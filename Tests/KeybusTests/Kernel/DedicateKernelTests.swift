@@ -38,7 +38,9 @@ extension SystemdKernelTests {
             let nodes = try [name, name + " Consumer Control", "another product"].map { try TestKeyboard($0) }
             try waitUntil("the devices") { try shell("keybus list").contains("another product") }
             #expect(try User.member.failure(of: "keybus", "dedicate", "--install").contains(/^3 .*needs root/))
-            let child = try Installed.dedicate("--group", "depot", "--expect", "z1") { try nodes[0].type("y 1 enter") }
+            let child = try Installed.dedicate("--group", "depot", "--expect", "z123") {
+                try nodes[0].type("y 1 2 3 enter")
+            }
             #expect(child.errors.contains("usermod -aG keybus,depot"))
             #expect(try Installed.dedicatedNodes() == [nodes[0].path, nodes[1].path])
             #expect(nodes.map(\.isGrabbed) == [true, true, false])
@@ -50,6 +52,33 @@ extension SystemdKernelTests {
             try lines.waitFor("z2\n")
             Installed.undoDedications()
             try waitUntil("the release") { try Installed.dedicatedNodes().isEmpty }
+        }
+
+        @Test func theUndoGivesTheDeviceBackToLibinput() throws {
+            defer { Installed.undoDedications() }
+            try shell("keybus dedicate --install --model --device 05e0:0001 --end tab --prefix '%$' --aim 2>&1")
+            let scanner = try Installed.keyboard("returned scanner", vendor: 0x05E0)
+            let (libinput, lines) = (
+                try Child(["stdbuf", "-oL", "libinput", "debug-events"]), try start("lines", "--json")
+            )
+            try libinput.waitFor("AT Translated")
+            try Installed.awaitListeners(1)
+            try scanner.type("tab")
+            try scanner.type("+shift 5 4 -shift rightbrace +shift e -shift 0 4 2 tab")
+            try lines.waitFor(#""symbology":"]E0""#)
+            #expect(lines.output.contains(#""text":"42""#) && !libinput.output.contains("returned scanner"))
+            Installed.undoDedications()
+            try libinput.waitFor("returned scanner")
+        }
+
+        @Test func aShortcutAtTheQuestionTakesNoKeyboard() throws {
+            defer { Installed.undoDedications() }
+            let (keyboard, scanner) = (try Installed.keyboard(), try Installed.keyboard("the scanner", vendor: 0x05E0))
+            try Installed.dedicate {
+                try keyboard.type("+alt tab -alt enter")
+                try scanner.type("4 0 0 6 enter")
+            }
+            #expect(try Installed.dedicatedNodes() == [scanner.path])
         }
 
         @Test func identicalUSBDevicesAreToldApartByTheirPorts() throws {

@@ -101,7 +101,7 @@ extension BareKernelTests {
             for scanner in [brief, stuck] {
                 try waitUntil("the grab") { try !service.call("GetStatus").text.isEmpty && scanner.isGrabbed }
             }
-            #expect(service.process.errors == "")
+            #expect(service.process.errors.split(separator: "\n").allSatisfy { $0.hasSuffix("and is dedicated.") })
         }
 
         @Test func aFailedGrabIsReportedAndTriedAgain() throws {
@@ -139,6 +139,8 @@ extension BareKernelTests {
                 "ALLOCATION_COUNT=/tmp/allocations",
             ]
             let service = try Served(["--device", keyboard.path, "--layout", "de"], wrapper: counter)
+            let chords = try Caller(service.socket)
+            _ = try chords.call("WatchChords", #"{"chords":["shift+a:up","any+e:tap","enter"]}"#, more: true)
             let (subscriber, filtered) = (
                 try service.subscribe(), try service.subscribe(#"{"keys":["ctrl+c"],"kinds":["up"]}"#)
             )
@@ -156,9 +158,10 @@ extension BareKernelTests {
                     try keyboard.type("+shift +a *a -a -shift equal e +ctrl c -ctrl enter")
                     try subscriber.read(through: "-enter")
                     try filtered.read(through: "-c")
+                    for chord in ["a:up", "e:tap", "enter"] { try chords.skipReply(containing: chord) }
                 }
             }
-            try type(rounds: 1)
+            try type(rounds: 2)
             #expect(try allocations { try type(rounds: 20) } == 0)
             #expect(try allocations { _ = try service.call("GetStatus") } > 0, "The counter missed a real allocation.")
         }

@@ -15,14 +15,14 @@ extension SystemdKernelTests {
                 mkdir -p /run/examples /etc/systemd/logind.conf.d
                 install -m 666 /dev/null /run/examples/log
                 for name in systemctl amixer mpc; do printf '#!/bin/sh\\necho "$*" >>/run/examples/log\\n' | install /dev/stdin /run/examples/$name; done
-                cp */keybus-* /usr/local/bin; cp */*.service /etc/systemd/system
-                cp */*.conf /etc/systemd/logind.conf.d
+                cp kiosk/keybus-ask-reboot web-kiosk/kiosk-admin /usr/local/bin; cp */*.service /etc/systemd/system
+                cp */ignore-*.conf /etc/systemd/logind.conf.d
                 install -D -m 644 -t /etc/keybus */*.bindings
                 for unit in system/kiosk system/keybus-run@ user/keybus-run; do
                   mkdir -p /run/systemd/$unit.service.d
                   printf '[Service]\\nEnvironment=PATH=/run/examples:/usr/bin\\n' >/run/systemd/$unit.service.d/test.conf
                 done
-                systemctl daemon-reload; systemctl restart systemd-logind
+                systemctl daemon-reload; systemctl start systemd-logind; systemctl kill -s HUP systemd-logind
                 """)
         }
 
@@ -59,11 +59,15 @@ extension SystemdKernelTests {
             let (scanner, keyboard) = (
                 try Installed.keyboard("barcode scanner", vendor: 0x05E0), try Installed.keyboard()
             )
-            try Installed.dedicate("--group", "till") { try scanner.type("1 enter") }
+            try Installed.dedicate("--group", "till") { try scanner.type("1 2 3 4 enter") }
             try run("scanner") {
                 try keyboard.type("p w enter")
                 try scanner.type("4 0 +shift a -shift enter kp7 enter")
                 try expectLog("40A\n7\n", at: "/var/lib/scanner/scans.txt")
+                try shell("systemctl stop scanner")
+                try scanner.type("8 enter")
+                try shell("systemctl start scanner")
+                try expectLog("40A\n7\n8\n", at: "/var/lib/scanner/scans.txt")
             }
         }
 
@@ -78,6 +82,9 @@ extension SystemdKernelTests {
                 try button.type("power power")
                 try expectLog("reboot\n")
                 try button.type("+power")
+                let release = monotonicNow() + 2200 * .millisecond
+                try waitUntil("the press to be long") { monotonicNow() > release }
+                try button.type("-power")
                 try expectLog("reboot\npoweroff\n")
             }
         }
@@ -94,13 +101,14 @@ extension SystemdKernelTests {
                 try Installed.keyboard("USB RFID Reader"), try controls("arcade", "btn_trigger", "btn_thumb")
             )
             let (dial, lid) = (try controls("rotary@11", "rel_x"), try controls("lid", "sw_lid"))
-            try Installed.dedicate("--group", "cards") { try reader.type("1 enter") }
+            try Installed.dedicate("--group", "cards") { try reader.type("1 2 3 4 enter") }
             try shell("useradd --system --groups cards jukebox")
             try run("keybus-run@jukebox") {
                 var log = ""
                 for (device, script, commands) in [
-                    (reader, "0 4 2 enter", ["clear", "load -- 042", "play"]),
-                    (buttons, "btn_trigger btn_thumb", ["toggle", "next"]), (buttons, "+btn_thumb", ["prev"]),
+                    (reader, "0 4 2 enter 0 4 2 enter", ["clear", "load -- 042", "play"]),
+                    (buttons, "btn_trigger btn_trigger", ["toggle"]), (buttons, "btn_thumb", ["next"]),
+                    (buttons, "+btn_thumb", ["prev"]),
                     (dial, "rel_x=2 rel_x=-1", ["volume +2", "volume +2", "volume -2"]),
                     (lid, "sw_lid=1 sw_lid=0", ["pause", "play"]),
                 ] {
@@ -123,39 +131,41 @@ extension SystemdKernelTests {
             )
             let (on, off) = ("-q set Capture cap\n", "-q set Capture nocap\n")
             let manager = "systemctl --user -M talker@"
-            func bringToFront(_ console: Int) throws { try shell("busybox chvt \(console)") }
             try Installed.awaitListeners(0)
             try shell(
                 """
                 : >/run/examples/log; useradd -m -b /run -G keybus talker
                 mkdir -p ~talker/.config/keybus; sed 's/^#right/right/' \(Project.root)/examples/push-to-talk/bindings >~talker/.config/keybus/bindings
-                echo 'talker rightalt' >>/etc/keybus/grants; systemctl reload keybus
-                systemd-run -q -u talker -p User=talker -p PAMName=login -p TTYPath=/dev/tty5 -p StandardInput=tty -E XDG_SEAT=seat0 -E XDG_VTNR=5 sleep 600
+                install -D -m 644 -t ~talker/.config/systemd/user/keybus-run.service.d \(Project.root)/examples/push-to-talk/close-microphone.conf
+                echo 'talker rightalt' >/etc/keybus/grants.d/talker.conf; systemctl reload keybus
                 """)
             defer {
-                _ = try? bringToFront(1)
-                _ = try? shell(
-                    "sed -i /^talker/d /etc/keybus/grants; systemctl stop talker user@$(id -u talker); loginctl terminate-user talker || :"
-                )
+                Installed.logOutEveryone()
+                _ = try? shell("rm /etc/keybus/grants.d/talker.conf; systemctl stop user@$(id -u talker)")
             }
-            try bringToFront(5)
+            try Installed.logIn("talker", on: 5)
+            try Installed.bringToFront(5)
             try waitUntil("the user's manager") {
                 (try? Child(["sh", "-c", "\(manager) start keybus-run"]).wait()) == 0
             }
             try Installed.awaitListeners(1)
-            try keyboard.type("a rightalt")
+            try keyboard.type("a +shift rightalt -shift")
             try expectLog(on + off)
             try mouse.type("btn_left +btn_side")
             try expectLog(on + off + on)
-            try bringToFront(1)
+            try Installed.bringToFront(1)
             try expectLog(on + off + on + off)
             try mouse.type("-btn_side btn_side")
-            try bringToFront(5)
+            try Installed.bringToFront(5)
             try waitUntil("the foreground") { try !Installed.status().listeners.contains(where: \.isInBackground) }
             try mouse.type("+btn_side")
             try expectLog(on + off + on + off + on)
             mouse.unplug()
-            try expectLog(on + off + on + off + on + off)
+            try expectLog(String(repeating: on + off, count: 3))
+            try keyboard.type("+rightalt")
+            try expectLog(String(repeating: on + off, count: 3) + on)
+            try shell("\(manager) kill -s KILL keybus-run")
+            try expectLog(String(repeating: on + off, count: 4))
         }
     }
 }

@@ -12,12 +12,18 @@ import Testing
 enum Installed {
     static let socket = "/run/keybus/io.keybus.Service"
 
-    static func package(_ version: Int) -> String { "\(Project.root)/.build/guest/keybus_\(version)_*.deb" }
+    static let packages = Project.root + "/.build/guest"
+    /// Where the tests' own Swift programs find the runtime, which is hidden from the packages.
+    static let swiftEnvironment = ["env", "LD_LIBRARY_PATH=/run/swift/linux"]
+
+    static func package(_ version: Int) -> String { "\(packages)/keybus_\(version)_*.deb" }
 
     static func ensure() throws {
         guard !Files.mayExist("/usr/bin/keybus") else { return }
         let runtime = try #require(environment("SWIFT_RUNTIME"))
-        try shell("mountpoint -q \(runtime) || mount -t tmpfs none \(runtime)")
+        try shell(
+            "[ -d /run/swift ] || { mkdir /run/swift; mount --bind --make-private \(runtime) /run/swift; mount -t tmpfs none \(runtime); }"
+        )
         try shortenPackageDatabase()
         try shell("dpkg -i \(package(1))")
         try User.make()
@@ -39,6 +45,24 @@ enum Installed {
         try waitUntil("\(count) listeners") { try status().listeners.count == count }
     }
     static func awaitAlerts(_ count: Int64) throws { try waitUntil("\(count) alerts") { try status().alerts == count } }
+
+    /// Starts a session of that user on that console, as the unit `consoleN`.
+    static func logIn(_ user: String, on console: Int) throws {
+        try shell(
+            "systemd-run -q -u console\(console) -p User=\(user) -p PAMName=login -p TTYPath=/dev/tty\(console) -p StandardInput=tty "
+                + "-E XDG_SEAT=seat0 -E XDG_VTNR=\(console) sleep 600")
+        try waitUntil("the session") { try shell("loginctl").contains("tty\(console)") }
+    }
+
+    static func logOutEveryone() {
+        _ = try? shell(
+            """
+            systemctl stop 'console[0-9].service'; loginctl terminate-seat seat0 || :
+            while loginctl | grep -q seat0; do sleep 0.1; done; busybox chvt 1
+            """)
+    }
+
+    static func bringToFront(_ console: Int) throws { try shell("busybox chvt \(console)") }
 
     /// A keyboard that the service has opened.
     static func keyboard(_ name: String = "test keyboard", vendor: UInt16 = 0x1209) throws -> TestKeyboard {

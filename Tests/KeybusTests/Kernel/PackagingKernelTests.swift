@@ -50,7 +50,7 @@ struct PackagingKernelTests {
         let before = try shell(listing)
         #expect(
             try shell(
-                "\(make) install; busctl call io.keybus.Service1 /io/keybus/Service1 io.keybus.Service1 ListDevices"
+                "\(make) install-filter; busctl call io.keybus.Service1 /io/keybus/Service1 io.keybus.Service1 ListDevices"
             ).contains("AT Translated"))
         #expect(try shell(listing) != before)
         #expect(try shell("\(make) uninstall 2>/dev/null; \(listing); pgrep -u keybus || :") == before)

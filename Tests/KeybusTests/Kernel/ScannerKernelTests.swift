@@ -86,6 +86,15 @@ extension BareKernelTests {
         }
     }
 
+    @Suite struct Triggerhappy {
+        @Test func randomTriggersRunAsTheyDoUnderThd() throws {
+            let seeds = environment("TRIGGER_SEEDS") ?? "1 2"
+            let result = try shell(
+                "/usr/bin/python3 -B \(Project.root)/Tests/Clients/beside_triggerhappy.py $KEYBUS \(seeds)")
+            #expect(result.hasSuffix("commands ran alike"))
+        }
+    }
+
     @Suite struct Controls {
         @Test func aMouseIsOpenOnlyWhileAskedForAndWakesOnlyForThatButton() throws {
             let mouse = try TestKeyboard("test mouse", keys: [.btnLeft, .btnSide, .relX, .relY, .relWheel])

@@ -98,39 +98,32 @@ extension SystemdKernelTests {
 
         @Test func typingGoesToTheUserWhoIsInFront() throws {
             let keyboard = try Installed.keyboard()
-            func bringToFront(_ console: Int) throws {
-                try shell("python3 -c 'import fcntl; fcntl.ioctl(open(\"/dev/tty0\"), 0x5606, \(console))'")
-            }
-            for (console, user) in [(3, "typist"), (4, "member")] {
-                try shell(
-                    "systemd-run -q -u console\(console) -p User=\(user) -p PAMName=login -p TTYPath=/dev/tty\(console) -p StandardInput=tty "
-                        + "-E XDG_SEAT=seat0 -E XDG_VTNR=\(console) sleep 600")
-            }
-            defer {
-                _ = try? (
-                    bringToFront(1),
-                    shell("loginctl terminate-user typist member; while loginctl | grep -q seat0; do sleep 0.1; done")
-                )
-            }
-            try waitUntil("the sessions") { try shell("loginctl").ranges(of: "seat0").count == 2 }
+            defer { Installed.logOutEveryone() }
+            try Installed.logIn("typist", on: 3)
+            try Installed.logIn("member", on: 4)
             let (monitor, alert) = (
                 try User.typist.start("keybus", "monitor", "--json"), try User.typist.start("keybus", "alert", "?")
             )
             try monitor.events(through: "background")
             try Installed.awaitAlerts(1)
-            try bringToFront(3)
+            try Installed.bringToFront(3)
             try monitor.events(through: "foreground")
             try keyboard.type("+a")
             try monitor.events(through: "+a")
-            try bringToFront(4)
+            try Installed.bringToFront(4)
             try monitor.events(through: "~a background")
             try keyboard.type("-a b enter")
             try monitor.events(through: "-enter")
-            try bringToFront(3)
+            try Installed.bringToFront(3)
             try monitor.events(through: "foreground")
             try keyboard.type("c esc")
             #expect(try monitor.events(through: "-esc").text == "a\rc\u{1B}" && alert.wait() == 1)
             #expect(monitor.errors.contains("Another user's session is in front"))
+            // logind leaves the last user of a seat in that seat's file.
+            try shell("systemctl stop console4; while loginctl | grep -q tty4; do sleep 0.1; done; busybox chvt 1")
+            try monitor.events(through: "background")
+            try shell("systemctl stop console3")
+            try monitor.events(through: "foreground")
         }
     }
 }

@@ -180,7 +180,7 @@ import Testing
         #expect(!manual.contains("warning:"))
         for command in [
             "serve", "monitor", "alert", "prompt", "dismiss", "wait", "lines", "replay", "record", "pause", "list",
-            "status", "run", "dedicate",
+            "status", "run", "dedicate", "unblock", "check", "reload",
         ] {
             let flags = try keybus(command, "--help").output.split(separator: "\n").filter { $0.hasPrefix("  --") }.map
             { $0.split(separator: " ")[0] }

@@ -131,6 +131,40 @@ import Testing
         #expect(try alert.answer() == "dismissed 1")
     }
 
+    @Test func eventsWithTheSamePublicFieldsAreEqual() async throws {
+        let events = try await all(Keyboard(.script("ctrl+meta")).events(kinds: [.down])).filter {
+            $0.key == .leftControl
+        }
+        #expect(
+            events == [
+                KeyEvent(.down, key: .leftControl, flags: [.control, .leftControl], time: events[0].time, deviceID: 1)
+            ])
+    }
+
+    @Test func aPauseSaysThatItHasLapsedAndIsBack() async throws {
+        let (service, log) = (try Served.idle(), Log())
+        let pause = try await Keyboard(.socket(service.socket)).pause { log.add("\($0)") }
+        try service.process.stop(with: SIGKILL)
+        try await until { !pause.isInForce }
+        try service.restart()
+        try await until { log.text == "true, false, true" }
+        #expect(try pause.isInForce && service.call("GetStatus")["paused"] == .bool(true))
+    }
+
+    @Test func aCursorGivesTheLinesThatCameAfterIt() async throws {
+        let recording = try scratch.recording(of: "-f1 @1.2 1 enter 2 enter 3 enter @9999 f1")
+        let service = try Served(["--replay", recording, "--dedicated", "*"])
+        defer { withExtendedLifetime(service) {} }
+        let keyboard = try Keyboard(.socket(service.socket))
+        func read(after cursor: String, count: Int) async throws -> [Line] {
+            var options = Line.Options()
+            options.after = cursor
+            return try await keyboard.lines(options).prefix(count).reduce(into: []) { $0.append($1) }
+        }
+        let first = try await read(after: "", count: 3)
+        #expect(try await read(after: #require(first[0].cursor), count: 2).map(\.text) == ["2", "3"])
+    }
+
     @Test func theDelegateIsWeakAndItsMethodsOptional() {
         final class Silent: AlertDelegate {}
         #expect(Alert("?", delegate: Optional(Silent())).delegate == nil)

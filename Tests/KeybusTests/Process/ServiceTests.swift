@@ -170,11 +170,15 @@ import Testing
     }
 
     @Test func dbusHasAllThatVarlinkHas() throws {
-        let file = try scratch.recording(of: "-f1 @1.5 f13 4 2 enter @2.5 7 7 enter @9999 f1")
+        let members =
+            Interface.service.methods.flatMap { $0.busForms.map(\.name) } + ["FindDevices", "Resume", "Unsubscribe"]
+        let file = try scratch.recording(of: "-f1 @1.5 f13 +f14 4 2 enter @2.5 7 7 enter @9999 f1")
         #expect(
             try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/dbus_tour.py $KEYBUS \(file)") == """
+                \(members.sorted().joined(separator: " "))
                 Chord f13:up x
                 Line 42 Test keyboard
+                Chord f14:up at the second call
                 TopAlert PIN
                 Present enter 77
                 TopAlert none

@@ -4,6 +4,18 @@ import KeybusSetup
 import Testing
 
 @Suite struct DedicationRuleTests {
+    @Test func aReleasedRuleKeepsItsMeaning() throws {
+        let rule = try #require(
+            InstalledRule.rules(in: text(of: Project.sample("scanner-0.3.0.rules")), file: "").first)
+        let options = try LineOptions(property: #require(rule.settings["LINES"]))
+        #expect(
+            options.gap == 100 * .millisecond && options.end == ["tab"]
+                && options.map == [.init(key: "f8", text: "\u{1D}")])
+        #expect(
+            options.prefix == "%$ \"" && options.aim == true && options.accept == ["gtin", "A*"]
+                && options.ignoreRepeat == 3 * .second)
+    }
+
     private func node(_ number: Int, _ name: String, phys: String? = nil, serial: String? = nil) -> DeviceIdentity {
         var node = DeviceIdentity(name: name, path: "/dev/input/event\(number)")
         (node.vendor, node.product, node.phys, node.uniq) = (0x05E0, 0x1200, phys, serial)

@@ -14,9 +14,12 @@ final class TestKeyboard {
         extraCodes: [(type: UInt16, code: UInt16)] = []
     ) throws {
         var identity = DeviceIdentity(name: name)
-        (identity.bus, identity.vendor, identity.product) = (3, vendor, 1)
+        identity.bus = 3
+        identity.vendor = vendor
+        identity.product = 1
         let device = try VirtualKeyboard(identity, keys: keys, extraCodes: extraCodes)
-        (self.device, path) = (device, try #require(device.path))
+        self.device = device
+        path = try #require(device.path)
     }
 
     var sysfs: String { "/sys/class/input/" + path.dropFirst("/dev/input/".count) + "/device" }
@@ -50,7 +53,8 @@ final class Desktop {
     private let device: EvdevDevice
     private var events: [Event] = []
 
-    init(_ keyboard: TestKeyboard) throws { device = try EvdevDevice(path: keyboard.path) }
+    convenience init(_ keyboard: TestKeyboard) throws { try self.init(path: keyboard.path) }
+    init(path: String) throws { device = try EvdevDevice(path: path) }
 
     /// All that it has got so far.
     var keys: String {
@@ -58,6 +62,12 @@ final class Desktop {
         let count = read.withUnsafeMutableBufferPointer { device.read(into: $0) } ?? 0
         events += read[..<count].filter(\.isKeyOrButton).map { Event($0.keyKind, time: $0.time, key: $0.key) }
         return events.keys
+    }
+
+    /// Waits until its keys end like this, and gives them all.
+    func keys(through ending: String) throws -> String {
+        try waitUntil("'\(ending)' in '\(keys)'") { keys.hasSuffix(ending) }
+        return keys
     }
 }
 

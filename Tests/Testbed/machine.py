@@ -1,0 +1,100 @@
+"""What the scripts that run inside the guest share: virtual devices, a shell, and waiting."""
+import fcntl
+import glob
+import json
+import os
+import socket
+import struct
+import subprocess
+import time
+
+EV_KEY, EV_REL, EV_SW = 1, 2, 5
+UI_SET_EVBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x405C5503, 0x5501, 0x8040552C
+UI_SET_BIT = {EV_KEY: 0x40045565, EV_REL: 0x40045566, EV_SW: 0x4004556D}
+EVENT = struct.Struct("16xHHi")
+# Only a check that has failed waits this long.
+PATIENCE = 120
+ROWS = {16: "qwertyuiop", 30: "asdfghjkl", 44: "zxcvbnm"}
+CODES = {
+    **{digit: 2 + index for index, digit in enumerate("1234567890")},
+    **{letter: start + index for start, row in ROWS.items() for index, letter in enumerate(row)},
+    "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "capslock": 58, "f2": 60, "rightalt": 100, "f13": 183,
+    "btn_side": 0x113, "btn_trigger": 0x120, "btn_thumb": 0x121,
+}
+
+
+def shell(script):
+    return subprocess.check_output(["bash", "-euo", "pipefail", "-c", script], text=True).strip()
+
+
+def until(what, probe, patience=PATIENCE):
+    deadline = time.monotonic() + patience
+    while not (value := probe()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"timed out waiting for {what() if callable(what) else what}")
+        time.sleep(0.1)
+    return value
+
+
+def ask(method):
+    """Gives the service's reply, and asks again if the service restarts meanwhile."""
+    def attempt():
+        with socket.socket(socket.AF_UNIX) as connection:
+            try:
+                connection.connect("/run/keybus/io.keybus.Service")
+                connection.sendall(json.dumps({"method": "io.keybus.Service." + method}).encode() + b"\0")
+                reply = b""
+                while not reply.endswith(b"\0") and (data := connection.recv(65536)):
+                    reply += data
+                return reply and json.loads(reply[:-1])["parameters"]
+            except OSError:
+                return None
+    return until("the service", attempt)
+
+
+def shorten_package_database():
+    """Each run of dpkg would read the file lists of all the host's packages and run their triggers, which is slow here."""
+    shell("""
+        mkdir -p /run/dpkg/info /run/dpkg/triggers /run/dpkg/updates; cd /var/lib/dpkg
+        cp status /run/dpkg; cp info/format info/dbus.* /run/dpkg/info; grep dbus triggers/File >/run/dpkg/triggers/File
+        mount -t tmpfs none /var/lib/dpkg; cp -a /run/dpkg/. /var/lib/dpkg""")
+
+
+class Device:
+    def __init__(self, name, keys=range(1, 249), axes=(), switches=(), ids=(0x1209, 1)):
+        self.name, self.file = name, os.open("/dev/uinput", os.O_RDWR)
+        for kind, codes in (EV_KEY, keys), (EV_REL, axes), (EV_SW, switches):
+            if codes:
+                fcntl.ioctl(self.file, UI_SET_EVBIT, kind)
+            for code in codes:
+                fcntl.ioctl(self.file, UI_SET_BIT[kind], code)
+        fcntl.ioctl(self.file, UI_DEV_SETUP, struct.pack("4H80sI", 3, *ids, 1, name.encode(), 0))
+        fcntl.ioctl(self.file, UI_DEV_CREATE)
+        self.folder = "/sys/class/input/" + fcntl.ioctl(self.file, UI_GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
+        self.node = "/dev/input/" + os.path.basename(glob.glob(self.folder + "/event*")[0])
+
+    def frame(self, *events):
+        os.write(self.file, b"".join(EVENT.pack(*event) for event in (*events, (0, 0, 0))))
+
+    def tap(self, code):
+        for value in 1, 0:
+            self.frame((EV_KEY, code, value))
+
+    def type(self, script, pace=0.004):
+        """+a is a down, -a an up, and a both."""
+        for word in script.split():
+            for value in {"+": [1], "-": [0]}.get(word[0], [1, 0]):
+                self.frame((EV_KEY, CODES[word.lstrip("+-")], value))
+            time.sleep(pace)
+
+    def scan(self, code):
+        self.type(" ".join(code) + " enter")
+
+    def await_service(self):
+        """Waits until the service reads this device, and gives the id that it has there."""
+        def find():
+            return next((device["id"] for device in ask("ListDevices")["devices"] if device.get("path") == self.node), None)
+        return until(self.name, find)
+
+    def unplug(self):
+        os.close(self.file)
