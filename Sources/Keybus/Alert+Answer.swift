@@ -33,7 +33,10 @@ extension Alert {
 
         /// Creates an answer, as a test would. Each parameter sets the property of its name.
         public init(index: Int, button: String? = nil, reason: Reason, text: String? = nil) {
-            (self.index, self.button, self.reason, self.text) = (index, button, reason, text)
+            self.index = index
+            self.button = button
+            self.reason = reason
+            self.text = text
         }
 
         init(_ answer: AlertAnswer) {
@@ -98,18 +101,25 @@ extension Alert {
         public init(
             id: Int64, title: String, message: String? = nil, buttons: [String], cancelIndex: Int? = nil, focus: Int
         ) {
-            (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
-            (self.cancelIndex, self.focus) = (cancelIndex, focus)
+            self.id = id
+            self.title = title
+            self.message = message
+            self.buttons = buttons
+            self.cancelIndex = cancelIndex
+            self.focus = focus
         }
 
         init(_ state: AlertState) {
             self.init(
                 id: state.id, title: state.title, message: state.message, buttons: state.buttons,
                 cancelIndex: state.cancel < 0 ? nil : state.cancel, focus: state.focus)
-            (isTop, isGrabbed, remaining, keys) = (
-                state.isTop, state.isGrabbed, state.remaining.map { .microseconds($0) }, state.keys
-            )
-            (field, length, text) = (state.field.map { $0 == .secret ? .secret : .text }, state.length, state.text)
+            isTop = state.isTop
+            isGrabbed = state.isGrabbed
+            remaining = state.remaining.map { .microseconds($0) }
+            keys = state.keys
+            field = state.field.map { $0 == .secret ? .secret : .text }
+            length = state.length
+            text = state.text
             maxLength = state.maxLength
             takesDigits = state.takesDigits
             destructiveIndexes = state.destructive

@@ -15,11 +15,16 @@ public struct Alert {
         let action: (() -> Void)?
 
         /// Creates a button. The action runs if it is chosen, in the context that presented the alert.
-        public init(_ label: String, action: (() -> Void)? = nil) { (self.label, self.action) = (label, action) }
+        public init(_ label: String, action: (() -> Void)? = nil) {
+            self.label = label
+            self.action = action
+        }
 
         /// Creates a button that these keys choose too. The process must be allowed to see them.
         public init(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) {
-            (self.label, self.keys, self.action) = (label, keys, action)
+            self.label = label
+            self.keys = keys
+            self.action = action
         }
 
         /// Creates the button that Esc chooses.
@@ -71,8 +76,13 @@ public struct Alert {
         armingDelay: Duration? = nil,
         timeout: Duration? = nil, devices: [String] = [], delegate: (any AlertDelegate)? = nil
     ) {
-        (self.title, self.message, self.buttons, self.focus) = (title, message, buttons, focus)
-        (self.armingDelay, self.timeout, self.devices) = (armingDelay, timeout, devices)
+        self.title = title
+        self.message = message
+        self.buttons = buttons
+        self.focus = focus
+        self.armingDelay = armingDelay
+        self.timeout = timeout
+        self.devices = devices
         self.delegate = delegate
     }
 

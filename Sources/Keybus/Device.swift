@@ -30,10 +30,15 @@ public struct Device: Identifiable, Hashable, Sendable, CustomStringConvertible 
         id: UInt32, name: String, path: String? = nil, bus: UInt16 = 0, vendor: UInt16 = 0, product: UInt16 = 0,
         location: String? = nil, serialNumber: String? = nil, isDedicated: Bool = false
     ) {
-        (self.id, self.name, self.path, self.isDedicated) = (id, name, path, isDedicated)
-        (self.bus, self.vendor, self.product, self.location, self.serialNumber) = (
-            bus, vendor, product, location, serialNumber
-        )
+        self.id = id
+        self.name = name
+        self.path = path
+        self.isDedicated = isDedicated
+        self.bus = bus
+        self.vendor = vendor
+        self.product = product
+        self.location = location
+        self.serialNumber = serialNumber
     }
 
     init(_ info: DeviceInfo) {

@@ -15,7 +15,10 @@ public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
 
     /// Creates one, as a test would. Each parameter sets the property of its name.
     public init(_ chord: Chord, deviceID: Device.ID = 1, time: Duration = .zero, isSynthetic: Bool = false) {
-        (self.chord, self.deviceID, self.time, self.isSynthetic) = (chord, deviceID, time, isSynthetic)
+        self.chord = chord
+        self.deviceID = deviceID
+        self.time = time
+        self.isSynthetic = isSynthetic
     }
 
     /// - Parameter chords: Those that were asked for.

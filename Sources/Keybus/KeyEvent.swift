@@ -56,9 +56,13 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
             kind.base, time: Microseconds(clamping: time), device: deviceID ?? device?.id ?? 0,
             key: key ?? KeyCode(rawValue: 0),
             flags: flags, count: UInt32(clamping: lostCount ?? 0))
-        (base.text, base.scan, base.isSynthetic) = (KeyText(text ?? ""), scanCode ?? 0, isSynthetic)
-        (base.value, base.isInitial) = (Int32(clamping: value ?? 0), isInitial)
-        (self.base, self.device) = (base, device)
+        base.text = KeyText(text ?? "")
+        base.scan = scanCode ?? 0
+        base.isSynthetic = isSynthetic
+        base.value = Int32(clamping: value ?? 0)
+        base.isInitial = isInitial
+        self.base = base
+        self.device = device
     }
 
     init(_ event: Event, info: DeviceInfo?) {

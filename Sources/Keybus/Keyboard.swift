@@ -90,7 +90,8 @@ public final class Keyboard: Sendable {
         case .script(let chords): input = .text(try KeyScript.recording(of: chords))
         }
         var options = PlaybackOptions([input])
-        (options.keepsStoredMeaning, options.warn) = (layout == nil, log.add)
+        options.keepsStoredMeaning = layout == nil
+        options.warn = log.add
         let keymap = try Keymap(layout ?? .us)
         let player = try OwnClockPlayer(options, keymap: keymap, speed: nil, loop: loop)
         return Engine(source: player, keymap: keymap, loop: loop).backend()

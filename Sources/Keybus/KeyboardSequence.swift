@@ -28,7 +28,7 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
         lease = worker.lease { backend in
             do throws(KeybusError) {
                 let stream = try open(backend, channel)
-                // A recording may be waiting for this consumer to make room, and others for the recording.
+                // A recording may have stopped to wait for this consumer. It must play on for the other consumers.
                 return Ticket { withExtendedLifetime(stream) { channel.askForMore() } }
             } catch {
                 channel.end(error)

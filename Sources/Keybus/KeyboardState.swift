@@ -70,7 +70,7 @@ public final class KeyboardState: Observable, Sendable {
         if let error { change(\.error) { $0.error = error } }
     }
 
-    /// The change comes before the news of it: an observer on another thread reads at once, and must see the new value.
+    /// The value changes before its observers are told, since an observer on another thread reads it at once.
     private func change<Value>(_ keyPath: KeyPath<KeyboardState, Value>, _ edit: (inout Values) -> Void) {
         values.withLock { edit(&$0) }
         registrar.withMutation(of: self, keyPath: keyPath) {}

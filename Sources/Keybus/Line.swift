@@ -141,7 +141,10 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 
         /// Creates a drop, as a test would. Each parameter sets the property of its name.
         public init(reason: Reason, advice: String = "", deviceID: Device.ID? = nil, time: Duration = .zero) {
-            (self.reason, self.advice, self.deviceID, self.time) = (reason, advice, deviceID, time)
+            self.reason = reason
+            self.advice = advice
+            self.deviceID = deviceID
+            self.time = time
         }
 
         init(_ drop: LineDrop) {
@@ -171,7 +174,10 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
 
     /// Creates a line, as a test would. Each parameter sets the property of its name.
     public init(text: String, deviceID: Device.ID = 1, time: Duration = .zero, device: Device? = nil) {
-        (self.text, self.deviceID, self.time, self.device) = (text, deviceID, time, device)
+        self.text = text
+        self.deviceID = deviceID
+        self.time = time
+        self.device = device
     }
 
     init(_ line: ScannedLine, cursor: String?) {

@@ -31,9 +31,16 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
             deviceIDs: [Device.ID] = [],
             grants: [String] = [], isPausing: Bool = false, isInBackground: Bool = false, lostCount: Int = 0
         ) {
-            (self.pid, self.uid, self.command, self.unit, self.lostCount) = (pid, uid, command, unit, lostCount)
-            (self.seesTyping, self.deviceIDs, self.grants) = (seesTyping, deviceIDs, grants)
-            (self.isPausing, self.isInBackground) = (isPausing, isInBackground)
+            self.pid = pid
+            self.uid = uid
+            self.command = command
+            self.unit = unit
+            self.lostCount = lostCount
+            self.seesTyping = seesTyping
+            self.deviceIDs = deviceIDs
+            self.grants = grants
+            self.isPausing = isPausing
+            self.isInBackground = isInBackground
         }
 
         /// Its program and process id.
@@ -109,8 +116,12 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
         version: String, layout: String, isPaused: Bool = false, alertCount: Int = 0, listeners: [Listener] = [],
         warnings: [String] = []
     ) {
-        (self.version, self.layout, self.isPaused) = (version, layout, isPaused)
-        (self.alertCount, self.listeners, self.warnings) = (alertCount, listeners, warnings)
+        self.version = version
+        self.layout = layout
+        self.isPaused = isPaused
+        self.alertCount = alertCount
+        self.listeners = listeners
+        self.warnings = warnings
     }
 
     init(_ status: ServiceStatus) {

@@ -55,7 +55,7 @@ extension Backend {
 }
 
 extension KeybusError {
-    /// How long a service that is well takes at most to show that.
+    /// The longest that a healthy service takes to answer `CatchUp`.
     package static var grace: Microseconds { .second }
 
     /// systemd holds the socket open for a service that fails to start, so its callers hear nothing at all.

@@ -25,7 +25,8 @@ enum ExitStatus: Int32, CaseIterable {
 
 @main enum Main {
     static func main() {
-        // A closed pipe or a file past its size limit then shows as an error of the write.
+        // With these signals ignored, a closed pipe or a file past its size limit makes the write fail, and doesn't
+        // kill us.
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         do {

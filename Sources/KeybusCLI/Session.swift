@@ -9,9 +9,9 @@ final class Session: Consumer {
     static let standbyWarning: String =
         "Another user's session is in front, so only dedicated devices fire until yours is."
 
-    /// A command waits for its output, and so holds nothing back.
+    /// A command blocks until its output is written, so it never has a backlog.
     let backlog: Int = 0
-    /// What the end of the stream gives.
+    /// The exit status if the stream ends by itself, as a recording does.
     var statusAtEnd: ExitStatus = .done
     let loop: EventLoop
     let output: Output = Output()
@@ -62,7 +62,8 @@ final class Session: Consumer {
         return backend
     }
 
-    /// Ends the session after that time: with that status or `statusAtEnd`, or with an error if it is the service that is silent.
+    /// Ends the session after that time, with that status or `statusAtEnd`. If the service has stopped answering, it
+    /// ends with an error instead.
     func end(after timeout: Microseconds?, on backend: any Backend, with status: ExitStatus? = nil) -> Ticket {
         var question: Ticket?
         let timer = backend.timeline.timer { [self] in
@@ -74,7 +75,7 @@ final class Session: Consumer {
         return Ticket { withExtendedLifetime(question.take()) { timer.deadline = nil } }
     }
 
-    /// The first outcome stands.
+    /// Ends the session. Only the first call counts.
     func finish(_ status: ExitStatus) { finish(.success(status)) }
     func fail(_ error: KeybusError) { finish(.failure(error)) }
     func end(_ error: KeybusError?) { if let error { fail(error) } else { finish(statusAtEnd) } }

@@ -41,7 +41,7 @@ final class Signals {
         for number in numbers {
             var (action, earlier) = (sigaction(), sigaction())
             sigaction(number, nil, &earlier)
-            // nohup has asked for this one to be ignored.
+            // Under nohup, SIGHUP was ignored when we started, and stays so.
             if number == SIGHUP, !reloads, unsafeBitCast(earlier.__sigaction_handler, to: Int.self) == 1 { continue }
             handlers[number] = handler
             action.__sigaction_handler.sa_handler = { number in

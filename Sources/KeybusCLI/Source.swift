@@ -99,7 +99,10 @@ enum Source: Equatable {
     func keymap(_ arguments: Arguments) throws(KeybusError) -> Keymap {
         func adjust(_ layout: inout Layout) {
             layout.variant = arguments.value(.variant) ?? layout.variant
-            if let options = arguments.value(.options) { (layout.options, layout.origin) = (options, nil) }
+            if let options = arguments.value(.options) {
+                layout.options = options
+                layout.origin = nil
+            }
         }
         guard var layout = arguments.value(.layout).map({ Layout($0) }) ?? (isReplay ? .us : nil) else {
             let keymap = try Keymap.system(adjust)

@@ -12,7 +12,7 @@ final class ServiceCall {
 
     /// How long a service may take to give its first reply. A small box starts one slowly.
     static var patience: Microseconds { 20 * .second }
-    /// Far more than the largest reply, which lists every listener.
+    /// The bound on a reply. The largest real reply, which lists every listener, is far smaller.
     private static var longestReply: Int { 1 << 22 }
 
     let socket: Descriptor

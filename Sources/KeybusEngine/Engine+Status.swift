@@ -35,7 +35,8 @@ extension Engine {
         -> ServiceStatus.Listener
     {
         let policy = router.policy
-        // What a stalled reader of typing has lost is a count of typing.
+        // The number of events that a reader of typing has lost would tell how much was typed, so not everyone may see
+        // it.
         let mayKnowLoss =
             client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other)
             || other.pid == client.pid

@@ -95,7 +95,8 @@ package final class LocalBackend: Host {
         }
     }
 
-    /// A device that has only controls is opened on demand. That must happen before the client is told that it listens.
+    /// A device that has only controls is opened once someone asks for them.
+    /// That must happen before the client is told that it listens.
     private func openDevices(for filter: EventFilter) {
         if !filter.controls.isEmpty { engine.source.follow(router.takeDemand(with: filter)) }
     }

@@ -57,7 +57,7 @@ public final class NotificationPosting: Sendable {
     deinit {
         gate.isOpen.store(false, ordering: .sequentiallyConsistent)
         task.cancel()
-        // Not for ever: the post under way may be waiting for the very queue that we are on.
+        // The wait has a limit, since the post that is under way may itself be waiting for the queue that we are on.
         if gate.lock.lock(before: Date(timeIntervalSinceNow: 0.1)) { gate.lock.unlock() }
     }
 }

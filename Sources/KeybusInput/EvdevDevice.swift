@@ -27,7 +27,8 @@ package final class EvdevDevice {
     }
 
     package init(_ descriptor: consuming Descriptor, path: String) throws(SystemFailure) {
-        // Through /proc it is the same device even if another has taken the path since.
+        // The second descriptor is opened through /proc, so it is the same device even if another has taken the path
+        // since.
         let probe = try Descriptor(
             opening: Files.mayExist("/proc/self/fd") ? "/proc/self/fd/\(descriptor.number)" : path,
             O_RDONLY | O_NONBLOCK)
@@ -144,7 +145,8 @@ package final class EvdevDevice {
 
     /// Reads what the kernel has queued, and gives the count. Nil if the device is gone.
     ///
-    /// libevdev can tell that its queue is empty only by a second read that finds nothing, where a short read says so.
+    /// This doesn't go through libevdev, which finds the end of the queue by a second read. A short read tells us the
+    /// same.
     package func read(into events: UnsafeMutableBufferPointer<InputEvent>) -> Int? {
         let (stride, room) = (MemoryLayout<input_event>.stride, min(events.count, raw.count))
         let size = Glibc.read(descriptor.number, raw.baseAddress, room * stride)

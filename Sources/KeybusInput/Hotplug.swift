@@ -10,7 +10,7 @@ import KeybusSystem
 package final class Hotplug {
     package enum Change {
         case present(InputNode)
-        /// udev has not run its rules on it, though it has had the time.
+        /// udev has had time to run its rules on this node, and has not.
         case waiting(InputNode)
         case removed(path: String)
     }
@@ -69,7 +69,7 @@ package final class Hotplug {
             return stopWaiting(for: name)
         }
         defer { udev_device_unref(device) }
-        // Before its rules have run, KEYBUS_IGNORE would be missed.
+        // A node is reported only after udev's rules have run on it, or KEYBUS_IGNORE would be missed.
         if udev_device_get_is_initialized(device) > 0, let node = InputNode(udev: device) {
             stopWaiting(for: name)
             return onChange(.present(node))

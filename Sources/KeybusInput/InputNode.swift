@@ -31,7 +31,8 @@ package struct InputNode {
             .flatMap { folder in Files.names(in: folder).map { folder + "/" + $0 } }.filter {
                 Files.inode(of: $0) == inode
             }
-        // No rule runs here, so this stands in for the shipped one that keeps one-time passwords off the bus.
+        // Without udevd no rule runs. This does the work of the shipped rule, which keeps a YubiKey's one-time
+        // passwords off the bus.
         settings.isIgnored = description?.identity.vendor == 0x1050
     }
 
@@ -57,13 +58,14 @@ package struct InputNode {
         func id(_ name: String) -> UInt16 { attribute("id/" + name).flatMap { UInt16($0, radix: 16) } ?? 0 }
         guard let name = attribute("name") else { return nil }
         var identity = DeviceIdentity(name: name, path: path)
-        (identity.bus, identity.vendor, identity.product, identity.version) = (
-            id("bustype"), id("vendor"), id("product"), id("version")
-        )
+        identity.bus = id("bustype")
+        identity.vendor = id("vendor")
+        identity.product = id("product")
+        identity.version = id("version")
         identity.phys = attribute("phys").flatMap { $0.isEmpty ? nil : $0 }
         identity.uniq = attribute("uniq").flatMap { $0.isEmpty ? nil : $0 }
         identity.links = links
-        // Words of the reader's own width, the highest first.
+        // sysfs writes each bitmap as words of the reading process's own width, the highest word first.
         let bitmaps = ["", "key", "rel", "", "", "sw"].map { kind in
             (kind.isEmpty ? "" : attribute("capabilities/" + kind) ?? "").split(separator: " ").reversed().map {
                 UInt($0, radix: 16) ?? 0

@@ -19,7 +19,7 @@ package final class KeyTranslator {
     }
 
     package private(set) var keymap: Keymap
-    // A stored property that another module reads costs an exclusivity check.
+    // This is computed, since a stored property that another module reads costs an exclusivity check.
     package var flags: Modifiers { generalFlags }
 
     private var state: LayoutState
@@ -70,7 +70,8 @@ package final class KeyTranslator {
         let memo = memo(of: down.key).pointee
         down.text = memo.text
         guard let compose else { return }
-        // Everyone may see any other key, so its text must not depend on a dead key that they may not.
+        // Only typing keys take part in a sequence. Every member sees the other keys, whose text must not give a dead
+        // key away.
         guard down.keyClass == .typing || memo.symbol == XKB_KEY_Multi_key else {
             return memo.text.isEmpty ? () : cancelSequence()
         }

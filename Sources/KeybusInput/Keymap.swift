@@ -25,7 +25,7 @@ package final class Keymap {
                 "The layout '\(layout)' is missing, and so are all others. Run 'sudo apt install xkb-data'.")
         }
         defer { xkb_context_unref(context) }
-        // Its log has nothing that we don't say better.
+        // libxkbcommon's own log is turned down, since our errors say the same more plainly.
         xkb_context_set_log_level(context, XKB_LOG_LEVEL_CRITICAL)
         if layout.origin == nil { try Self.check(options: layout.options, in: context) }
         let handle = try Self.compile(layout, in: context)
@@ -37,7 +37,9 @@ package final class Keymap {
                 .unknownLayout,
                 "The layout '\(layout)' has dead keys, and their table is missing. Run 'sudo apt install libx11-data'.")
         }
-        (self.layout, self.handle, self.survey) = (layout, handle, survey)
+        self.layout = layout
+        self.handle = handle
+        self.survey = survey
         classes = KeyClasses(printing: survey.printing, role: survey.steadyRole)
     }
 

@@ -10,7 +10,10 @@ package struct Layout: Hashable, Sendable, CustomStringConvertible {
     /// The settings file that gave it, for error messages.
     package var origin: String?
 
-    package init(_ name: String, origin: String? = nil) { (self.name, self.origin) = (name, origin) }
+    package init(_ name: String, origin: String? = nil) {
+        self.name = name
+        self.origin = origin
+    }
 
     package static var us: Layout { Layout("us") }
 
@@ -20,7 +23,8 @@ package struct Layout: Hashable, Sendable, CustomStringConvertible {
             list.split(separator: ",", omittingEmptySubsequences: false).dropFirst(index).first?.trimmed ?? ""
         }
         var single = Layout(part(name), origin: origin)
-        (single.variant, single.model) = (part(variant), model)
+        single.variant = part(variant)
+        single.model = model
         return single
     }
 

@@ -30,9 +30,9 @@ package enum SystemLayout {
         }
         if let name = values["XKBLAYOUT"] {
             var layout = Layout(name, origin: origin)
-            (layout.variant, layout.options, layout.model) = (
-                values["XKBVARIANT"] ?? "", values["XKBOPTIONS"] ?? "", values["XKBMODEL"] ?? ""
-            )
+            layout.variant = values["XKBVARIANT"] ?? ""
+            layout.options = values["XKBOPTIONS"] ?? ""
+            layout.model = values["XKBMODEL"] ?? ""
             return layout
         }
         return try values["KEYMAP"].map { name throws(KeybusError) in try layout(ofConsoleKeymap: name, origin: origin)
@@ -46,7 +46,8 @@ package enum SystemLayout {
             let row: [String] = line.split(whereSeparator: \.isWhitespace).map { $0 == "-" ? "" : String($0) }
             guard row.count >= 5, row[0] == keymap else { continue }
             var layout = Layout(row[1], origin: origin)
-            (layout.variant, layout.options) = (row[3], row[4])
+            layout.variant = row[3]
+            layout.options = row[4]
             return layout
         }
         // A character set in the name says nothing of the keys.

@@ -28,18 +28,20 @@ package struct EvemuWriter {
     private var lastEventTime: Microseconds?
     private var latest: Microseconds = 0
     private var locks: Modifiers = []
-    /// The press that holds each written key down. A later press takes the key over, so the file stays balanced.
+    /// For each key that is down in the file, the real press that holds it. A later press of a masked key takes it
+    /// over, so the file stays balanced.
     private var holders: [KeyCode: DeviceKey] = [:]
 
     package init(masksTyping: Bool, listsControls: Bool = false) {
-        (self.masksTyping, self.listsControls) = (masksTyping, listsControls)
+        self.masksTyping = masksTyping
+        self.listsControls = listsControls
     }
 
     /// The text to append to the file.
     package mutating func text(for event: Event, device: DeviceInfo?) -> String {
         if event.kind == .attached, let device, !hasHeader { devices.append(device) }
         isReady = isReady || event.kind == .ready
-        // The format has only changes, and a state that follows a loss may be one.
+        // evemu has only changes of a switch. The state that follows a loss is written if it differs from the last.
         if event.kind == .switch,
             switches.updateValue(event.value, forKey: DeviceKey(of: event)) ?? event.value == event.value,
             event.isInitial

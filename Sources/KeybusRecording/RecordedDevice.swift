@@ -16,7 +16,10 @@ package struct RecordedDevice: Equatable, Sendable {
     @discardableResult mutating func setIdentifiers(_ numbers: [Int64]) -> Bool {
         let ids = numbers.compactMap(UInt16.init(exactly:))
         guard numbers.count == 4, ids.count == 4 else { return false }
-        (identity.bus, identity.vendor, identity.product, identity.version) = (ids[0], ids[1], ids[2], ids[3])
+        identity.bus = ids[0]
+        identity.vendor = ids[1]
+        identity.product = ids[2]
+        identity.version = ids[3]
         return true
     }
 

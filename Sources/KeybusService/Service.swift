@@ -40,7 +40,7 @@ package final class Service {
             limit.rlim_cur = min(limit.rlim_max, 2048)
             setrlimit(__rlimit_resource_t(RLIMIT_NOFILE.rawValue), &limit)
         }
-        // Left to itself, malloc raises this after the first large backlog, and then keeps such memory for good.
+        // By default malloc raises this threshold after the first large backlog, and then never gives such memory back.
         mallopt(M_MMAP_THRESHOLD, 128 * 1024)
     }
 

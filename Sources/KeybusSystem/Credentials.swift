@@ -51,7 +51,8 @@ package struct KnownGroups {
         var peer = peer_credentials()
         var size = socklen_t(MemoryLayout<peer_credentials>.size)
         try checked { getsockopt(socket, SOL_SOCKET, socket_peer_credentials, &peer, &size) }
-        // SO_PEERCRED has only the primary group. A call with no room gives the size of the others.
+        // SO_PEERCRED has only the primary group. SO_PEERGROUPS has the others, and a first call with no room gives
+        // their size.
         size = 0
         getsockopt(socket, SOL_SOCKET, socket_peer_groups, nil, &size)
         var groups = [UInt32](repeating: peer.gid, count: Int(size) / MemoryLayout<UInt32>.size)

@@ -8,7 +8,8 @@ package final class DeadMansSwitch {
 
     package init?(timeline: Timeline) {
         var (event, created) = (sigevent(), timer_t?.none)
-        (event.sigev_notify, event.sigev_signo) = (Int32(SIGEV_SIGNAL), SIGKILL)
+        event.sigev_notify = Int32(SIGEV_SIGNAL)
+        event.sigev_signo = SIGKILL
         guard timer_create(CLOCK_MONOTONIC, &event, &created) == 0 else { return nil }
         handle = created
         timer = timeline.timer { [unowned self] in press() }

@@ -28,12 +28,15 @@ package final class EventLoop {
         fileprivate init(
             loop: EventLoop, descriptor: Int32, interest: Readiness, handler: @escaping (Readiness) -> Void
         ) {
-            (self.loop, self.descriptor, self.interest, self.handler) = (loop, descriptor, interest, handler)
+            self.loop = loop
+            self.descriptor = descriptor
+            self.interest = interest
+            self.handler = handler
         }
 
         deinit {
             _ = control(EPOLL_CTL_DEL)
-            // The batch that is being handled may still name this watch.
+            // The ready list that the loop is working through may still name this watch, so it is struck out there.
             let address = Unmanaged.passUnretained(self).toOpaque()
             for index in 0..<loop.batchCount where loop.batch[index].data.ptr == address {
                 loop.batch[index].data.ptr = nil
@@ -65,7 +68,7 @@ package final class EventLoop {
     package var pacesClients: Bool = false
 
     private let epoll: Descriptor
-    /// Stays set from turn to turn, so a timer that is far off costs a key nothing.
+    /// The timerfd. It stays set from turn to turn, so a timer that is far off costs a key nothing.
     private let alarm: Descriptor
     private let batch: UnsafeMutablePointer<epoll_event> = .allocate(capacity: batchSize)
     private var batchCount: Int = 0
@@ -146,18 +149,19 @@ package final class EventLoop {
             let hadInput = hasNewInput || input == .waiting
             if hadInput || input == .watched { input = takeInput?() ?? .none }
             hasNewInput = false
-            // Input that was left for the next turn is older than the timers. They yield to it once, so none starves.
+            // Frames that still wait to be decoded are older than the timers that are due. So the timers wait for them,
+            // but for one turn only, or steady typing would keep them from ever firing.
             hasYielded = input == .waiting && !hasYielded
             let hadTimers = isAlarmDue && !hasYielded
             if hadTimers { fireTimers() }
             if hasChores {
-                // Clients' work is a turn of its own, so that it holds up nothing that the keys have caused.
+                // The keys' output is sent before any client's work runs, so that this work doesn't delay it.
                 if hadInput || hadTimers { endTurn?() }
                 doChores()
             }
             endTurn?()
         }
-        // Work that never ran may hold references to whatever holds the loop.
+        // Work that never ran is dropped, since it may hold a reference to the loop's owner.
         deferred = []
         clientWork = Queue()
     }
@@ -198,16 +202,18 @@ package final class EventLoop {
     }
 
     private func setAlarm() {
-        (alarmTime, isAlarmDue) = (timeline.nextDeadline, false)
+        alarmTime = timeline.nextDeadline
+        isAlarmDue = false
         var setting = itimerspec()
-        // The time 0 would turn it off.
+        // A timerfd that is set to the time 0 is disarmed, so 1 is the earliest time.
         if let time = alarmTime.map({ max($0, 1) }) {
             setting.it_value = timespec(tv_sec: Int(clamping: time / .second), tv_nsec: Int(time % .second) * 1000)
         }
         timerfd_settime(alarm.number, Int32(TFD_TIMER_ABSTIME), &setting, nil)
     }
 
-    /// Only the alarm's own time is known to have passed before the poll. A stall since then is no silence.
+    /// Fires the timers that were due when the alarm rang. If we have stalled since then, keys may be waiting, so no
+    /// later time counts as a silence.
     private func fireTimers() {
         isAlarmDue = false
         while !isStopped, let time = alarmTime, timeline.fireNext(dueBy: time) {}

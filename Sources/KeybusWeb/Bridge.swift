@@ -17,7 +17,9 @@ final class Bridge {
 
     init(port: UInt16, origins: [String], socket: String, loop: EventLoop) {
         address = "http://127.0.0.1" + (port == 80 ? "" : ":\(port)")
-        (self.origins, self.socket, self.loop) = (Set(origins + [address]), socket, loop)
+        self.origins = Set(origins + [address])
+        self.socket = socket
+        self.loop = loop
     }
 
     func handle(_ exchange: Exchange) {
@@ -54,7 +56,8 @@ final class Bridge {
     }
 
     private func objection(to exchange: Exchange) -> String? {
-        // A site can point a name of its own at 127.0.0.1, but the browser then sends that name.
+        // A hostile site can point its own name at 127.0.0.1. The browser then sends that name as the host, so it is
+        // refused.
         let host = exchange.header("Host") ?? ""
         let parts = host.lowercased().split(separator: ":", maxSplits: 1, omittingEmptySubsequences: false)
         guard ["127.0.0.1", "localhost"].contains(parts.first), parts.dropFirst().allSatisfy({ UInt16($0) != nil })

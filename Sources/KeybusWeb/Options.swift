@@ -56,7 +56,8 @@ struct Options {
         }
     }
 
-    /// The origin as a browser writes it. A path is refused, since it would seem to narrow what it can't.
+    /// The origin as a browser writes it. A URL with a path is refused: it would seem to allow one page, where the
+    /// whole site gets in.
     private static func origin(_ text: String) -> String? {
         let parts = text.lowercased().split(separator: "/")
         guard parts.count == 2, text.lowercased().hasPrefix(parts[0] + "//"), parts[0].hasSuffix(":"),

@@ -20,7 +20,9 @@ final class Page {
     init(named name: String, on exchange: Exchange, socket: String, loop: EventLoop, onClose: @escaping () -> Void)
         throws(SystemFailure)
     {
-        (self.exchange, self.loop, backend) = (exchange, loop, RemoteBackend(socket: socket, loop: loop))
+        self.exchange = exchange
+        self.loop = loop
+        backend = RemoteBackend(socket: socket, loop: loop)
         // The library doesn't watch a connection that has nothing to send.
         hangUp = try loop.watch(exchange.socket, for: .init(rawValue: EPOLLRDHUP.rawValue)) { [unowned self] _ in
             close()
@@ -34,7 +36,8 @@ final class Page {
         exchange.startStream(as: "text/event-stream")
     }
 
-    /// In events of a small size. While it is full the service isn't read, and so counts what is lost.
+    /// The unsent output, counted in events of a small size. While it is full the service isn't read, so the service
+    /// counts what is lost.
     var backlog: Int { exchange.output.count / 64 }
 
     func start(_ id: Int64, _ method: String, _ parameters: JSON) {
@@ -61,7 +64,8 @@ final class Page {
 
     private func close() {
         guard !isClosed else { return }
-        (isClosed, hangUp) = (true, nil)
+        isClosed = true
+        hangUp = nil
         for id in calls.keys { stop(id) }
         // This also ends a write that waits for room.
         shutdown(exchange.socket, Int32(SHUT_RDWR))

@@ -2,7 +2,8 @@ import KeybusAPI
 import KeybusCore
 import Synchronization
 
-/// Carries items from the keyboard's thread to a task. Its producer bounds it, by looking at `backlog`.
+/// Carries items from the keyboard's thread to a task. The channel has no bound of its own: its producer looks at
+/// `backlog`.
 final class Channel<Element: Sendable>: Consumer, Sendable {
     enum Item: Sendable {
         case element(Element)
@@ -28,7 +29,8 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
 
     init(mailbox: Worker.Mailbox) { self.mailbox = mailbox }
 
-    /// 0 once it is finished, so that what is left of a recording's last run doesn't hold up the next.
+    /// The number of queued items. A finished channel gives 0, so that its leftovers don't hold up the recording's next
+    /// run.
     var backlog: Int { state.withLock { $0.isFinished ? 0 : $0.backlog } }
     var isWaiting: Bool { state.withLock { !$0.waiters.isEmpty } }
 
@@ -54,7 +56,10 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
     /// The consumer still gets the items that are queued.
     func end(_ error: KeybusError?) {
         let waiters = state.withLock { state in
-            if !state.isFinished { (state.isFinished, state.error) = (true, state.waiters.isEmpty ? error : nil) }
+            if !state.isFinished {
+                state.isFinished = true
+                state.error = state.waiters.isEmpty ? error : nil
+            }
             return exchange(&state.waiters, with: [])
         }
         for waiter in waiters { waiter.resume(returning: .end(error)) }
@@ -62,7 +67,11 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
 
     func cancel() {
         end(nil)
-        state.withLock { ($0.items, $0.backlog, $0.error) = (Queue(), 0, nil) }
+        state.withLock {
+            $0.items = Queue()
+            $0.backlog = 0
+            $0.error = nil
+        }
     }
 
     func askForMore() { mailbox.post { $0.backend.resume() } }

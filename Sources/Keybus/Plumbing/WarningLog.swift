@@ -1,6 +1,6 @@
 import Synchronization
 
-/// Each warning once, for any thread to read.
+/// Keeps each warning once. Any thread may read it.
 final class WarningLog: Sendable {
     private let warnings: Mutex<[String]> = Mutex([])
 

@@ -7,14 +7,17 @@ import Synchronization
 
 /// The thread that runs a keyboard's event loop. It stops when this handle is released.
 final class Worker: Sendable {
-    /// What only the thread touches, once it has started.
+    /// The state that only the keyboard's thread touches, once that thread has started.
     final class Desk {
         let loop: EventLoop
         let backend: any Backend
         var tickets: [Int: Ticket] = [:]
         var watch: EventLoop.Watch?
 
-        init(loop: EventLoop, backend: any Backend) { (self.loop, self.backend) = (loop, backend) }
+        init(loop: EventLoop, backend: any Backend) {
+            self.loop = loop
+            self.backend = backend
+        }
     }
 
     /// Takes jobs to the thread, without keeping it alive.
@@ -47,7 +50,7 @@ final class Worker: Sendable {
 
     deinit { mailbox.post { $0.loop.stop() } }
 
-    /// Runs `open` on the thread, and keeps its ticket there until the lease ends.
+    /// Runs `open` on the keyboard's thread, and keeps the ticket that it gives until the lease ends.
     func lease(_ open: @escaping @Sendable (any Backend) -> Ticket?) -> Lease {
         let id = lastLease.add(1, ordering: .relaxed).newValue
         mailbox.post { $0.tickets[id] = open($0.backend) }
@@ -97,12 +100,15 @@ final class Worker: Sendable {
     }
 }
 
-/// Another thread's hold on a ticket.
+/// Lets another thread keep a ticket alive, though the ticket stays on the keyboard's thread.
 final class Lease: Sendable {
     private let id: Int
     private let worker: Worker
 
-    fileprivate init(id: Int, worker: Worker) { (self.id, self.worker) = (id, worker) }
+    fileprivate init(id: Int, worker: Worker) {
+        self.id = id
+        self.worker = worker
+    }
 
     deinit { end() }
 

@@ -7,7 +7,7 @@ package enum JSON: Equatable, Sendable {
     case integer(Int64)
     case number(Double)
     case string(String)
-    /// A string that must not be copied.
+    /// A prompt's text, which is kept in one place so that it can be wiped.
     case typed(TypedText)
     case array([JSON])
     case object([Member])

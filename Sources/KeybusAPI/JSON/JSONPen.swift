@@ -1,4 +1,4 @@
-/// Writes JSON into memory whose size the caller has made sure of.
+/// Writes JSON straight into memory. The caller must have made room for all of it.
 struct JSONPen {
     /// The most bytes that one byte of a string can become.
     static var escapedSize: Int { 6 }
@@ -58,7 +58,8 @@ struct JSONPen {
             index += 1
             var isControl = next < 0x20 || next == 0x7F
             if next == 0xC2, index < count, byte(index) < 0xA0 {
-                (next, isControl) = (byte(index), true)
+                next = byte(index)
+                isControl = true
                 index += 1
             }
             if isControl {

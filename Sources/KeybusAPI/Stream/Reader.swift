@@ -8,7 +8,7 @@ package protocol Consumer: AnyObject {
     var isWaiting: Bool { get }
     /// Whether a recording may play all that it has read before it looks at `isWaiting` and `backlog` again.
     var takesWholeBatches: Bool { get }
-    /// The loop's turn is over, so what it holds should go out.
+    /// Runs at the end of each turn of the loop. The consumer sends what it has buffered.
     func flush()
     /// The stream is over: at the end of a recording, or with an error. A stream of several watches says so for each.
     func end(_ error: KeybusError?)

@@ -8,7 +8,7 @@ extension Event {
     package func writeJSON(device info: DeviceInfo?, to buffer: ByteBuffer) {
         let start = buffer.room(for: Self.longestJSON)
         var pen = JSONPen(position: start)
-        // A copy of a known size is a move or two, where one of any size is a call.
+        // Each case copies a text of a known size, which compiles to a move or two and not to a call of memcpy.
         switch kind {
         case .down: pen.put("{\"kind\":\"down")
         case .up: pen.put("{\"kind\":\"up")
@@ -98,9 +98,9 @@ extension Event {
         guard (0...Microseconds.latest).contains(event.time) else { throw .invalidParameter("time") }
         if kind.hasValue {
             guard let key = KeyCode(type: kind == .switch ? 5 : 2, code: event.key.rawValue) else { return nil }
-            (event.key, event.value, event.isInitial) = try (
-                key, json.required("value"), json.optional("initial") ?? false
-            )
+            event.key = key
+            event.value = try json.required("value")
+            event.isInitial = try json.optional("initial") ?? false
         }
         event.scan = try json.optional("scan") ?? 0
         event.isSynthetic = try json.optional("synthetic") ?? false

@@ -4,7 +4,7 @@ import KeybusCore
 enum KeyFields {
     private struct Entry {
         var bytes: InlineArray<63, UInt8> = InlineArray(repeating: 0)
-        /// 0 if the text doesn't fit.
+        /// The length of the cached text, or 0 if the text is too long to cache.
         var count: UInt8 = 0
     }
 

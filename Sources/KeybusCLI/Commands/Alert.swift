@@ -145,7 +145,8 @@ private final class Question {
             screen.restore(awaitsKeys: false)
             raise(SIGSTOP)
         }
-        // This counts down, and notices what sends us no signal: the resizing of a --tty, and another alert's drawing.
+        // The ticker updates the time that is left. It also notices the two changes that send us no signal: a resize of
+        // the `--tty`, and another alert's drawing.
         var ticker: Timeline.Timer?
         ticker = session.loop.timeline.timer { [self] in
             draw(at: timeline.now)
@@ -158,7 +159,7 @@ private final class Question {
             screen.restore(awaitsKeys: answer != nil && !source.isReplay && !request.grabs)
         }
         guard let answer else { return status }
-        // A pipe gets a passphrase as it is.
+        // A terminal gets control characters spelt out. A pipe gets the text unchanged, since it may be a passphrase.
         let plain =
             request.field == nil
             ? answer.button?.visible : answer.text.map { session.output.isTerminal ? $0.string.visible : $0.string }

@@ -24,7 +24,7 @@ extension Command {
         let place = try arguments.value(cursorFile).map(CursorFile.init)
         let session = try Session()
         let backend = try session.open(Source(arguments), arguments)
-        // The end of a recording is the usual end, unless a line is still waited for.
+        // The end of a recording gives status 0, unless `--count` still waits for a line.
         if linesLeft != nil { session.statusAtEnd = .noAnswer }
         let timer = session.end(after: try arguments.span(.timeout), on: backend, with: .noAnswer)
         session.output.writesWholeOrNothing = true
@@ -33,7 +33,8 @@ extension Command {
             if case .dropped(let drop) = reply.item { warn(drop.sentence) }
             if case .line(var line) = reply.item {
                 line.warning.take().map(warn)
-                // A barcode can hold terminal controls. A pipe gets them, since GS1's separator is one.
+                // A barcode can hold terminal controls, so they are spelt out on a terminal. A pipe gets them
+                // unchanged, since GS1's separator is a control character.
                 let plain = session.output.isTerminal ? line.text.visible : line.text
                 session.print(line: arguments.has(.json) ? line.json.text : plain, terminator: terminator)
                 linesLeft? -= 1

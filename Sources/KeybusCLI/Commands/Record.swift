@@ -73,7 +73,7 @@ private final class RecordingFile {
         {
             throw usageError("\(path) is also the recording that is being read. Give -o another file.")
         }
-        // A file that was there already keeps its mode unless we change it.
+        // The mode of `open` applies only to a new file, so a file that was there already is made private here.
         try attempting("make \(path) private", next: advice) { () throws(SystemFailure) in
             try checked { fchmod(descriptor.number, 0o600) }
             try checked { ftruncate(descriptor.number, 0) }

@@ -37,7 +37,7 @@ extension Command {
         guard arguments.has(.uinput) else { return try monitor.run(on: backend, isReplay: true, open: open) }
         let typist = try Typist(
             session: monitor.session, hasControls: monitor.wantsControls, onDelay: engine.source.resetPace)
-        // A stopped job would keep its keys down.
+        // Ctrl+Z is ignored, since a stopped process would leave its virtual keys held down.
         signal(SIGTSTP, SIG_IGN)
         return try monitor.writer(observer: typist.type).run(
             on: backend, expectsTyping: false, diesOfSignal: true, cleanUp: typist.unplugAll, open: open)
@@ -48,7 +48,7 @@ extension Command {
 private final class Typist {
     /// Programs need a moment to open a new device, and nothing tells us when they have.
     private static var plugTime: Microseconds { .second }
-    /// What a reader has not yet read goes with the device.
+    /// A reader loses its unread events when the device goes, so the device stays this long after its last key.
     private static var unplugTime: Microseconds { 300 * .millisecond }
 
     private let session: Session
@@ -59,7 +59,9 @@ private final class Typist {
     private var drainedAt: Microseconds = 0
 
     init(session: Session, hasControls: Bool, onDelay: @escaping () -> Void) throws(KeybusError) {
-        (self.session, self.hasControls, self.onDelay) = (session, hasControls, onDelay)
+        self.session = session
+        self.hasControls = hasControls
+        self.onDelay = onDelay
         _ = try Self.usingUinput { () throws(SystemFailure) in try Descriptor(opening: "/dev/uinput", O_RDWR) }
     }
 

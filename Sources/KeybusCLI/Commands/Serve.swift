@@ -27,8 +27,8 @@ extension Command {
         Service.prepareProcess()
         let source = try Source(namedIn: arguments, among: [.direct, .replay]) ?? .direct
         let session = try Session()
-        // The socket comes first, so that a second service never takes a grab from the first.
-        // A recording comes even before that, since it may wait for a pipe.
+        // The socket is bound before any device is opened, so that a second service never takes a grab from the first.
+        // A recording is opened before the socket, since opening it may block on a pipe.
         let replay = source.isReplay ? try source.engine(arguments, on: session.loop, onDamage: session.fail) : nil
         session.onStop = { _ in session.finish(.done) }
         session.catchSignals()

@@ -21,7 +21,7 @@ final class FirstScan {
         then finish: @escaping (DeviceInfo) -> Void
     ) throws(KeybusError) {
         choice = DeviceChoice(takesAnyPress: !patterns.isEmpty)
-        // The scan reaches the terminal too, where the shell would run it.
+        // The scan is typed into the terminal too. That input is discarded, or the shell would run it afterwards.
         terminal = isLive ? TerminalClaim(STDIN_FILENO) : nil
         terminal?.silenceInput()
         timer = backend.timeline.timer { [self] in

@@ -8,7 +8,7 @@ enum Installation {
     /// False in an image's build.
     private static var hasUdev: Bool { Files.mayExist("/run/udev/control") }
 
-    /// Fails ahead of the scan, where the installation would fail after it.
+    /// Finds what would make the installation fail, so that the user hears of it before scanning a code.
     static func check(source: Source, needsUdev: Bool = true) throws(KeybusError) {
         guard !source.isReplay else {
             throw usageError("--install needs the device itself. Leave out --replay, or save the rule yourself.")
@@ -20,7 +20,7 @@ enum Installation {
         }
     }
 
-    /// Asks on a terminal. Without one, there is nobody to object.
+    /// Asks the user on a terminal. With no terminal, the answer is yes.
     static func isConfirmed() -> Bool {
         guard isatty(STDIN_FILENO) == 1 else { return true }
         Output.standardError.write("Dedicate it all the same? [y/N] ")

@@ -13,7 +13,7 @@ struct LayoutSearch {
     func layout(spelling text: String) throws(KeybusError) -> String {
         let system = (try? Keymap.system().forDedicatedDevices().layout).map { [$0.description] } ?? []
         let installed = Layout.installed
-        // Our own messages show a control character as an escape.
+        // The user may have pasted the text from one of our messages, which show a control character as an escape.
         func spells(_ name: String) -> Bool {
             guard case .line(let line) = firstLine(in: name) else { return false }
             let texts = [line.text] + (line.text.last == "\t" ? [String(line.text.dropLast())] : [])
@@ -30,7 +30,8 @@ struct LayoutSearch {
             )
         case nil: break
         }
-        // A character takes at most a dead key and a letter, so no variant can make up for more.
+        // One character takes two keys at most: a dead key and a letter. If the lengths differ by more, no variant of
+        // this layout can fit.
         if plain.count <= 2 * text.count + 1, text.count <= keys.count / 2 {
             warn("No plain layout fits. Trying the variants, which takes a while.")
             let variants = installed.flatMap { layout in layout.variants.map { "\(layout.name)(\($0))" } }

@@ -33,7 +33,7 @@ final class Runner {
         self.isReplay = isReplay
     }
 
-    /// A recording plays on only while this holds, so it loses no command.
+    /// A recording plays only while the queue has room, so that a replay drops no command.
     var hasRoom: Bool { ending == nil && queue.count < CommandQueue.limit / 8 }
 
     /// - Parameter read: Reads the bindings again.

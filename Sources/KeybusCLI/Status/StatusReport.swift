@@ -16,7 +16,7 @@ struct StatusReport {
 
     mutating func examine(_ backend: any Backend, patterns: [String]) throws(KeybusError) {
         var found = try backend.status()
-        // Reading a command line can block, so the service leaves that to us.
+        // Reading another process's command line can block, so this command does it and the service doesn't.
         for index in found.listeners.indices {
             found.listeners[index].command = Self.commandLine(of: found.listeners[index])
         }

@@ -16,7 +16,8 @@ struct AlertPicture {
     var rows: Int = .max
     var usesUnicode: Bool
     var usesStyles: Bool = false
-    /// Moves the cursor to the right border, so that the box stays whole where a terminal disagrees on a width.
+    /// The column of the right border. The cursor is moved there, so that the box stays whole where a terminal gives a
+    /// character another width than we do.
     var margin: Int?
 
     /// The lines of the box, and its width.

@@ -29,7 +29,7 @@ final class AlertScreen {
         ownDescriptor = consume descriptor
     }
 
-    /// Whether it can be drawn on again.
+    /// Whether the output is a terminal on which the alert can be redrawn.
     var isLive: Bool { output.isTerminal && (ownDescriptor != nil || environment("TERM") != "dumb") }
 
     private var hasSeveralAlerts: Bool { isLive && claims.first?.hasSeveralAlerts == true }
@@ -53,7 +53,8 @@ final class AlertScreen {
             picture.columns = Int(size.ws_col)
         }
         guard isLive else {
-            // One print is enough, unless the grab is slow to come: a second one then shows that the keys count.
+            // Off a terminal the box is printed once. If its grab comes late it is printed again, to show that keys
+            // count from now on.
             if isFresh, alert.isTop, alert.isGrabbed == false { return }
             if shown == nil || (alert.isGrabbed == true && !hasPrintedGrab) {
                 hasPrintedGrab = alert.isGrabbed == true
@@ -61,7 +62,8 @@ final class AlertScreen {
             }
             return shown = ""
         }
-        (picture.rows, picture.usesStyles) = (size.ws_row > 0 ? Int(size.ws_row) : 24, environment("NO_COLOR") == nil)
+        picture.rows = size.ws_row > 0 ? Int(size.ws_row) : 24
+        picture.usesStyles = environment("NO_COLOR") == nil
         let left = max(0, picture.columns - picture.draw(alert, secondsLeft: secondsLeft).width) / 2
         picture.margin = left
         let lines = picture.draw(alert, secondsLeft: secondsLeft).lines
@@ -73,15 +75,17 @@ final class AlertScreen {
             "\u{1B}[H" + rows.map { "\u{1B}[2K" + $0 }.joined(separator: "\r\n")
             + (rows.count < picture.rows ? "\r\n\u{1B}[J" : "")
         guard text != shown else { return }
-        // The alternate screen, with no cursor.
+        // These codes switch to the alternate screen and hide the cursor.
         output.write((isEntered ? "" : "\u{1B}[?1049h\u{1B}[?25l\u{1B}[0m") + text)
-        (isEntered, shown) = (true, text)
+        isEntered = true
+        shown = text
     }
 
     /// Makes the next `show` draw everything, after a resize has moved what was there.
     func invalidate() { if isLive { shown = nil } }
 
-    /// - Parameter awaitsKeys: The key that answered reaches the terminal by another way, and may still be under way.
+    /// - Parameter awaitsKeys: Waits a moment for the key that answered, which the kernel may still be delivering to
+    ///   the terminal.
     func restore(awaitsKeys: Bool) {
         for claim in claims { claim.leave() }
         // The Linux console has no alternate screen, so the box is cleared too.
@@ -90,7 +94,9 @@ final class AlertScreen {
         }
         if awaitsKeys, !claims.isEmpty { usleep(50_000) }
         for claim in claims { claim.restoreInput() }
-        (claims, isEntered, hadSeveralAlerts) = ([], false, false)
+        claims = []
+        isEntered = false
+        hadSeveralAlerts = false
         invalidate()
     }
 

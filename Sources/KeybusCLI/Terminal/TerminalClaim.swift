@@ -2,8 +2,8 @@ import Glibc
 
 /// One alert's use of a terminal that other alerts may be using too. The last to leave puts its modes back.
 ///
-/// Each locks one byte of the terminal, which is how they find each other. The byte's place says which modes were on
-/// before any of them came.
+/// Each alert locks one byte of the terminal's device file, which is how the alerts find each other. The byte's offset
+/// encodes the modes that the terminal had before the first alert came.
 struct TerminalClaim {
     private static var silencedModes: [tcflag_t] { [tcflag_t(ECHO), tcflag_t(ECHONL), tcflag_t(ICANON)] }
     private static var placesPerProcess: off_t { 1 << silencedModes.count }
@@ -19,9 +19,9 @@ struct TerminalClaim {
         var status = stat()
         guard fstat(descriptor, &status) == 0, tcgetattr(descriptor, &modes) == 0 else { return nil }
         let foreground = tcgetpgrp(descriptor)
-        (self.descriptor, device, mayChangeModes) = (
-            descriptor, status.st_rdev, foreground == -1 || foreground == getpgrp()
-        )
+        self.descriptor = descriptor
+        device = status.st_rdev
+        mayChangeModes = foreground == -1 || foreground == getpgrp()
     }
 
     var hasSeveralAlerts: Bool { otherPlace != nil }
@@ -53,7 +53,9 @@ struct TerminalClaim {
 
     private func lock(_ command: Int32, _ type: Int32, start: off_t = 0, length: off_t = 0) -> flock? {
         var request = flock()
-        (request.l_type, request.l_start, request.l_len) = (Int16(type), start, length)
+        request.l_type = Int16(type)
+        request.l_start = start
+        request.l_len = length
         return fcntl(descriptor, command, &request) == 0 ? request : nil
     }
 }

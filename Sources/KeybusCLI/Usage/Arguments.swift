@@ -11,7 +11,10 @@ struct Arguments {
         while let word = words.popFirst() {
             guard word.hasPrefix("-"), word != "-", word != "--" else {
                 if word != "--" { operands.append(word) }
-                if word == "--" || command.operands?.endOptions == true { (operands, words) = (operands + words, []) }
+                if word == "--" || command.operands?.endOptions == true {
+                    operands += words
+                    words = []
+                }
                 continue
             }
             let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
@@ -48,7 +51,7 @@ struct Arguments {
     func value(_ option: Option) -> String? { values(option).last }
     func values(_ option: Option) -> [String] { given.filter { $0.option == option }.map(\.value) }
 
-    /// For a flag that means something else to the command than to its source.
+    /// The arguments without one flag, for a flag that the command reads itself and must not pass on to its source.
     func without(_ option: Option) -> Arguments {
         var rest = self
         rest.given.removeAll { $0.option == option }

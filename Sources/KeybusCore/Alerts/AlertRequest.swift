@@ -119,7 +119,7 @@ package struct AlertRequest: Sendable {
         }
     }
 
-    /// Its keys, for the policy to judge.
+    /// The keys that can answer the alert, as a filter that the policy can allow or refuse.
     package var filter: EventFilter {
         var filter = EventFilter(devices: devices)
         filter.keys = Array(keys.keys)

@@ -1,10 +1,10 @@
 /// The open alerts, of which only the top one listens. After any change, `settle` gives the news for their owners.
 package struct AlertStack {
-    /// What the alerts need to know of the rest.
+    /// What the alerts need to know of the policy and of the devices.
     package struct Scene {
         package var policy: Policy
         package var devices: [DeviceInfo] = []
-        /// By device, with the time since which it has been so.
+        /// How each device's grab stands, and since when.
         package var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
 
         package init(policy: Policy) { self.policy = policy }
@@ -92,7 +92,7 @@ package struct AlertStack {
     }
 
     package mutating func change(_ new: Scene) {
-        // What is typed during a pause is hidden from a prompt too, which would then have a hole.
+        // A pause hides typing from a prompt too. Its field is cleared, since the text would otherwise lack a part.
         if new.policy.isPaused, !scene.policy.isPaused { for alert in alerts { alert.text?.clear() } }
         // What is typed while a keyboard is unplugged is lost too.
         if let top, !grabs.isSubset(of: new.devices.map(\.id)) { alerts[top].text?.clear() }
@@ -180,7 +180,8 @@ package struct AlertStack {
         // No later alert may cover one that grabs, or the rest of a PIN would go to the console.
         let next = eligible.first(where: \.request.grabs) ?? eligible.last
         if next?.id != topID {
-            // A new top starts afresh, so one press answers one alert.
+            // An alert that comes to the top forgets every press that is under way, so that one press answers only one
+            // alert.
             if let top { alerts[top].text?.clear() }
             choices.removeAll(keepingCapacity: true)
             topID = next?.id

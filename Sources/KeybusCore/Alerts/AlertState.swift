@@ -14,7 +14,7 @@ package struct AlertState: Equatable, Sendable {
     package var field: AlertRequest.Field?
     /// How many characters the field holds, for those who may see that typing.
     package var length: Int?
-    /// For the owner alone, and never a secret.
+    /// A prompt's text. Only the owner gets it, and nobody gets a secret.
     package var text: String?
     package var maxLength: Int?
     package var takesDigits: Bool = false
@@ -24,11 +24,16 @@ package struct AlertState: Equatable, Sendable {
     package var isAnswerable: Bool = true
 
     package init(id: Int64, title: String, message: String?, buttons: [String], cancel: Int, focus: Int, isTop: Bool) {
-        (self.id, self.title, self.message, self.buttons) = (id, title, message, buttons)
-        (self.cancel, self.focus, self.isTop) = (cancel, focus, isTop)
+        self.id = id
+        self.title = title
+        self.message = message
+        self.buttons = buttons
+        self.cancel = cancel
+        self.focus = focus
+        self.isTop = isTop
     }
 
-    /// The passing of time is no news.
+    /// Whether anything but the remaining time has changed.
     package func differs(from other: AlertState?) -> Bool {
         var other = other
         other?.remaining = remaining
@@ -50,7 +55,9 @@ package struct AlertAnswer: Equatable, Sendable {
     package var by: UInt32?
 
     package init(index: Int, among buttons: [String], reason: Reason, text: TypedText? = nil) {
-        (self.index, self.reason, self.text) = (index, reason, text)
+        self.index = index
+        self.reason = reason
+        self.text = text
         button = buttons.indices.contains(index) ? buttons[index] : nil
     }
 }
@@ -69,7 +76,7 @@ package enum AlertChoice: Equatable, Sendable {
         throw refusal
     }
 
-    /// For an alert that has no such button.
+    /// The error for an alert that has no such button.
     package var refusal: Refusal {
         switch self {
         case .index(let index):

@@ -4,25 +4,34 @@ struct EscapeHatch {
     private static var refusalTime: Microseconds { 60 * .second }
 
     private var held: DeviceKey?
-    /// When the hold will have lasted long enough. It counts from the first grab that it meets, however brief.
+    /// When Esc will have been held long enough. The count starts at the first grab during the hold, however brief that
+    /// grab is.
     private(set) var deadline: Microseconds?
     private var refusesUntil: Microseconds = .min
 
     func refusesGrabs(at now: Microseconds) -> Bool { now < refusesUntil }
 
     mutating func note(_ escape: Event) {
-        if escape.kind == .down { (held, deadline) = (DeviceKey(of: escape), nil) }
-        if escape.kind == .up, held == DeviceKey(of: escape) { (held, deadline) = (nil, nil) }
+        if escape.kind == .down {
+            held = DeviceKey(of: escape)
+            deadline = nil
+        }
+        if escape.kind == .up, held == DeviceKey(of: escape) {
+            held = nil
+            deadline = nil
+        }
     }
 
     mutating func noteGrab(at now: Microseconds) {
         if held != nil { deadline = deadline ?? now + Self.holdTime }
     }
 
-    /// True once, when every grab must end.
+    /// Gives true once for each hold, at the moment when every grab must end.
     mutating func opens(at now: Microseconds) -> Bool {
         guard let due = deadline, due <= now else { return false }
-        (held, deadline, refusesUntil) = (nil, nil, now + Self.refusalTime)
+        held = nil
+        deadline = nil
+        refusesUntil = now + Self.refusalTime
         return true
     }
 }

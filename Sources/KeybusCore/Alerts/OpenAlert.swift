@@ -1,6 +1,6 @@
 /// One open alert, and what the keys so far have made of it.
 struct OpenAlert {
-    /// What a whole press will answer.
+    /// A press that is under way, and the button that its release will choose.
     struct Choice {
         let key: DeviceKey
         /// Nil for the button that has the focus at the release.
@@ -37,7 +37,7 @@ struct OpenAlert {
         if let index = request.keys[key] {
             return isDown ? Choice(key: DeviceKey(of: event), index: index, reason: .key) : nil
         }
-        // Behind a dead key, Backspace takes back only that.
+        // After a dead key, Backspace cancels the dead key and erases no character.
         if key == .backspace, event.sequence == nil { text?.removeLast() }
         guard isDown else { return nil }
         if key.confirms { return Choice(key: DeviceKey(of: event), index: nil, reason: .enter) }
@@ -73,7 +73,7 @@ struct OpenAlert {
             text: index == -1 || index == request.cancel ? nil : given ?? text)
     }
 
-    /// As its owner sees it.
+    /// The alert as its owner sees it.
     func state(isTop: Bool, isGrabbed: Bool, at now: Microseconds) -> AlertState {
         var state = AlertState(
             id: id, title: request.title, message: request.message, buttons: request.buttons, cancel: request.cancel,
@@ -91,11 +91,12 @@ struct OpenAlert {
         return state
     }
 
-    /// The same for a watcher, who learns no key that the policy withholds from it.
+    /// Takes out of the state whatever would tell a watcher of a key that the policy withholds from it.
     func censor(_ state: inout AlertState, typedOn devices: [DeviceInfo], seesTyping: (DeviceInfo) -> Bool) {
         state.text = nil
         if devices.isEmpty || !devices.allSatisfy(seesTyping) { state.length = nil }
-        // Any later move would show where the hidden ones had led.
+        // Once a hidden key has moved the focus, the watcher's focus stays put. A later move would give the hidden ones
+        // away.
         if let secretMoves, !secretMoves.devices.allSatisfy(seesTyping) { state.focus = secretMoves.focus }
     }
 

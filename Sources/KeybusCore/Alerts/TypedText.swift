@@ -2,7 +2,7 @@ private import Glibc
 
 /// What is typed into a prompt. It has one place in memory, which is wiped at the end.
 ///
-/// Only the prompt changes it, and not after it has handed it on in its answer.
+/// It is safe to send, since only the prompt changes it, and never after the answer has been given.
 package final class TypedText: Equatable, @unchecked Sendable {
     private let storage: UnsafeMutableBufferPointer<UInt8>
     private var size: Int = 0

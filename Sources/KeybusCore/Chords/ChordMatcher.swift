@@ -164,12 +164,12 @@ package struct ChordMatcher {
     }
 
     private mutating func flip(_ event: Event, emit: Emit) {
-        // The state that follows a loss may show a change that was lost.
+        // After a loss the switch's state is read again. If that differs from the last known state, a change was lost.
         let earlier = switches.updateValue(event.value, forKey: DeviceKey(of: event))
         guard earlier != event.value else { return }
         let isInitial = event.isInitial && earlier == nil
         let gesture: Chord.Gesture.Kind = event.value != 0 ? .on : .off
-        // A lid closes whatever is held.
+        // A switch's chord fires whatever modifiers are held, since a lid closes regardless of them.
         for family in families[range(of: event.key)] where family.base == Chord(event.key) || matches(family, event) {
             if !isInitial, let index = family.index(of: gesture) {
                 emit(Firing(index: index, time: event.time, device: event.device))

@@ -2,13 +2,13 @@
 struct ChordPress {
     /// What is known of the plain chord, the long presses and the double, which exclude each other.
     enum State: Equatable {
-        /// It may yet turn out short, long or the first of two.
+        /// The press may still become a short press, a long press or the first half of a double tap.
         case undecided
         /// That many long presses have fired.
         case long(fired: Int)
-        /// Only its release is left.
+        /// Nothing but the release can still fire.
         case decided
-        /// Released, and a second down would be a double.
+        /// The key has been released. A second down before this time makes a double tap.
         case tapped(until: Microseconds)
         case over
     }
@@ -32,7 +32,7 @@ struct ChordPress {
     private var wasLong: Bool = false
     /// Every pulse up to this time has fired.
     private var pulsedUntil: Microseconds
-    /// Something has fired, which its `:up` must stop.
+    /// True once a chord of this press has fired, so that its `:up` is owed.
     private var hasStarted: Bool = false
 
     init(_ family: ChordFamily, down: Event, emit: ChordMatcher.Emit) {

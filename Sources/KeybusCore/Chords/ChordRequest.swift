@@ -4,7 +4,7 @@ package struct ChordRequest: Sendable {
         /// The chords as they were written, which is how they are named when they fire.
         package var chords: [String] = []
         package var devices: [String] = []
-        /// Nil leaves it to each key's gestures.
+        /// Nil means the default, which depends on the gestures that each key has.
         package var debounce: Microseconds?
         package var wantsNotices: Bool = false
         package var isOnlyInFront: Bool = false

@@ -1,6 +1,6 @@
 /// Takes out the bounce of a contact, and the echo of one press on a second device.
 ///
-/// A release waits to see whether its key comes down again. What follows waits behind it, so the order is kept.
+/// A release is held back, to see whether its key comes down again. Later events wait behind it, so the order is kept.
 package struct Debouncer {
     private let keys: KeySet
     private let span: Microseconds
@@ -16,7 +16,7 @@ package struct Debouncer {
         queue.reserveCapacity(16)
     }
 
-    /// The time of the release that waits. The stream's clock stands still there.
+    /// The time of the release that is held back. Later stages must not treat any time after it as past.
     package var waitingSince: Microseconds? { queue.first?.time }
     package var deadline: Microseconds? { waitingSince.map { $0 + span } }
 

@@ -21,7 +21,7 @@ package struct Demand: Sendable {
     }
 }
 
-/// What has become of an alert's wish to grab a device.
+/// How an alert's grab of one device stands.
 package enum Claim: Equatable, Sendable {
     case held
     /// Another program has the device, so its keys don't reach us either.

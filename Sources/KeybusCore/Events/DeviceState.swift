@@ -1,4 +1,4 @@
-/// An attached device, and what its keys so far have left behind.
+/// An attached device, and the state that its events so far have built up.
 package struct DeviceState {
     package let info: DeviceInfo
     /// The flags of its latest key event.

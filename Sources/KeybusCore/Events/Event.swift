@@ -69,7 +69,10 @@ package struct Event: Equatable, Sendable {
         /// What the key types on its own.
         package let plainScalar: UInt32
 
-        package init(start: Microseconds, plainScalar: UInt32) { (self.start, self.plainScalar) = (start, plainScalar) }
+        package init(start: Microseconds, plainScalar: UInt32) {
+            self.start = start
+            self.plainScalar = plainScalar
+        }
     }
 
     package init(
@@ -92,7 +95,8 @@ package struct Event: Equatable, Sendable {
 
     package static func state(of key: KeyCode, isOn: Bool, device: UInt32, at time: Microseconds) -> Event {
         var event = Event(.switch, time: time, device: device, key: key)
-        (event.value, event.isInitial) = (isOn ? 1 : 0, true)
+        event.value = isOn ? 1 : 0
+        event.isInitial = true
         return event
     }
 
@@ -123,5 +127,8 @@ package struct DeviceKey: Hashable, Sendable {
     package let device: UInt32
     package let key: KeyCode
 
-    package init(of event: Event) { (device, key) = (event.device, event.key) }
+    package init(of event: Event) {
+        device = event.device
+        key = event.key
+    }
 }

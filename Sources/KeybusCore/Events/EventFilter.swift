@@ -75,7 +75,7 @@ package struct EventFilter: Sendable {
 
     package var narrowsKeys: Bool { !passesOtherKeys && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }
 
-    /// A control must also be one of `controls`.
+    /// Whether this down passes the filter. For a control, the caller must also check `controls`.
     package func passes(down key: KeyCode, flags: Modifiers) -> Bool {
         (keys.isEmpty && chords.isEmpty) || keys.contains(key) || (wantsAllControls && key.isControl)
             || chords.contains { $0.matches(down: key, flags: flags) }

@@ -49,7 +49,7 @@ package struct InputEvent: Equatable, Sendable {
     /// False for motion and whatever else the decoder passes over.
     package var isRelevant: Bool { type <= 2 || isScan || type == 5 || (type == 0x11 && code <= 1) }
 
-    /// A quick way to know, of nearly every event, that it has no `flaw`.
+    /// A cheap test that nearly every event passes. An event that passes has no `flaw`.
     package var isUsual: Bool { type <= 5 && code <= 0x2FF && (type != 1 || (value >= 0 && value <= 2)) }
 
     /// What is wrong with the event, if no kernel could have sent it.

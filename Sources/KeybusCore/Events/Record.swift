@@ -71,7 +71,8 @@ package enum Record {
                 throw Flaw(cause: "there is no \(kind == .switch ? "switch" : "dial") with the code \(word(6))")
             }
             var event = Event(kind, time: time, device: word(3), key: key, flags: Modifiers(rawValue: word(12)))
-            (event.value, event.isInitial) = (Int32(bitPattern: word(11)), kind == .switch && word(9) & 2 != 0)
+            event.value = Int32(bitPattern: word(11))
+            event.isInitial = kind == .switch && word(9) & 2 != 0
             return event
         }
         if kind == .scan {

@@ -20,7 +20,7 @@ package struct StreamView {
         case dropped
     }
 
-    /// It holds no reference, so that a key costs no reference counting.
+    /// What the view remembers of one device. It holds no reference, so that a key costs no reference counting.
     private struct Track {
         var isFollowed: Bool = false
         /// False while the device's `attached` waits for room.
@@ -42,7 +42,7 @@ package struct StreamView {
     private var devices: [DeviceInfo?] = []
     private let narrowsKeys: Bool
     package let controls: KeySet
-    /// The keys, and those controls.
+    /// The codes that this subscriber may get: every key, and the controls that it has asked for.
     private let codes: KeySet
     private var owedCount: UInt32 = 0
     private var owesUncountedLoss: Bool = false

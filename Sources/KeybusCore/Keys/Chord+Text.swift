@@ -25,7 +25,7 @@ extension Chord: CustomStringConvertible {
             .invalidArgument, "'\(text)' has \(suffixes.isEmpty ? "no" : "a wrong") suffix. It takes \(right).")
     }
 
-    /// A chord that one event can match.
+    /// Reads a chord for an event filter. That takes no gesture, since a filter judges one event at a time.
     package init(filter text: String, advises: Bool) throws(KeybusError) {
         if text.contains(":") || text == "*" {
             try self.init(text, advises: advises)

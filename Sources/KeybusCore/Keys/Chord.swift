@@ -102,7 +102,8 @@ public struct Chord: Hashable, Sendable {
         return base
     }
 
-    /// Whether the key and the modifiers are the chord's. The flags of its own keys don't count, so `leftctrl` is a chord.
+    /// Whether a down of this key with these flags is the chord. The flags that the chord's own keys set are left out,
+    /// so that `leftctrl` alone can match.
     package func matches(down key: KeyCode, flags: Modifiers) -> Bool {
         guard isModifiersOnly ? key.mayBeModifier : key == self.key, flags.isSuperset(of: modifiers) else {
             return false

@@ -32,7 +32,7 @@ struct LineDraft {
     private var repeats: RepeatFilter
     private var influence: OutsideInfluence = OutsideInfluence()
     private var cover: Clearance.Cover?
-    /// A key's release could not be had, as at a suspend, so what the device typed then is gone.
+    /// True if the kernel released a key of this line by itself, as at a suspend. Keys that were typed then are gone.
     private var wasInterrupted: Bool = false
     /// True from a drop's report until its line has ended, so that one line gets one report.
     private var isReported: Bool = false
@@ -108,7 +108,7 @@ struct LineDraft {
         case .joining(_, isInScan: true) where request.gap == nil && hasEnded == false: state = .skipping(.begunEarlier)
         case .joining: state = hole(needing: midLineSilence, .begunEarlier)
         case .overflow, .backlog:
-            // A reader that has only just come has had no report of that loss.
+            // A reader that subscribed after the loss has not been told of it, so its first line is in doubt.
             if state == .whole { state = hole(needing: midLineSilence, .begunEarlier) }
             if hasEnded == true { beginLine() }
             if hasEnded == false, isReported { state = .skipping(.lostEvents) }

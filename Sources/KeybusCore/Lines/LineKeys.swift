@@ -40,7 +40,7 @@ extension LineRequest {
         return press.text.isEmpty ? .nothing : .text(press.text)
     }
 
-    /// A scanner in Alt-code mode spells its suffix too.
+    /// What a character that was spelt as an Alt code means. A scanner in Alt-code mode spells its Enter that way too.
     func meaning(of scalar: Unicode.Scalar) -> LineKey {
         func spells(_ end: Chord) -> Bool {
             guard end.modifiers != .control else { return end.key.controlCharacterInUS(isShifted: false) == scalar }

@@ -73,7 +73,7 @@ struct LineText {
         truncate(to: rest)
     }
 
-    /// What is known of the Alt codes stays, since the rest of the line must still be read to find its end.
+    /// Throws the characters away. The Alt code that is under way stays, since it may spell the end of the line.
     mutating func discard() {
         truncate(to: 0)
         scalarCount = 0
@@ -103,7 +103,7 @@ struct LineText {
         if code.overlaps || (code.digitCount == 1 && code.holdsDigit) {
             shortestHeldCode = min(shortestHeldCode ?? .max, code.digitCount)
         }
-        // One digit can't overlap another, but in a line whose digits are held together it may be two of a kind.
+        // In a line whose Alt digits overlap, a code of one digit may really be that digit twice, as in 99.
         hasOneDigitCode = hasOneDigitCode || code.digitCount == 1
         if hasOneDigitCode, shortestHeldCode != nil { shortestHeldCode = 1 }
         if let shortestHeldCode, shortestHeldCode < max(3, longestCode) { return .failure(.hiddenAltDigit) }

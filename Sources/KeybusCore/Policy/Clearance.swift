@@ -9,7 +9,7 @@ package struct Clearance: Sendable {
     package var granted: KeySet = KeySet()
     /// What hides typing now, if anything does.
     package private(set) var cover: Cover?
-    /// What did so last. A press up to its end is hidden, even if it is read only later.
+    /// The latest cover. A press from before that cover's end stays hidden, even if it is read afterwards.
     package private(set) var latestCover: Cover = .pause
     private var typingHiddenUntil: Microseconds = .min
     private var allHiddenUntil: Microseconds = .min
@@ -19,11 +19,14 @@ package struct Clearance: Sendable {
     /// A member of group `keybus` with no other right.
     package static var plainMember: Clearance { Clearance() }
 
-    /// - Parameter end: `.max` while it lasts.
+    /// - Parameter end: When the cover ended, or `.max` while it lasts.
     mutating func hide(by cover: Cover, until end: Microseconds?) {
         guard let end else { return }
         if cover == .grab { allHiddenUntil = end }
-        if end > typingHiddenUntil { (typingHiddenUntil, latestCover) = (end, cover) }
+        if end > typingHiddenUntil {
+            typingHiddenUntil = end
+            latestCover = cover
+        }
         if end == .max { self.cover = latestCover }
     }
 
@@ -49,7 +52,7 @@ package struct Clearance: Sendable {
     /// The event with no text that would give away more than its own key.
     package func censor(_ event: Event) -> Event {
         var censored = event
-        // The key of a shortcut goes on repeating after Ctrl is up.
+        // The C of Ctrl+C goes on repeating after Ctrl is up. Its text would then be plain typing.
         if event.kind == .repeat, !allows(event) { censored.text = KeyText() }
         if let sequence = event.sequence, !seesTyping || sequence.start <= typingHiddenUntil {
             censored.text = KeyText(scalar: sequence.plainScalar)

@@ -9,7 +9,7 @@ package protocol Grabbable {
     func ungrab()
 }
 
-/// The way of one device into a grab, and out of it.
+/// The states that one device goes through as it is grabbed and released.
 package enum Grab: Equatable {
     case released
     /// A grab leaves a held key stuck for every other reader, so it waits for the release, but not for ever.
@@ -72,7 +72,7 @@ package enum Grab: Equatable {
         self = .waiting(until: deadline)
         guard !mustWait() else { return }
         if let errorNumber = device.tryToGrab() { return self = .refused(errorNumber: errorNumber) }
-        // A key may have gone down just ahead of the grab.
+        // A key may have gone down between the check and the grab, and would then be stuck for other readers.
         if mustWait() { device.ungrab() } else { self = .held }
     }
 }

@@ -11,7 +11,8 @@ extension Policy {
             expected.mayBeSelected(by: filter.devices) && !devices.contains { $0.group == expected.group }
         }
         if unplugged.contains(where: { client.groups.contains($0.group.id) }) { return }
-        // A device that is waited for may turn out to have one of the client's groups.
+        // The device that the client waits for is not here yet, and may turn out to belong to one of the client's
+        // groups.
         if selected.isEmpty, !filter.devices.isEmpty { return }
         // One scanner is enough for a reader of lines.
         let scannerGroup = filter.needsTyping ? selected.compactMap(\.group).first ?? unplugged.first?.group : nil

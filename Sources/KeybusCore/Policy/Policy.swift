@@ -41,10 +41,12 @@ package struct Policy: Sendable {
 
     package mutating func forget(_ device: DeviceInfo) { grabbedUntil[device.id] = nil }
 
-    /// For a recording whose clock has stepped back, so that what is over stays over.
+    /// Forgets the pauses and grabs that have ended. A recording whose clock steps back would otherwise fall into them
+    /// again.
     package mutating func forgetPast() {
         if !isPaused { pausedUntil = nil }
-        (backgroundUntil, grabbedUntil) = (backgroundUntil.filter { $1 == .max }, grabbedUntil.filter { $1 == .max })
+        backgroundUntil = backgroundUntil.filter { $1 == .max }
+        grabbedUntil = grabbedUntil.filter { $1 == .max }
     }
 
     // MARK: Questions

@@ -13,8 +13,12 @@ package struct ServiceStatus: Sendable {
         package var isInBackground: Bool = false
 
         package init(pid: Int64, uid: Int64, command: String, seesTyping: Bool, isPausing: Bool, lost: Int64) {
-            (self.pid, self.uid, self.command) = (pid, uid, command)
-            (self.seesTyping, self.isPausing, self.lost) = (seesTyping, isPausing, lost)
+            self.pid = pid
+            self.uid = uid
+            self.command = command
+            self.seesTyping = seesTyping
+            self.isPausing = isPausing
+            self.lost = lost
         }
     }
 
@@ -35,7 +39,11 @@ package struct ServiceStatus: Sendable {
     package init(
         version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener], warnings: [String]
     ) {
-        (self.version, self.layout, self.isPaused) = (version, layout, isPaused)
-        (self.alerts, self.listeners, self.warnings) = (alerts, listeners, warnings)
+        self.version = version
+        self.layout = layout
+        self.isPaused = isPaused
+        self.alerts = alerts
+        self.listeners = listeners
+        self.warnings = warnings
     }
 }

@@ -51,7 +51,10 @@ package final class ByteBuffer {
         if start >= end { removeAll() }
     }
 
-    package func removeAll() { (start, end) = (0, 0) }
+    package func removeAll() {
+        start = 0
+        end = 0
+    }
 
     /// Overwrites what an empty buffer has held.
     package func wipe() {
@@ -67,6 +70,9 @@ package final class ByteBuffer {
         let target = newCapacity == capacity ? storage : .allocate(byteCount: newCapacity, alignment: 16)
         target.copyMemory(from: storage + start, byteCount: count)
         if target != storage { storage.deallocate() }
-        (storage, capacity, end, start) = (target, newCapacity, count, 0)
+        storage = target
+        capacity = newCapacity
+        end = count
+        start = 0
     }
 }

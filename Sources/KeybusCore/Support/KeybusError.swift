@@ -36,7 +36,7 @@ public struct KeybusError: Error, Equatable, Sendable, CustomStringConvertible {
         self.description = description
     }
 
-    /// The same error, which a bus gives as that parameter's.
+    /// The same error, marked as the fault of that parameter, so that a bus can name the parameter.
     package func blaming(_ parameter: String) -> KeybusError {
         var error = self
         error.refusal = refusal ?? .invalidParameter(parameter, advice: description)

@@ -45,7 +45,7 @@ package struct Limit: Equatable, Sendable {
         guard count <= value else { throw .limitExceeded(self) }
     }
 
-    /// These bound the time that matching takes, which the devices must wait for.
+    /// These limits bound the time that matching takes, since no device is read meanwhile.
     package static func check(patterns list: [String]) throws(Refusal) {
         try patterns.check(list.count)
         for text in list { try pattern.check(text.unicodeScalars.count) }

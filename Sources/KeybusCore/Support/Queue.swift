@@ -1,7 +1,7 @@
 /// First in, first out. Unlike a slice of an array, it lets go of what it has given out.
 package struct Queue<Element> {
     private var incoming: [Element] = []
-    /// In reverse, so that taking the oldest costs nothing.
+    /// The oldest elements, in reverse, so that taking the oldest is a `popLast`.
     private var outgoing: [Element] = []
 
     package init() {}

@@ -10,7 +10,7 @@ package struct SettingsText {
     }
 
     package let file: String
-    /// Those that are neither blank nor a comment.
+    /// The lines that are neither blank nor a comment.
     private var lines: [Line] = []
 
     package init(_ bytes: [UInt8], file: String) throws(KeybusError) {

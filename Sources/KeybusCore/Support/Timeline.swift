@@ -10,7 +10,8 @@ package final class Timeline {
         }
 
         fileprivate init(timeline: Timeline, action: @escaping () -> Void) {
-            (self.timeline, self.action) = (timeline, action)
+            self.timeline = timeline
+            self.action = action
         }
 
         deinit { if deadline != nil { timeline.schedule(.passUnretained(self), at: nil) } }

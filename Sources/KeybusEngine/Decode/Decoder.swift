@@ -51,7 +51,7 @@ package final class Decoder {
     deinit { strokes.deallocate() }
 
     var held: KeySet { keys.held }
-    /// As of the end of the last frame or release.
+    /// Which keys are held, as of the end of the last frame or the last synthetic release.
     private(set) var hold: Hold = .none
 
     package func detach() {
@@ -75,11 +75,13 @@ package final class Decoder {
         } else if let stroke = stroke(of: input) {
             add(stroke)
         } else if let lock = input.lock {
-            // A key ahead of the LED in this frame toggles the lock first, or it would undo the LED.
+            // Keys that came before the LED in this frame are decoded first. A Caps Lock among them would otherwise
+            // undo what the LED says.
             if frame.count > 0 { endFrame() }
             follow(lock, isOn: input.value != 0)
         } else if input.isOverflow {
-            // A recording can't be asked what is still held. What follows, up to the frame's end, is incomplete.
+            // After an overflow in a recording, nothing can tell which keys are still held. The rest of this frame is
+            // incomplete.
             lose(at: input.time, stillHeld: KeySet())
             frame.isSkipped = true
         }
@@ -114,7 +116,7 @@ package final class Decoder {
         restoreCapsLock(behind: nil, at: time)
     }
 
-    /// Says which key moved last in what the source has missed, if it knows of one.
+    /// Tells the readers of lines that keys were missed, and which key was the last of them, where that is known.
     package func note(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
         restoreCapsLock(behind: lastKey, at: time)
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
@@ -128,7 +130,7 @@ package final class Decoder {
         }
     }
 
-    /// Says what has become of an alert's wish to grab the device.
+    /// Tells the router how an alert's grab of this device stands.
     package func note(_ new: Claim?, at time: Microseconds) {
         guard new != claim else { return }
         if !device.isDedicated, new == .held || claim == .held { modifiers.noteGrab(isOn: new == .held) }
@@ -231,7 +233,7 @@ package final class Decoder {
             event.isDead = false
             event.ownModifiers = meaning.flags.subtracting(meaning.flags.releasing(key)).union(event.ownModifiers)
                 .intersection(.chord)
-            // The layout that it was stored with may type on a key that ours doesn't.
+            // The stored event may come from a layout in which this key types. It must then count as typing here too.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }
         router.route(event, slot: slot)

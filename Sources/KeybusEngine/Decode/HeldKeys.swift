@@ -25,9 +25,17 @@ struct HeldKeys {
     mutating func move(_ key: KeyCode, _ kind: EventKind) -> (earlier: State, summary: Summary) {
         let earlier: State = published[key] ? .published : held[key] ? .found : .up
         switch (kind, earlier) {
-        case (.down, .up): (held[key], published[key], publishedCount) = (true, true, publishedCount + 1)
-        case (.up, .published): (held[key], published[key], publishedCount) = (false, false, publishedCount - 1)
-        case (.up, .found): (held[key], foundCount) = (false, foundCount - 1)
+        case (.down, .up):
+            held[key] = true
+            published[key] = true
+            publishedCount += 1
+        case (.up, .published):
+            held[key] = false
+            published[key] = false
+            publishedCount -= 1
+        case (.up, .found):
+            held[key] = false
+            foundCount -= 1
         default: break
         }
         return (earlier, summary)

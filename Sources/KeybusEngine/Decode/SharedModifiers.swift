@@ -8,7 +8,7 @@ package final class SharedModifiers {
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
     private var heldFlags: Modifiers = []
-    /// How many of the keyboards an alert has grabbed, and the locks from before the first.
+    /// How many keyboards an alert has grabbed, and how the locks stood before the first grab.
     private var grab: (count: Int, locks: KeyTranslator.Locks)?
 
     package init(_ keymap: Keymap) throws(KeybusError) {
@@ -56,7 +56,7 @@ package final class SharedModifiers {
         if grab == nil { translator.locks = locks }
     }
 
-    /// The locks and the held modifiers carry over.
+    /// Changes the layout. The locks and the held modifiers carry over.
     func change(to keymap: Keymap) throws(KeybusError) {
         guard keymap.layout != translator.keymap.layout else { return }
         let locks = translator.flags

@@ -62,7 +62,8 @@ final class DeviceReader {
 
     private func decodeFrame(of device: LiveDevice) {
         let time = device.nextTime.flatMap { $0 == 0 ? nil : $0 } ?? monotonicNow()
-        // A press must not get the flags of a key that was released under another program's grab.
+        // Another program's grab may have hidden a release. So the held keys are checked first, or this press could get
+        // their flags.
         if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
         device.decodeFrame()
         note(device.decoder.hold, of: device, at: time)
@@ -85,7 +86,8 @@ final class DeviceReader {
         }
     }
 
-    /// Only a key that owes an up is worth waking for. One that was found held may be stuck for good.
+    /// Keeps the counts of devices with a key down. Only a key whose up is owed makes us wake to check: a key that was
+    /// found held may be stuck for good.
     private func note(_ state: Decoder.Hold, of device: LiveDevice, at time: Microseconds) {
         let (old, new) = (device.hold, state == .owingUp && device.isGrabbedForGood ? .silent : state)
         if watchedCount == 0 { nextCheck = time + EventLoop.watchInterval }

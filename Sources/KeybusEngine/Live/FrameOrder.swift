@@ -3,18 +3,18 @@ import KeybusCore
 package protocol FrameQueue {
     /// The time of its first frame, or nil if it is empty.
     var nextTime: Microseconds? { get }
-    /// It has been removed, since it is empty and so are all others. Says whether its owner must hear of that.
+    /// Tells the queue that it has left the order, since every queue is empty. Gives true if its owner must be told.
     func leave() -> Bool
 }
 
 /// Chooses which device's frame is decoded next, so that Ctrl on one node comes before the C on another.
 ///
-/// A device that had nothing at the poll may have got a frame since. So of what one poll has read only the earliest is
-/// safe, and the rest once another poll has begun after their time.
+/// A device that had nothing at the poll may have got a frame since. So only the earliest frame of one poll can be
+/// decoded at once. A later frame waits until another poll has begun after that frame's time.
 package struct FrameOrder<Queue: FrameQueue> {
     package enum Step {
         case decode(Queue)
-        /// It has left, and wants that known.
+        /// This queue has left the order, and its owner must be told.
         case retire(Queue)
         /// Frames are left, and must wait.
         case pollAgain
@@ -37,14 +37,16 @@ package struct FrameOrder<Queue: FrameQueue> {
         for index in queues.indices {
             if let time = queues[index].nextTime, time < earliest?.time ?? .max { earliest = (index, time) }
         }
-        // A device that has gone retires last: its modifiers were still held for the keys that others have queued.
+        // A device that has gone is retired last. Its modifiers were still held when the keys in the other queues were
+        // pressed.
         guard let earliest else {
             while let queue = queues.popLast() { if queue.leave() { return .retire(queue) } }
             hasTaken = false
             return .done
         }
         guard !exchange(&hasTaken, with: true) || earliest.time <= horizon else {
-            (horizon, hasTaken) = (max(earliest.time, now()), false)
+            horizon = max(earliest.time, now())
+            hasTaken = false
             return .pollAgain
         }
         return .decode(queues[earliest.index])

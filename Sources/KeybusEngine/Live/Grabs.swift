@@ -12,7 +12,8 @@ final class Grabs {
     private(set) var heldByOthers: Set<UInt32> = []
     private let hasWatchdog: Bool
     private var stored: Set<UInt32> = []
-    /// A process that is stopped while it holds people's keyboards would lock them out.
+    /// Kills this process if it is stopped while it holds a grab, since the keyboard would otherwise be dead for
+    /// everyone.
     private var deadMansSwitch: DeadMansSwitch?
 
     /// - Parameter hasWatchdog: Whether systemd ends this process if it stands still.
@@ -38,7 +39,8 @@ final class Grabs {
         let info = device.decoder.device
         let wasGrabbed = device.isGrabbed
         let isClaimed = wantedByAlert.contains(info.id)
-        // Letting go takes the kernel a while, in which keys already reach everyone.
+        // The time is taken first. Releasing a grab takes the kernel a while, and keys reach everyone during that
+        // while.
         let start = monotonicNow()
         var situation = Grab.Situation(isWanted: device.isWantedForGood || isClaimed)
         situation.isBehind = device.nextTime != nil || device.decoder.hold == .owingUp

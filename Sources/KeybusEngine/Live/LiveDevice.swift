@@ -9,13 +9,13 @@ final class LiveDevice: FrameQueue {
     private static var frameGrace: Microseconds { 20 * .millisecond }
 
     let node: InputNode
-    /// Tells it from a later device at the same path.
+    /// The node's inode, which tells this device from a later one at the same path.
     let inode: UInt64
     let evdev: EvdevDevice
     let decoder: Decoder
     var watch: EventLoop.Watch?
     var grab: Grab = .released { didSet { isGrabSettled = grab.isSettled } }
-    /// Kept beside the grab, since each key asks for it.
+    /// Whether the grab has nothing more to do. It is cached here, since every key asks.
     private var isGrabSettled: Bool = true
     /// When its grab was taken.
     var grabTime: Microseconds = 0
@@ -99,7 +99,8 @@ final class LiveDevice: FrameQueue {
             if buffer[index].endsFrame { break }
         }
         unread = rest.isEmpty ? 0..<0 : rest
-        // The kernel may hold more, which other devices' frames must not overtake.
+        // The buffer is used up, but the kernel may hold more. That is read now, so that other devices' frames don't
+        // overtake it.
         if rest.lowerBound == buffer.count { read() }
     }
 
@@ -108,7 +109,8 @@ final class LiveDevice: FrameQueue {
         guard !isGrabbed, let actual = evdev.probeKeys() else { return }
         var stale = decoder.held.subtracting(actual)
         guard !stale.isEmpty else { return }
-        // The probe is ahead of the queue, so the release may only be waiting its turn.
+        // The probe shows the state now, and the queue lags behind it. So the release may simply not have been read
+        // yet.
         let deadline = monotonicNow() + Self.frameGrace
         repeat {
             read()
@@ -125,7 +127,8 @@ final class LiveDevice: FrameQueue {
         buffer[unread].first { $0.isKeyOrButton && $0.key == key }.map { $0.keyKind != .down } ?? false
     }
 
-    /// The frames behind an overflow go too, since nobody knows what was held for them. So the loss ends now.
+    /// Recovers from an overflow. The frames that are queued behind it are discarded too, since nobody knows which
+    /// modifiers were held for them. So the loss lasts until now.
     private func recover() {
         var discarded = LastKey()
         discarded.note(buffer[exchange(&unread, with: 0..<0)])

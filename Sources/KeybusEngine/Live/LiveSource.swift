@@ -8,7 +8,7 @@ package final class LiveSource: KeySource {
     package struct Options {
         package var selection: [String] = []
         package var dedicated: [String] = []
-        /// False for a look at the devices that must not disturb them.
+        /// False where a command only lists the devices, and so must not grab them.
         package var grabs: Bool = true
         package var store: (any GrabStore)?
         /// The filter's rules at the start. Nil for a source that never filters.
@@ -214,7 +214,8 @@ package final class LiveSource: KeySource {
         decoder.adopt(held: evdev.heldKeys)
         let typed = decoder.held.first { router.policy.classes.classify($0, inShortcut: false) == .typing }
         decoder.note(.opening, lastKey: evdev.lastQueuedKey ?? typed, at: monotonicNow())
-        // A keyboard that has just been plugged in is dark, which says nothing of a lock that is on for the others.
+        // A keyboard that has just been plugged in has its LEDs off. That must not turn off a lock that is on for the
+        // other keyboards.
         let isAlone = !devices.contains { !$0.decoder.device.isDedicated }
         for (lock, isOn) in evdev.leds where isOn || isAlone { decoder.follow(lock, isOn: isOn) }
         listen(to: device)
@@ -267,7 +268,7 @@ package final class LiveSource: KeySource {
     }
 
     private func forget(_ path: String) {
-        // The news may be so late that another device has the path.
+        // The report of a removal may come so late that a new device has taken the path.
         guard Files.inode(of: path) == nil else { return }
         faults.clear(path)
         controlNodes[path] = nil

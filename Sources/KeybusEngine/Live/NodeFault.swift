@@ -74,7 +74,7 @@ struct NodeFault: Error {
     }
 }
 
-/// The faults of all nodes, each told once.
+/// The faults of all nodes. Each fault is written to the journal once.
 struct NodeFaults {
     private var reports: [String: NodeReport] = [:]
     /// The nodes that have absolute axes. That is so whether or not the rest of the node is read.

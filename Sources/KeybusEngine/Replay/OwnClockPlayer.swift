@@ -11,7 +11,7 @@ package final class OwnClockPlayer: KeySource {
     private let loop: EventLoop
     private let playback: Playback
     private let clock: Clock
-    /// Nil plays without waiting.
+    /// The pace to play at. Nil plays as fast as it can.
     private var pace: Pace?
     private var isPlaying: Bool = false
     private var hasEnded: Bool = false
@@ -21,13 +21,17 @@ package final class OwnClockPlayer: KeySource {
         let clock = Clock()
         router = Router(classes: keymap.classes, timeline: Timeline { clock.now })
         playback = try Playback(options, keymap: keymap, router: router)
-        (self.clock, self.loop, pace, clock.now) = (clock, loop, speed.map(Pace.init), playback.clock)
+        self.clock = clock
+        self.loop = loop
+        pace = speed.map(Pace.init)
+        clock.now = playback.clock
     }
 
     package func prepareForListener() throws(KeybusError) {
         guard hasEnded else { return }
         try playback.rewind(clock: clock.now)
-        (hasEnded, clock.now) = (false, playback.clock)
+        hasEnded = false
+        clock.now = playback.clock
     }
 
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
@@ -48,7 +52,8 @@ package final class OwnClockPlayer: KeySource {
 
     private func advance() {
         guard isPlaying, isWanted() else { return }
-        // Others are asked before each frame, so that none overflows, and each leaves the keys after its own to the next.
+        // A whole batch is played at once only if every subscriber takes that. Otherwise they are asked before each
+        // frame, so that none overflows and none takes keys that are meant for the next.
         let isFree = pace == nil && router.subscribers.takeWholeBatches && !router.alerts.isListening
         let (timeline, clock) = (router.timeline, clock)
         let isThrough = playback.play { time, isLoss in
@@ -73,7 +78,8 @@ package final class OwnClockPlayer: KeySource {
         return isPlaying
     }
 
-    /// Moves the clock to a frame's time, and fires the timers on the way. The time ahead of a loss is no silence, so they wait for that.
+    /// Moves the clock to a frame's time, and fires the timers on the way. If the frame is a loss, the timers wait
+    /// until it has been told, since keys may have been pressed in that time.
     private func reach(_ time: Microseconds, isLoss: Bool) -> Bool {
         while isWanted() {
             let next = isLoss ? time : min(router.timeline.nextDeadline ?? time, time)
@@ -94,10 +100,11 @@ package final class OwnClockPlayer: KeySource {
     }
 
     private func finish(_ error: KeybusError?) {
-        (hasEnded, isPlaying) = (true, false)
+        hasEnded = true
+        isPlaying = false
         resetPace()
         playback.devices.releaseAllKeys()
-        // Silence follows a whole recording, which ends a line with a gap and lets timeouts pass.
+        // A complete recording is followed by silence. That ends a line that has a gap, and lets timeouts pass.
         while error == nil, !playback.isCutOff, let deadline = router.timeline.nextDeadline {
             clock.now = max(clock.now, deadline)
             _ = router.timeline.fireNext(dueBy: deadline)

@@ -14,7 +14,7 @@ struct Pace {
         return anchor.real + Microseconds(min(Double(target - anchor.clock) / speed, Double(Microseconds.latest)))
     }
 
-    /// The recording's time at a real time that is before the target's.
+    /// Where the recording's clock stands at this real time, on its way to the target.
     func clock(at now: Microseconds) -> Microseconds? {
         anchor.map { $0.clock + Microseconds(Double(now - $0.real) * speed) }
     }

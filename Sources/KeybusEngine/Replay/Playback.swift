@@ -35,13 +35,14 @@ final class Playback {
         /// Where that event lies on a clock that never runs back, even where the file's times do.
         var clock: Microseconds = 0
 
-        /// Moves on to an event's time, and says whether the player lets it.
+        /// Moves on to an event's time, if the player allows it. Gives whether it did.
         mutating func reach(
             _ fileTime: Microseconds, isLoss: Bool, _ devices: RecordedDevices, _ router: Router,
             if mayReach: (Microseconds, _ isLoss: Bool) -> Bool
         ) -> Bool {
             if exchange(&isAtFileStart, with: false) {
-                // Where the times run on, the files may be the pieces of one recording.
+                // A file whose times go back is a new recording, so the held keys are released. If the times run on,
+                // the files may be pieces of one recording.
                 if fileTime + shift < eventTime { devices.releaseAllKeys() }
                 shift = max(0, eventTime - fileTime)
             }
@@ -51,7 +52,8 @@ final class Playback {
             // A batch is played in one turn of the loop, and a grab may begin or end within it.
             if router.hasNewDemand { router.publishDemand(to: devices.follow) }
             guard mayReach(next, isLoss) else { return false }
-            (eventTime, clock) = (time, next)
+            eventTime = time
+            clock = next
             router.advance(recordingTime: time)
             return true
         }
@@ -59,7 +61,8 @@ final class Playback {
 
     /// Reads up to the first event, so that the devices are there and a file that is no recording fails at once.
     init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
-        (self.options, self.router) = (options, router)
+        self.options = options
+        self.router = router
         devices = try RecordedDevices(options, keymap: keymap, router: router)
         files = try RecordingFiles(options.inputs, warn: options.warn)
         try cue(notBefore: 0)
@@ -73,7 +76,8 @@ final class Playback {
         guard !options.inputs.contains(.file("-")) else {
             throw KeybusError(.recordingEnded, "The recording on standard input has ended.")
         }
-        (files, place) = (try RecordingFiles(options.inputs, warn: options.warn), Place())
+        files = try RecordingFiles(options.inputs, warn: options.warn)
+        place = Place()
         try cue(notBefore: clock)
     }
 
@@ -85,7 +89,8 @@ final class Playback {
         return Self.play(files.batch.items, of: files.batch, from: &place, to: devices, router, mayReach: mayReach)
     }
 
-    /// Takes all that it needs as parameters, since a property would be checked and retained for each frame.
+    /// This is static and takes all that it needs as parameters, since a property would be checked and retained for
+    /// each frame.
     private static func play(
         _ items: [RecordingBatch.Item], of batch: RecordingBatch, from place: inout Place, to devices: RecordedDevices,
         _ router: Router, mayReach: (Microseconds, _ isLoss: Bool) -> Bool
@@ -124,7 +129,8 @@ final class Playback {
             if startsFile {
                 devices.endFrames()
                 devices.select(0)
-                (place.isAtFileStart, place.isAtFrameStart) = (true, true)
+                place.isAtFileStart = true
+                place.isAtFrameStart = true
             }
             // A turn of the loop between batches lets signals and clients in.
             loop.soon(resume)
@@ -169,7 +175,8 @@ final class Playback {
             }
         }
         let start = first?.time ?? 0
-        (place.eventTime, place.clock) = (start, max(clock, start))
+        place.eventTime = start
+        place.clock = max(clock, start)
         router.advance(recordingTime: start)
         for (item, descriptions) in opening { Self.applyUntimed(item, described: descriptions, to: devices) }
         if let stored = first?.stored {

@@ -6,7 +6,8 @@ import KeybusSystem
 package final class RealTimePlayer: KeySource {
     /// The devices stay attached this long after the last event, so that clients see a silence and no unplug.
     private static var linger: Microseconds { 2 * .second }
-    /// Few enough that what they give fits in what is left of a backlog.
+    /// How many frames are played in one turn of the loop. Their events must fit in what is left of a subscriber's
+    /// backlog.
     private static var framesPerTurn: Int { 256 }
 
     package let router: Router
@@ -27,7 +28,9 @@ package final class RealTimePlayer: KeySource {
     ) throws(KeybusError) {
         router = Router(classes: keymap.classes, timeline: loop.timeline)
         playback = try Playback(options, keymap: keymap, router: router)
-        (pace, self.loop, self.onDamage) = (Pace(speed: speed), loop, onDamage)
+        pace = Pace(speed: speed)
+        self.loop = loop
+        self.onDamage = onDamage
     }
 
     package func prepareForListener() {}

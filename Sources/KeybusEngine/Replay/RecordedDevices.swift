@@ -5,9 +5,9 @@ import KeybusRecording
 /// Attaches a recording's devices to the router, and feeds each its own items.
 final class RecordedDevices {
     private enum Source: Hashable {
-        /// By its place in the file.
+        /// A device that the file describes, by its place in the file.
         case described(Int)
-        /// By its id in a file of records.
+        /// A device in a file of records, by its id.
         case stored(UInt32)
     }
 
@@ -22,18 +22,22 @@ final class RecordedDevices {
     private var pendingScan: InputEvent?
     private var usedIDs: Set<UInt32> = []
     private var lastID: UInt32 = 0
-    /// Devices with controls and no key are attached only from then on, so that the others' ids don't depend on them.
+    /// True once someone has asked for controls. Devices that have only controls are attached from then on, so that the
+    /// other devices' ids don't depend on them.
     private var showsControls: Bool = false
     /// The first device that has used a control.
     private var userOfControls: DeviceIdentity?
 
     init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
-        (self.options, modifiers, self.router) = (options, try SharedModifiers(keymap), router)
+        self.options = options
+        modifiers = try SharedModifiers(keymap)
+        self.router = router
     }
 
     func select(_ index: Int) { select(.described(index)) }
 
-    /// The same description again, as in a pair of files that both have it, is the same device.
+    /// Takes a device's description. The same description again, as in a pair of files that both have it, means the
+    /// same device.
     func describe(_ description: RecordedDevice) {
         if descriptions.updateValue(description, forKey: selected)?.identity != description.identity {
             detach(selected)
@@ -62,7 +66,9 @@ final class RecordedDevices {
     ) -> (end: Int, endsFrame: Bool) {
         var (index, fileTime) = (start, Microseconds?.none)
         while index < items.count, case .input(var input) = items[index], input.time == fileTime ?? input.time {
-            (fileTime, input.time, index) = (input.time, time, index + 1)
+            fileTime = input.time
+            input.time = time
+            index += 1
             if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
                 noteControl(KeyCode(type: input.type, code: input.code))
             }
@@ -109,7 +115,7 @@ final class RecordedDevices {
 
     func follow(_ demand: Demand) {
         if demand.wantsControls { showControls() }
-        // Nobody else reads a recording, so its grabs are had at once.
+        // No other program reads a recording, so every grab succeeds at once.
         for (_, decoder) in inOrder {
             decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil, at: router.now)
         }
@@ -136,7 +142,8 @@ final class RecordedDevices {
         userOfControls = (descriptions[selected] ?? RecordedDevice()).identity
     }
 
-    /// A description may have been cut short, and only one that has both axes shows a pointer.
+    /// The codes that are read of a device. A description may have been cut short, so it counts as a pointer only if it
+    /// lists both axes.
     private func codes(of description: RecordedDevice, hasUsedKey: Bool) -> KeySet {
         guard let listed = description.codes else { return KeySet.everything.readable }
         let controls = KeySet.axes.subtracting(listed).isEmpty ? KeySet.controls.readable : .controls
@@ -161,7 +168,11 @@ final class RecordedDevices {
         current?.accept(input)
     }
 
-    private func select(_ source: Source) { (selected, current, isCurrentUnwanted) = (source, decoders[source], false) }
+    private func select(_ source: Source) {
+        selected = source
+        current = decoders[source]
+        isCurrentUnwanted = false
+    }
 
     private func attachSelected(hasUsedKey: Bool = false) {
         guard current == nil, !isCurrentUnwanted else { return }

@@ -34,7 +34,7 @@ final class RecordingFiles {
             switch input {
             case .file("-"): descriptor = try Descriptor { fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) }
             case .file(let path): descriptor = try Descriptor(opening: path, O_RDONLY | O_NONBLOCK)
-            // A text is given whole, and this then reads as its end.
+            // A text is parsed whole and needs no file. This descriptor only gives the end of input.
             case .text: descriptor = try Descriptor(opening: "/dev/null", O_RDONLY)
             }
         }
@@ -63,7 +63,8 @@ final class RecordingFiles {
         }
         let startsFile = reader == nil
         let reader = reader ?? RecordingReader()
-        (self.reader, batch) = (reader, reader.batch)
+        self.reader = reader
+        batch = reader.batch
         batch.removeItems()
         var count = 0
         do {

@@ -33,7 +33,8 @@ package final class Router {
 
     func slot(of device: DeviceInfo) -> Int? { states.indices.first { states[$0]?.info === device } }
 
-    /// Where a time of the stream lies on the timeline. Of a recording's clock only spans carry over.
+    /// Converts a time on the stream's clock to the timeline's. A recording's clock has another origin, so only its
+    /// distance from now carries over.
     func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
 
     func advance(recordingTime time: Microseconds) {
@@ -77,7 +78,7 @@ package final class Router {
 
     func route(_ event: Event, slot: Int) {
         states[slot]?.note(event)
-        // Holding Esc counts between two alerts too.
+        // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
         if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
         subscribers.offer(event, slot: slot)
     }
@@ -155,7 +156,8 @@ package final class Router {
 
     var hasNewDemand: Bool { subscribers.hasNewDemand || alerts.hasNewDemand }
 
-    /// Gives the demand, and again as long as following it changes it. A key asks `hasNewDemand` first, which is cheaper.
+    /// Hands the demand to the source, and again for as long as following it changes it. The event path asks
+    /// `hasNewDemand` first, which is cheaper.
     func publishDemand(to follow: (Demand) -> Void) {
         repeat { follow(takeDemand()) } while hasNewDemand
     }

@@ -38,14 +38,15 @@ struct CleanEvemuLines {
             stamp = (whole.take(line.position - text.position), time)
         }
         guard case .event(let event, _) = EventLine(evemu: &line, time: stamp?.time) else { return nil }
-        // Only a comment that is longer than evemu's, or that has lost its tab, is searched for an event that it hides.
+        // A comment is searched for a run-together event only if it is longer than evemu writes it, or has lost its
+        // tab.
         let isComment = line.next == 0x23 && ((line.count < 60 && line.position[-1] == 0x09) || !line.contains(":"))
         return (line.isAtEnd ? !text.endsInPadding : isComment && !line.endsInInterrupt) ? event : nil
     }
 }
 
 extension Scanner {
-    /// Whether all that is left of the value is two or three of the zeros that pad it.
+    /// Whether the line was cut within its value, so that only two or three of the padding zeros are left.
     var endsInPadding: Bool {
         count > 4 && end[-1] == 0x30 && end[-2] == 0x30 && (end[-3] == 0x20 || (end[-3] == 0x30 && end[-4] == 0x20))
     }

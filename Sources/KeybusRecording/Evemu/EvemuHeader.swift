@@ -22,12 +22,13 @@ struct EvemuHeader {
         let tag = Unicode.Scalar(text.take(1).next)
         guard "NIBLPAS".unicodeScalars.contains(tag), text.skip(":") else { return nil }
         text.skipBlanks()
-        // With a time behind it, it is an event whose tag is damaged.
+        // A line that has a time behind its tag is no header. It is an event whose tag is damaged.
         var time = text
         guard time.timestamp() == nil || !line.text.looksLikeEvent else { return nil }
         if tag == "N" {
             guard !text.starts(with: "Name=\""), !text.starts(with: "input/") else { return nil }
-            (device.identity.name, mask) = (text.text, (0, 0))
+            device.identity.name = text.text
+            mask = (0, 0)
             return .field
         }
         var numbers: [Int64] = []

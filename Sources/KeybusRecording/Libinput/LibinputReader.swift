@@ -63,7 +63,8 @@ final class LibinputReader {
     @discardableResult func deliver() throws(Damage) -> Bool {
         defer {
             Track.merge(tracks, into: batch)
-            (tracks, devicesDepth) = ([], nil)
+            tracks = []
+            devicesDepth = nil
         }
         try endDescription(isLast: true)
         return !tracks.isEmpty

@@ -15,7 +15,8 @@ struct Track {
 
     init(device: RecordedDevice?) {
         let codes = device?.codes ?? .everything
-        (self.device, motion) = (device, codes.subtracting(codes.readable))
+        self.device = device
+        motion = codes.subtracting(codes.readable)
     }
 
     /// Frames with no key or control are dropped as they end, so that hours of touchpad motion take no memory.
@@ -28,10 +29,11 @@ struct Track {
         if isRead || event.isOverflow || event.lock != nil { frameMatters = true }
         guard event.endsFrame else { return }
         if !frameMatters { events.removeLast(events.count - frameStart) }
-        (frameStart, frameMatters) = (events.count, false)
+        frameStart = events.count
+        frameMatters = false
     }
 
-    /// What was left out is, to the decoder, an overflow between two frames.
+    /// Tells the decoder of the events that were left out, as an overflow between two frames.
     private mutating func settleOmission() {
         guard exchange(&hasOmission, with: false), let time = lastTime else { return }
         for event in [InputEvent.frameEnd(at: time), .overflow(at: time), .frameEnd(at: time)] { add(event) }

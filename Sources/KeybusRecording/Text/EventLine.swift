@@ -3,7 +3,7 @@ import KeybusCore
 /// What text that claims to be an event turns out to be.
 enum EventLine {
     case event(InputEvent, hasTime: Bool)
-    /// Right as far as it goes.
+    /// The text is a valid start of an event, and ends too soon.
     case incomplete
     case invalid(String)
 

@@ -22,13 +22,17 @@ struct Header {
         text.skip("#")
         text.skipBlanks()
         if readListing(text, into: &edited) {
-            (device, isCertain) = (edited, true)
+            device = edited
+            isCertain = true
             return .field
         }
         if text.contains(Scanner.evtestBanner) { return .field }
         let role = try evemu.read(line, into: &edited, hasBegun: device != nil)
         if edited != device ?? RecordedDevice() { device = edited }
-        if role == .field, text.starts(with: "I:") || text.starts(with: "B:") { (device, isCertain) = (edited, true) }
+        if role == .field, text.starts(with: "I:") || text.starts(with: "B:") {
+            device = edited
+            isCertain = true
+        }
         return role ?? (line.isComment ? .comment : nil)
     }
 

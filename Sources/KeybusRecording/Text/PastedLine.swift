@@ -28,7 +28,8 @@ struct PastedLine {
             }
         }
         text.trimEnd()
-        (isInterrupted, isWhole) = (interrupts, isTerminated && !endsInInterrupt)
+        isInterrupted = interrupts
+        isWhole = isTerminated && !endsInInterrupt
     }
 
     var isComment: Bool { text.next == 0x23 }

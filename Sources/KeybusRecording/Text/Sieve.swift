@@ -36,8 +36,8 @@ struct Sieve {
     var last: Entry?
     var gap: Gap = Gap()
     private var held: [Entry] = []
-    /// Held events that prose has closed. They are the recording if the file has no other, and unless
-    /// they stand alone.
+    /// Held events that prose has followed. If the file has no other recording, they are played, unless one stands
+    /// alone.
     private var quotations: [Entry] = []
     private var isInPaste: Bool = false
     /// Whether only blank lines part the held events from a paste. They belong to it unless prose follows.
@@ -50,12 +50,18 @@ struct Sieve {
     var isBehindEvent: Bool { last != nil && gap == Gap() }
     var isAmidPaste: Bool { isInPaste && isBehindEvent }
 
-    mutating func noteBreak() { (gap.hasBreak, gap.junk) = (true, gap.mayBeHeading ? nil : gap.junk) }
+    mutating func noteBreak() {
+        gap.hasBreak = true
+        if gap.mayBeHeading { gap.junk = nil }
+    }
 
     /// A fence or a header, which ends a paste for certain.
     mutating func noteBorder(opensPaste: Bool = false) {
         endRun()
-        (gap.hasBreak, gap.hasBorder, gap.prose, isInPaste) = (true, true, nil, opensPaste)
+        gap.hasBreak = true
+        gap.hasBorder = true
+        gap.prose = nil
+        isInPaste = opensPaste
     }
 
     /// evtest shares its terminal, so any text may stand between its events.
@@ -67,7 +73,10 @@ struct Sieve {
 
     /// - Parameter mayBeHeading: Whether a blank line behind it makes it harmless.
     mutating func noteJunk(line: Int, mayBeHeading: Bool) {
-        if isInRun, last != nil, !gap.hasBorder, gap.junk == nil { (gap.junk, gap.mayBeHeading) = (line, mayBeHeading) }
+        if isInRun, last != nil, !gap.hasBorder, gap.junk == nil {
+            gap.junk = line
+            gap.mayBeHeading = mayBeHeading
+        }
     }
 
     /// What is left of an event. That is harmless ahead of the first paste, whose top may be cut off.
@@ -79,14 +88,20 @@ struct Sieve {
 
     mutating func noteCut(line: Int) throws(Damage) {
         if gap.cut != line { try checkCut() }
-        if isInRun { gap.cut = line } else { (gap.junk, gap.mayBeHeading) = (line, true) }
+        if isInRun {
+            gap.cut = line
+        } else {
+            gap.junk = line
+            gap.mayBeHeading = true
+        }
     }
 
     mutating func admit(_ found: Entry) throws(Damage) {
         var entry = found
         if !entry.hasTime { entry.event.time = last?.event.time ?? 0 }
         let isInFrame = entry.hasTime && last?.event.endsFrame == false && last?.event.time == entry.event.time
-        (entry.followsOmission, entry.followsBreak) = (gap.hasEllipsis && !gap.hasBorder, gap.hasBreak && !isInFrame)
+        entry.followsOmission = gap.hasEllipsis && !gap.hasBorder
+        entry.followsBreak = gap.hasBreak && !isInFrame
         try checkCut()
         if let line = gap.junk ?? (isInFrame || !gap.hasBreak ? gap.prose : nil) { throw Self.noEvent(line) }
         // A quotation may have nothing to set it off but its marks, or a blank line and its margin.
@@ -94,7 +109,8 @@ struct Sieve {
             if last.depth == nil || entry.depth == nil || (gap.hasBreak && !isInFrame) { endRun() }
         }
         if isInPaste, gap.hasBreak, !gap.hasBorder, last?.event.endsFrame == true {
-            (isInPaste, mayResume) = (false, true)
+            isInPaste = false
+            mayResume = true
         }
         held.append(entry)
         let endsFrame = entry.event.endsFrame && entry.hasTime && entry.depth != nil
@@ -103,12 +119,18 @@ struct Sieve {
             let lone = held.removeFirst()
             skipped = skipped ?? lone
         }
-        // Nobody quotes more than a few frames.
+        // People quote a few frames at most, so a longer run of events is a recording.
         if isInPaste || endsFrame || held.count > 16 {
-            (skipped, passed) = (skipped ?? quotations.first, passed + held)
-            (held, quotations, isInPaste, hasPassed, mayResume) = ([], [], true, true, false)
+            skipped = skipped ?? quotations.first
+            passed += held
+            held = []
+            quotations = []
+            isInPaste = true
+            hasPassed = true
+            mayResume = false
         }
-        (last, gap) = (entry, Gap())
+        last = entry
+        gap = Gap()
     }
 
     mutating func finish() {
@@ -119,8 +141,11 @@ struct Sieve {
 
     private mutating func endRun() {
         if hasPassed || (hasProse && held.count == 1) { skipped = skipped ?? held.first } else { quotations += held }
-        (held, isInPaste, mayResume, gap.junk) = ([], false, false, nil)
-        // So many are the recording, and holding them would take memory without end.
+        held = []
+        isInPaste = false
+        mayResume = false
+        gap.junk = nil
+        // This many events are no quotation. They are played now, since holding them would take memory without end.
         if quotations.count > 256 { passed += exchange(&quotations, with: []) }
     }
 

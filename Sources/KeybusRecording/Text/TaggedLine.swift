@@ -11,7 +11,9 @@ struct TaggedLine {
             var rest = text
             rest.skip(format.tag)
             rest.trimEnd()
-            (self.text, parsed, trail) = (text, format.parse(&rest), rest)
+            self.text = text
+            parsed = format.parse(&rest)
+            trail = rest
         }
     }
 
@@ -24,7 +26,8 @@ struct TaggedLine {
         let starts = TextFormat.allCases.compactMap { format in Self.find(format, in: line).map { (format, $0) } }
         guard let (format, start) = starts.min(by: { $0.1 < $1.1 }) else { return nil }
         var rest = line
-        (self.format, lead) = (format, rest.take(start))
+        self.format = format
+        lead = rest.take(start)
         while !rest.isAtEnd {
             var ahead = rest
             ahead.advance()
@@ -38,7 +41,8 @@ struct TaggedLine {
 
     /// Whether a sentence may go on in what looks like the event's comment.
     var hasSentenceInRemark: Bool { pieces.last?.trail.after(" ")?.isSentence == true }
-    /// A log's prefix has a time too, but it ends in a colon and a space.
+    /// Whether the remains of an event stand ahead of the first tag. A log's prefix has a time too, but ends in a colon
+    /// and a space.
     var hasRemainsAhead: Bool { lead.looksLikeEvent && !(lead.contains(":") && lead.ends(inOneOf: " ")) }
 
     /// Whether the lead is someone's words. A terminal's echo touches the tag, and a log's prefix has numbers.

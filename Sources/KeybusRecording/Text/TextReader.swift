@@ -18,7 +18,10 @@ final class TextReader: FormatReader {
     /// True once an event without a comment mark has been read. An event behind such a mark is then commented out.
     private var hasUnmarkedEvent: Bool = false
 
-    init(batch: RecordingBatch) { (self.batch, libinput) = (batch, LibinputReader(batch: batch)) }
+    init(batch: RecordingBatch) {
+        self.batch = batch
+        libinput = LibinputReader(batch: batch)
+    }
 
     func consume(_ bytes: UnsafeRawBufferPointer) throws(Damage) -> Int {
         lines.start(on: bytes)
@@ -52,10 +55,14 @@ final class TextReader: FormatReader {
         batch.addEach {
             var ahead = taken
             guard let line = ahead.next(), let event = clean.event(in: line) else { return nil }
-            (taken, lastLine, last.event) = (ahead, line, event)
+            taken = ahead
+            lastLine = line
+            last.event = event
             return event
         }
-        (lines, sieve.last, wasPadded) = (taken, last, lastLine?.hasPaddedValue ?? wasPadded)
+        lines = taken
+        sieve.last = last
+        wasPadded = lastLine?.hasPaddedValue ?? wasPadded
     }
 
     private func read(_ raw: Scanner, number: Int, isTerminated: Bool) throws(Damage) {
@@ -74,7 +81,10 @@ final class TextReader: FormatReader {
     private func readEvents(_ line: PastedLine) throws(Damage) -> Bool {
         guard sieve.isAmidPaste || !OtherTool.isOfHIDRecorder(line.text) else { return false }
         let joined = wrapped.join(line.text)
-        if joined != nil { (sieve.gap.cut, sieve.gap.junk) = (nil, nil) }
+        if joined != nil {
+            sieve.gap.cut = nil
+            sieve.gap.junk = nil
+        }
         guard let tagged = TaggedLine(joined ?? line.text) else { return false }
         // An event may be commented out. But `#` may also be evtest's echo, or start a comment that was wrapped.
         let isOwnComment = line.text.starts(with: "# EV_") || line.text.starts(with: "# ---")
@@ -117,7 +127,8 @@ final class TextReader: FormatReader {
         }
     }
 
-    /// Amid a paste, or with few words, it may as well be damage or a long echo. That is never skipped in silence.
+    /// Judges an event that stands in a sentence. Amid a paste, or with few words around it, it may be damage and no
+    /// quotation, so it is never skipped in silence.
     private func noteQuotation(_ tagged: TaggedLine, in line: PastedLine) {
         if line.text.isSentence {
             sieve.noteProse(line: line.number)
@@ -144,7 +155,8 @@ final class TextReader: FormatReader {
             return role == .header ? sieve.noteBorder(opensPaste: libinput.hasDevices) : ()
         }
         if let tool = OtherTool(printing: line.text), !line.isComment, !sieve.isAmidPaste {
-            (refusal, header) = (refusal ?? tool.refusal(line: line.number), Header())
+            refusal = refusal ?? tool.refusal(line: line.number)
+            header = Header()
             return sieve.noteBorder()
         }
         switch try header.read(line) {
@@ -166,7 +178,8 @@ final class TextReader: FormatReader {
         }
         for entry in exchange(&sieve.passed, with: []) {
             if format == nil, entry.format != .libinput { try endLibinput() }
-            // A report that shows the same keys through two tools would press each twice.
+            // Only the first tool's output is played. A report that shows the same keys through two tools would press
+            // each twice.
             if let format, format != entry.format {
                 let cause = "\(entry.format) output after \(format) output was skipped. Give it a file of its own"
                 batch.warnOnce(cause, line: entry.line)

@@ -11,13 +11,14 @@ final class UTF16Reader: FormatReader {
         guard let opened = iconv_open("UTF-8//IGNORE", "UTF-16"), Int(bitPattern: opened) != -1 else {
             throw Damage(line: nil, "this system's iconv can't read UTF-16. Save the file as UTF-8")
         }
-        (converter, text) = (opened, TextReader(batch: batch))
+        converter = opened
+        text = TextReader(batch: batch)
     }
 
     deinit { iconv_close(converter) }
 
     func consume(_ bytes: UnsafeRawBufferPointer) throws(Damage) -> Int {
-        // Two bytes become three at most.
+        // Two bytes of UTF-16 become three of UTF-8 at most.
         let room = bytes.count * 2
         var source = UnsafeMutablePointer(mutating: bytes.baseAddress?.assumingMemoryBound(to: CChar.self))
         var target = Optional(converted.room(for: room).assumingMemoryBound(to: CChar.self))

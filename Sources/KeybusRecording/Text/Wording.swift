@@ -62,7 +62,7 @@ extension Scanner {
         guard !isSentence else { return false }
         if ["), value", "(EV_", "), code", "nt: time", "# EV_KEY"].contains(where: contains) { return true }
         if starts(with: "value "), plainWords == 0 { return true }
-        // /proc, udevadm and dumps of HID descriptors are full of numbers too.
+        // The output of /proc and udevadm, and dumps of HID descriptors, are full of numbers too, and must not count.
         guard !contains("="), !contains("0x") else { return false }
         let numbers = words.filter { word in word.contains { $0 &- 0x30 < 10 } }
         let hasTime = numbers.contains { $0.count >= 8 && $0.suffix(7).first == 0x2E && $0.last != 0x5D }

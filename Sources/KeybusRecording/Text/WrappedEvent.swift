@@ -13,7 +13,7 @@ struct WrappedEvent {
     private var owesValue: Bool = false
     private let joined: ByteBuffer = ByteBuffer(capacity: 256)
 
-    /// The line with the last one's unfinished event ahead of it, if it goes on with that.
+    /// If this line goes on with the last line's unfinished event, gives the two joined.
     mutating func join(_ line: Scanner) -> Scanner? {
         guard !unfinished.isEmpty, !line.isAtEnd else { return nil }
         joined.removeAll()

@@ -31,13 +31,14 @@ final class BusConnection {
     init?(loop: EventLoop) {
         var created: OpaquePointer?
         guard sd_bus_new(&created) >= 0, let created else { return nil }
-        (bus, self.loop) = (created, loop)
+        bus = created
+        self.loop = loop
         let address = environment("DBUS_SYSTEM_BUS_ADDRESS") ?? "unix:path=/run/dbus/system_bus_socket"
         guard sd_bus_set_address(bus, address) >= 0, sd_bus_set_bus_client(bus, 1) >= 0,
             sd_bus_set_watch_bind(bus, 1) >= 0,
 
-            // dbus-broker sends a process's descriptor with its credentials, and drops a peer that refuses those.
-            // Each closes with its message.
+            // dbus-broker sends a descriptor of the process along with its credentials, and disconnects a peer that
+            // refuses descriptors. Each descriptor is closed with its message.
             sd_bus_negotiate_fds(bus, 1) >= 0, sd_bus_start(bus) >= 0
         else { return nil }
         update()
@@ -96,7 +97,7 @@ final class BusConnection {
         let rule =
             "type='signal',sender='\(Self.broker)',interface='\(Self.broker)',member='NameOwnerChanged',arg0='\(name)'"
         let check: (BusMessage) -> Bool = { message in
-            // A signal that any client addresses to us gets here too, whatever sender the rule names.
+            // Any client can address a signal to us, whatever sender the match names. So the sender is checked.
             guard message.sender == Self.broker else { return false }
             if message.failure != nil || message.member == "NameOwnerChanged" { handler() }
             return false
@@ -133,7 +134,8 @@ final class BusConnection {
         awaitsTurn = false
         let result = sd_bus_process(bus, nil)
         guard result >= 0, sd_bus_is_open(bus) > 0 else {
-            (watch, timer.deadline) = (nil, nil)
+            watch = nil
+            timer.deadline = nil
             return loop.soon(onDisconnect)
         }
         if isClear { senders.popFirst()?() }

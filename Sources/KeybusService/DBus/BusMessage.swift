@@ -50,7 +50,7 @@ final class BusMessage {
     // MARK: Writing
 
     func append(_ text: String) {
-        // D-Bus strings can hold neither, and a device's name can.
+        // A D-Bus string can hold no NUL and no noncharacter, and a device's name can hold both.
         let scalars = text.unicodeScalars.map { $0 == "\0" || $0.properties.isNoncharacterCodePoint ? "\u{FFFD}" : $0 }
         sd_bus_message_append_basic(handle, Self.code("s"), String(String.UnicodeScalarView(scalars)))
     }
@@ -119,7 +119,7 @@ final class BusMessage {
 
     // MARK: Reading
 
-    /// Each argument. A type that no method takes reads as a list of nothing, which no method takes either.
+    /// The message's arguments. One of a type that no method takes becomes a value that every method refuses.
     func arguments() throws(Refusal) -> [JSON] {
         sd_bus_message_rewind(handle, 1)
         var size = 0

@@ -4,8 +4,8 @@ import KeybusSystem
 
 /// What waits to go to one peer, and how much of what has gone it has not yet read.
 ///
-/// The broker queues for a stalled reader at the sender's expense, and says nothing until it cuts one of them off.
-/// So every so often we ask it for the length of that queue. Where it won't tell, we ping the peer.
+/// The broker queues signals for a stalled reader, and says nothing until it disconnects the reader or us. So every so
+/// often we ask the broker for the length of that queue. If the broker won't tell, we ping the peer instead.
 final class BusOutbox {
     /// The latest event's signal. Every peer that gets that event queues this one object.
     final class Latest { fileprivate var signal: BusSignal? }
@@ -32,7 +32,10 @@ final class BusOutbox {
     private lazy var recheckTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in ask() }
 
     init(to peer: String, connection: BusConnection, latest: Latest, loop: EventLoop) {
-        (self.peer, self.connection, self.latest, self.loop) = (peer, connection, latest, loop)
+        self.peer = peer
+        self.connection = connection
+        self.latest = latest
+        self.loop = loop
     }
 
     var backlog: Int { unread + queuedWeight }
@@ -51,7 +54,11 @@ final class BusOutbox {
         requestTurn()
     }
 
-    func discardSignals() { (queue, queuedWeight, postponed) = (Queue(), 0, nil) }
+    func discardSignals() {
+        queue = Queue()
+        queuedWeight = 0
+        postponed = nil
+    }
 
     /// Sends what waits without asking how much the peer has read, since the service is about to stop.
     func sendAll(by deadline: Microseconds) {
@@ -82,7 +89,8 @@ final class BusOutbox {
         }
     }
 
-    /// Streams alone never fill twice a backlog. Only a peer that calls on and on, and never reads, gets there.
+    /// Streams alone never queue twice the backlog's limit. Only a peer that goes on calling and never reads gets
+    /// there.
     private var isHopeless: Bool { backlog >= 2 * Limit.backlog.value }
 
     private func requestTurn() {
@@ -101,7 +109,8 @@ final class BusOutbox {
 
     private func send(_ message: BusMessage?, weight: Int) {
         connection.send(message)
-        (unread, sentSinceCheck) = (unread + weight, sentSinceCheck + weight)
+        unread += weight
+        sentSinceCheck += weight
         if sentSinceCheck >= Self.messagesBetweenChecks { ask() }
     }
 
@@ -110,7 +119,8 @@ final class BusOutbox {
         sentSinceCheck = 0
         if usesPing {
             check = connection.call(on: peer, interface: "org.freedesktop.DBus.Peer", "Ping") { [weak self] reply in
-                // Even an error shows that the peer has read this far, if it is the peer's own.
+                // Even an error reply shows that the peer has read this far, provided that the peer sent it and not the
+                // broker.
                 self?.learn(queued: reply.sender == self?.peer ? 0 : nil)
             }
         } else {

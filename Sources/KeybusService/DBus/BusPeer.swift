@@ -21,9 +21,13 @@ final class BusPeer {
         name: String, connection: BusConnection, outbox: BusOutbox, engine: Engine, admission: Admission,
         loop: EventLoop, onLeave: @escaping () -> Void
     ) {
-        (self.outbox, self.engine, self.loop, self.onLeave) = (outbox, engine, loop, onLeave)
-        // In this order no departure is missed: one that comes before the match makes the second call fail.
-        // sd-bus would take the groups from /proc, where another process may have the id by then.
+        self.outbox = outbox
+        self.engine = engine
+        self.loop = loop
+        self.onLeave = onLeave
+        // The match for the peer's departure comes first, so none is missed: if the peer has left already, the second
+        // call fails. The groups are asked of the broker, since sd-bus would read /proc, where another process may have
+        // the id by then.
         slots = [
             connection.watchDeparture(of: name) { [weak self] in self?.leave() },
             connection.call("GetConnectionCredentials", arguments: { $0.append(name) }) { [weak self] in
@@ -34,7 +38,8 @@ final class BusPeer {
 
     func receive(_ message: BusMessage, for method: BusMethod) {
         if let backend = admitted?.backend, waiting.isEmpty { return run(message, method, on: backend) }
-        // This also refuses a call with descriptors, which would be kept while it waits.
+        // The parameters are checked before the call waits. That also refuses a call with descriptors, which would
+        // otherwise stay open meanwhile.
         do { _ = try method.parameters(of: message) } catch { return outbox.refuse(message, error.error) }
         let limit = Limit("calls in flight", 256)
         guard waiting.count < limit.value else { return outbox.refuse(message, Refusal.limitExceeded(limit).error) }
@@ -70,7 +75,7 @@ final class BusPeer {
                 pid: Int32(truncatingIfNeeded: try credentials.optional("ProcessID") ?? 0 as UInt32),
                 uid: try credentials.required("UnixUserID"),
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
-            // Varlink has the socket's mode for this.
+            // Callers outside group keybus are refused here. On Varlink, the socket's mode does that.
             let refusal =
                 admission.groups.isMember(client) ? nil : Refusal.notPermitted(Denial(of: client, group: Group.members))
             engine.router.health.note(refusal, of: .connection, to: client)
@@ -108,7 +113,7 @@ final class BusPeer {
         if call.form.stopper != nil { call.open(replacing: calls[key]) }
         drop(key)
         calls[key] = call
-        // The router may be in the middle of an event.
+        // The call is released later, since the router may be in the middle of an event.
         call.onEnd = { [weak self, weak call, loop] in
             loop.soon { if let call, self?.calls[key] === call { self?.drop(key) } }
         }

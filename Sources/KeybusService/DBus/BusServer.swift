@@ -22,7 +22,10 @@ final class BusServer {
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in connect() }
 
     init(engine: Engine, admission: Admission, loop: EventLoop, warn: @escaping (String) -> Void) {
-        (self.engine, self.admission, self.loop, self.warn) = (engine, admission, loop, warn)
+        self.engine = engine
+        self.admission = admission
+        self.loop = loop
+        self.warn = warn
         connect()
     }
 
@@ -42,7 +45,7 @@ final class BusServer {
         }
         let request: (BusMessage) -> Void = { message in
             message.append(Self.name)
-            // No flags: if another has the name, we queue for it.
+            // With no flags, we queue for the name if another process has it.
             message.append(UInt32(0), as: "u")
         }
         slots = [
@@ -68,7 +71,8 @@ final class BusServer {
 
     private func disconnect() {
         for peer in peers.values { peer.leave() }
-        (slots, connection) = ([], nil)
+        slots = []
+        connection = nil
     }
 
     private func receive(_ call: BusMessage) -> Bool {

@@ -15,7 +15,8 @@ final class SeatWatch {
         var created: OpaquePointer?
         // The seat's file names the active session, and a session's own file shows when that has ended.
         guard sd_login_monitor_new(nil, &created) >= 0, let created else { return nil }
-        (monitor, self.router) = (created, router)
+        monitor = created
+        self.router = router
         watch = try? loop.watch(sd_login_monitor_get_fd(monitor), for: .readable) { [unowned self] _ in update() }
         update()
     }

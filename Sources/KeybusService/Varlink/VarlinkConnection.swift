@@ -5,7 +5,7 @@ import KeybusSystem
 
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.
 final class VarlinkConnection: Caller {
-    /// With this much unsent, news of alerts is merged.
+    /// Once this many bytes are unsent, only the latest change of an alert is kept.
     private static var outputLimit: Int { 1 << 16 }
 
     var onClose: () -> Void = {}
@@ -39,7 +39,9 @@ final class VarlinkConnection: Caller {
         throws(SystemFailure)
     {
         self.socket = socket
-        (self.backend, self.encoder, self.loop) = (backend, encoder, loop)
+        self.backend = backend
+        self.encoder = encoder
+        self.loop = loop
         watch = try loop.watch(self.socket.number, for: .readable, handle)
     }
 
@@ -59,7 +61,8 @@ final class VarlinkConnection: Caller {
 
     func reply(_ parameters: JSON) {
         holdsSecret = holdsSecret || parameters["answer"]?["text"] != nil
-        // With room for all of it, no part is left behind in a smaller buffer.
+        // The buffer gets room for the whole secret at once. Growing it midway would leave a part behind in the old
+        // memory.
         if holdsSecret { _ = output.room(for: 1 << 17) }
         finish(with: JSON(["parameters": parameters]))
     }
@@ -115,8 +118,8 @@ final class VarlinkConnection: Caller {
         call = nil
         streamCall = nil
         postponed = nil
-        // An answer that comes later, from a key, lets the calls behind it go on.
-        // It goes out in the next turn, when its grab has ended.
+        // An alert's answer comes later than its call, and lets the calls behind it go on. The answer is sent in the
+        // next turn of the loop, when the alert's grab has ended.
         guard let ended = stream.take() else { return }
         loop.soon { [self] in withExtendedLifetime(ended) { requestTurn() } }
     }
@@ -131,7 +134,7 @@ final class VarlinkConnection: Caller {
             output.shrink()
         }
         guard readiness.contains(.readable) || readiness.isDisjoint(with: .closed) else {
-            // What it sent before it left is still served.
+            // The client has hung up, but the calls that it sent before that are still served.
             return awaitsTurn && call == nil && !isBlocked ? () : close()
         }
         if awaitsTurn { updateInterest() } else { requestTurn() }

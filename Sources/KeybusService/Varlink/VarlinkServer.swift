@@ -15,12 +15,15 @@ final class VarlinkServer {
         didSet { encoder.isUseful = connections.count > 1 }
     }
     private var watch: EventLoop.Watch?
-    /// Given up when descriptors run out, so that the caller can still be told why it is turned away.
+    /// A spare descriptor. It is closed when descriptors run out, so that a caller can still be accepted and told why
+    /// it is turned away.
     private var spare: Descriptor? = try? Descriptor(opening: "/dev/null", O_RDONLY)
     private lazy var restTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in watch?.interest = .readable }
 
     init(socket: ListeningSocket, engine: Engine, admission: Admission, loop: EventLoop) throws(KeybusError) {
-        (self.socket, self.admission, self.loop) = (socket, admission, loop)
+        self.socket = socket
+        self.admission = admission
+        self.loop = loop
         self.engine = engine
         watch = try attempting("watch the socket") { () throws(SystemFailure) in
             try loop.watch(socket.descriptor.number, for: .readable) { [unowned self] _ in accept() }
@@ -52,7 +55,8 @@ final class VarlinkServer {
         connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connections[id] = nil } }
     }
 
-    /// A caller left waiting would keep the socket ready, and the loop would spin.
+    /// Accepts a caller only to refuse it. One that was left waiting would keep the socket ready, and the loop would
+    /// spin.
     private func turnAwayForShortage() {
         spare = nil
         do {

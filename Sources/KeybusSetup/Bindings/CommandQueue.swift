@@ -43,7 +43,7 @@ package struct CommandQueue {
 
     package init() {}
 
-    /// How many wait, or run without taking turns.
+    /// How many commands wait, plus how many run without taking turns.
     package var count: Int { waiting.count + running.count - (current == nil ? 0 : 1) }
     package var isIdle: Bool { waiting.isEmpty && running.isEmpty }
 

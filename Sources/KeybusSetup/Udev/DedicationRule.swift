@@ -25,7 +25,7 @@ package struct DedicationRule {
     /// What the user should know of an identical device.
     package let caveat: String?
     private let device: DeviceIdentity
-    /// One for each name.
+    /// The rule's conditions, one for each of the device's names.
     private let conditions: [String]
 
     /// - Parameters:
@@ -71,7 +71,7 @@ package struct DedicationRule {
         conditions = [Self.condition(forIDsOf: model)]
     }
 
-    /// The same for the same device, so that a second rule replaces the first.
+    /// The rule's file. The same device always gets the same file, so that a second rule replaces the first.
     package var path: String {
         let hash = conditions.joined().utf8.reduce(UInt32(2_166_136_261)) { ($0 ^ UInt32($1)) &* 16_777_619 }
         return "/etc/udev/rules.d/90-keybus-\(device.vendor.hex(4))-\(device.product.hex(4))-\(hash.hex(8)).rules"

@@ -12,7 +12,8 @@ package struct DeviceChoice {
         var hasLoss: Bool = false
     }
 
-    /// `BTN_LEFT`, `BTN_RIGHT` and `BTN_MIDDLE`, which only put the focus on the terminal.
+    /// `BTN_LEFT`, `BTN_RIGHT` and `BTN_MIDDLE`. A click doesn't choose the mouse, since the user may only be focusing
+    /// the terminal.
     private static var clicks: ClosedRange<UInt16> { 0x110...0x112 }
 
     /// The keyboard whose press was passed over last.

@@ -11,7 +11,7 @@ final class Door {
     private let server: HTTPServer
     private var watch: EventLoop.Watch?
     private let timeline: Timeline
-    /// To close one at once would reset it, and its client might never read why.
+    /// Refused connections, kept for a moment. Closing one at once would reset it, and its client might never read why.
     private var refused: [Ticket] = []
     private lazy var timer: Timeline.Timer = timeline.timer { [unowned self] in
         refused = []
@@ -19,7 +19,10 @@ final class Door {
     }
 
     init(_ listener: Loopback, users: Set<UInt32>, server: HTTPServer, loop: EventLoop) throws(SystemFailure) {
-        (self.listener, self.users, self.server, timeline) = (listener, users, server, loop.timeline)
+        self.listener = listener
+        self.users = users
+        self.server = server
+        timeline = loop.timeline
         watch = try loop.watch(listener.socket.number, for: .readable) { [unowned self] _ in
             do throws(SystemFailure) { try admit() } catch { rest(after: error) }
         }
@@ -54,7 +57,7 @@ final class Door {
         timer.set(after: .second)
     }
 
-    /// A listener that can't be served stays readable, and would spin the loop.
+    /// Stops accepting for a moment. A listener that can't be served stays readable, and would spin the loop.
     private func rest(after failure: SystemFailure) {
         guard failure.code != EAGAIN, failure.code != ECONNABORTED else { return }
         Log.warn(failure.error("admit a connection", next: "A sandbox must allow AF_INET and AF_NETLINK.").description)

@@ -21,7 +21,10 @@ final class Exchange {
     private var isEnding: Bool = false
 
     init(_ connection: OpaquePointer, _ method: String, _ path: String, server: HTTPServer) {
-        (self.connection, self.method, self.path, self.server) = (connection, method, path, server)
+        self.connection = connection
+        self.method = method
+        self.path = path
+        self.server = server
     }
 
     var socket: Int32 { connection.map(http_socket) ?? -1 }
@@ -69,7 +72,9 @@ final class Exchange {
 
     func complete() {
         onComplete()
-        (connection, onComplete, onDrain) = (nil, {}, {})
+        connection = nil
+        onComplete = {}
+        onDrain = {}
     }
 
     private func fill(_ room: UnsafeMutableRawBufferPointer) -> Int {
@@ -78,7 +83,8 @@ final class Exchange {
         room.copyMemory(from: UnsafeRawBufferPointer(rebasing: output.bytes[..<count]))
         output.removeFirst(count)
         if count == 0 {
-            // The library would otherwise ask again at once.
+            // With nothing to send, the connection is suspended. libmicrohttpd would otherwise ask for more at once,
+            // and spin.
             MHD_suspend_connection(connection)
             isSuspended = true
             onDrain()

@@ -15,7 +15,8 @@ final class HTTPServer {
     private lazy var timer: Timeline.Timer = loop.timeline.timer { [unowned self] in wake() }
 
     init(loop: EventLoop, handler: @escaping (Exchange) -> Void) throws(SystemFailure) {
-        (self.loop, self.handler) = (loop, handler)
+        self.loop = loop
+        self.handler = handler
         daemon = http_start(
             { context, connection, path, method, _, upload, size, state in
                 guard let context, let connection, let path, let method, let size, let state else { return http_no }

@@ -27,8 +27,10 @@ final class Loopback {
         var question = (header: nlmsghdr(), body: inet_diag_req_v2())
         let size = MemoryLayout.size(ofValue: question)
         question.header.nlmsg_len = UInt32(size)
-        (question.header.nlmsg_type, question.header.nlmsg_flags) = (UInt16(SOCK_DIAG_BY_FAMILY), UInt16(NLM_F_REQUEST))
-        (question.body.sdiag_family, question.body.sdiag_protocol) = (UInt8(AF_INET), UInt8(IPPROTO_TCP))
+        question.header.nlmsg_type = UInt16(SOCK_DIAG_BY_FAMILY)
+        question.header.nlmsg_flags = UInt16(NLM_F_REQUEST)
+        question.body.sdiag_family = UInt8(AF_INET)
+        question.body.sdiag_protocol = UInt8(IPPROTO_TCP)
         question.body.id = inet_diag_sockid(
             idiag_sport: far.sin_port, idiag_dport: near.sin_port, idiag_src: (far.sin_addr.s_addr, 0, 0, 0),
             idiag_dst: (near.sin_addr.s_addr, 0, 0, 0), idiag_if: 0, idiag_cookie: (.max, .max))
@@ -52,7 +54,7 @@ final class Loopback {
         }
         for line in Files.text(at: "/proc/self/net/tcp")?.utf8.split(separator: 0x0A) ?? [] {
             let fields = line.split(separator: 0x20).map { String(decoding: $0, as: UTF8.self) }
-            // The ends, the user and the inode.
+            // The fields are the two addresses, the user and the inode.
             if fields.count > 9, fields[1...2].elementsEqual(ends), fields[9] != "0" { return UInt32(fields[7]) }
         }
         return nil
@@ -66,7 +68,8 @@ final class Loopback {
             }
             let number = socket.number
             var (isOn, address) = (Int32(1), sockaddr_in())
-            (address.sin_family, address.sin_port) = (sa_family_t(AF_INET), port.bigEndian)
+            address.sin_family = sa_family_t(AF_INET)
+            address.sin_port = port.bigEndian
             address.sin_addr.s_addr = INADDR_LOOPBACK.bigEndian
             setsockopt(number, SOL_SOCKET, SO_REUSEADDR, &isOn, 4)
             try checked { address.withGeneric { bind(number, $0, $1) } }
