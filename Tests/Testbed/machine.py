@@ -18,8 +18,8 @@ ROWS = {16: "qwertyuiop", 30: "asdfghjkl", 44: "zxcvbnm"}
 CODES = {
     **{digit: 2 + index for index, digit in enumerate("1234567890")},
     **{letter: start + index for start, row in ROWS.items() for index, letter in enumerate(row)},
-    "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "capslock": 58, "f2": 60, "rightalt": 100, "f13": 183,
-    "btn_side": 0x113, "btn_trigger": 0x120, "btn_thumb": 0x121,
+    "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "capslock": 58, "f2": 60, "rightalt": 100,
+    "f13": 183, "f14": 184, "btn_side": 0x113, "btn_trigger": 0x120, "btn_thumb": 0x121,
 }
 
 
@@ -55,9 +55,18 @@ def ask(method):
 def shorten_package_database():
     """Each run of dpkg would read the file lists of all the host's packages and run their triggers, which is slow here."""
     shell("""
+        [ ! -d /run/dpkg ] || exit 0
         mkdir -p /run/dpkg/info /run/dpkg/triggers /run/dpkg/updates; cd /var/lib/dpkg
         cp status /run/dpkg; cp info/format info/dbus.* /run/dpkg/info; grep dbus triggers/File >/run/dpkg/triggers/File
-        mount -t tmpfs none /var/lib/dpkg; cp -a /run/dpkg/. /var/lib/dpkg""")
+        mount -t tmpfs none /var/lib/dpkg; cp -a /run/dpkg/. /var/lib/dpkg
+        dpkg-query -W -f '/var/lib/dpkg/info/${binary:Package}.list\\n' | xargs touch""")
+
+
+def install(*packages):
+    """Installs those of the packages in .build/guest that are not installed yet."""
+    shorten_package_database()
+    if files := [f".build/guest/{name}_1_*.deb" for name in packages if not os.path.exists("/usr/share/doc/" + name)]:
+        shell(f"dpkg -i {' '.join(files)} 2>&1")
 
 
 class Device:
