@@ -74,10 +74,15 @@ def press(hello):
             return [[address - base for address in trace(service.pid, lambda value=value: move(value))] for value in (1, 0)]
 
 
-def main():
+def functions():
+    """Each function of the executable, with its offset, in the order of the offsets."""
     table = subprocess.check_output(["nm", "--defined-only", "--numeric-sort", KEYBUS], text=True)
     rows = [row.split(maxsplit=2) for row in table.splitlines()]
-    symbols = [(int(start, 16), name) for start, kind, name in rows if kind in "tTwW"]
+    return [(int(start, 16), name) for start, kind, name in rows if kind in "tTwW"]
+
+
+def main():
+    symbols = functions()
     starts = [start for start, _ in symbols]
 
     def function(offset):
@@ -94,4 +99,5 @@ def main():
             print(f"{count:6} {symbol or '(shared libraries)'}")
 
 
-main()
+if __name__ == "__main__":
+    main()
