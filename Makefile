@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 DESTDIR ?=
 FUZZ_SECONDS ?= 60
+CHAOS_SECONDS ?= 1200
 NATIVE := $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(shell uname -m)))
 ARCH := $(NATIVE)
 
@@ -26,9 +27,11 @@ STRICT := -Xswiftc -warnings-as-errors
 FAST := --experimental-lto-mode full
 # Exporting no symbols and linking only the parts of libstdc++ that the runtime uses save 1.3 MB of resident memory.
 ARCHIVES := $(OUTPUT)/archives
-SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES)
-# The functions that a key runs lie side by side. The linker passes over a name that is no longer there.
-ORDER := bench/hot-functions.txt
+# Packed relocations save 0.5 MB more.
+SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES) -Xlinker -z -Xlinker pack-relative-relocs
+# The functions that a key runs lie side by side, and behind them the parts of Swift's libraries that the service uses.
+# The linker passes over a name that is no longer there.
+ORDER := bench/function-order.txt
 ORDERED := -Xlinker --symbol-ordering-file=$(ORDER) -Xlinker --no-warn-symbol-ordering
 # Debug information is slow to make, and the package strips it.
 LEAN := -debug-info-format none
@@ -100,10 +103,21 @@ test-packaging: .build/tests-ready
 test-findings: .build/tests-ready
 	scripts/kernel-tests systemd FindingKernelTests
 
-# Not in CI, since it builds the last release too.
+# CI has a short run of this.
+.PHONY: chaos
+chaos: .build/tests-ready
+	scripts/in-guest Tests/Testbed/chaos.py --seconds $(CHAOS_SECONDS) $(if $(SEED),--seed $(SEED))
+
+# Not in CI, since each guide needs a machine that has never had keybus.
+.PHONY: test-guides
+test-guides: build
+	@scripts/need guides
+	scripts/guides-test $(GUIDES)
+
+# Not in CI, since it builds the earlier releases too.
 .PHONY: test-upgrade
 test-upgrade: build
-	@scripts/need deb guest
+	@scripts/need deb guest debian13
 	scripts/upgrade-test $(BINARY)
 
 # Not in CI, since Swift for arm64 comes from Debian's sid, which moves.
@@ -117,9 +131,8 @@ test-arm64: .build/tests-ready
 .PHONY: test-debian13
 test-debian13: build
 	@scripts/need deb guest debian13
-	DEB_VERSION=1 DEB_FOLDER=.build/debian13 scripts/deb $(BINARY)
-	root=$$(scripts/debian13-root) && Tests/Testbed/guest --systemd --quick --cpus 1 --root "$$root" --timeout 600 -- \
-		python3 -u Tests/Testbed/debian13.py .build/debian13/keybus_1_amd64.deb
+	root=$$(scripts/debian13-root) && scripts/in-guest --cpus 1 --root "$$root" -- Tests/Testbed/debian13.py
+	scripts/image-test
 
 # The release build keeps only one core busy, so the tests are built beside it.
 .PHONY: .build/tests-ready .build/tests-built
@@ -149,6 +162,11 @@ lint: $(VENV)
 	.build/venv/bin/ruff check --no-cache --quiet
 	$(if $(TYPED_EXAMPLES),.build/venv/bin/mypy --strict --cache-dir .build/mypy $(TYPED_EXAMPLES))
 
+.PHONY: docs
+docs:
+	@scripts/need build
+	scripts/docc
+
 format:
 	swift format --in-place --recursive --parallel $(SWIFT_CODE)
 
@@ -164,9 +182,10 @@ bench: build
 	@scripts/need bench
 	bench/run
 
-# Lists the functions that a key runs now. The next build links them in that order.
+# Lists the functions that the service runs now. The next build links them in that order.
 .PHONY: order
 order: build
+	@scripts/need bench
 	bench/run order >$(ORDER).new
 	mv $(ORDER).new $(ORDER)
 	rm -f $(BUILT)

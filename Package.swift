@@ -1,4 +1,5 @@
 // swift-tools-version: 6.2
+import Glibc
 import PackageDescription
 
 // Warnings are errors through the Makefile, and not here, so that it never reaches a package that depends on this one.
@@ -39,7 +40,7 @@ let rules: [Target] = [
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
     .systemLibrary(name: "CLinux"),
     module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
-    module("KeybusInput"), module("KeybusEngine"), module("KeybusFuzzing", path: "Tests/Fuzzing"),
+    module("KeybusInput"), module("KeybusEngine"),
 ]
 
 let frontEnds: [Target] = [
@@ -51,6 +52,11 @@ let frontEnds: [Target] = [
     .executableTarget(
         name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CMicroHTTP"]),
         resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
+]
+
+let fuzzing: Target = module("KeybusFuzzing", path: "Tests/Fuzzing")
+
+let testPrograms: [Target] = [
     .executableTarget(
         name: "ReleasedApplication", dependencies: closure(of: ["KeybusFoundation"]),
         path: "Tests/Released/Application", packageAccess: false),
@@ -66,10 +72,12 @@ let package = Package(name: "keybus", targets: rules)
 
 // `make test-rules` sets this, so that an edit to a rule compiles no front end.
 if Context.environment["KEYBUS_RULES_ONLY"] != nil {
-    package.targets.append(
+    package.targets += [
+        fuzzing,
         .testTarget(
             name: "KeybusTests", dependencies: closure(of: ["KeybusEngine", "KeybusFuzzing"]),
-            exclude: ["Kernel", "Process", "Released"]))
+            exclude: ["Kernel", "Process", "Released"]),
+    ]
 } else {
     package.products = [
         .executable(name: "keybus", targets: ["KeybusCLI"]),
@@ -78,6 +86,9 @@ if Context.environment["KEYBUS_RULES_ONLY"] != nil {
         .library(name: "KeybusFoundation", targets: ["KeybusFoundation"]),
     ]
     package.targets += frontEnds
-    package.targets.append(
-        .testTarget(name: "KeybusTests", dependencies: closure(of: ["KeybusFoundation", "KeybusFuzzing"])))
+    // The copy of the library in the Debian package has no tests.
+    if access(Context.packageDirectory + "/Tests", F_OK) == 0 {
+        let imported = closure(of: ["KeybusFoundation", "KeybusFuzzing"])
+        package.targets += testPrograms + [fuzzing, .testTarget(name: "KeybusTests", dependencies: imported)]
+    }
 }

@@ -497,6 +497,21 @@ class Examples(Case):
         page.tap("dialog button:last-child")
         page.wait("total.value == '3.20'")
 
+    def test_the_kiosk_takes_names_and_the_pin(self):
+        with open(ROOT + "/examples/web-kiosk/index.html") as file:
+            site.pages["/kiosk"] = file.read().replace("http://127.0.0.1:7411", self.bridge.address)
+        page = self.visit(site.origin + "/kiosk")
+        page.wait("note.hidden")
+        page.call("Input.insertText", text="<b>Ada</b>")
+        page.tap("form button")
+        self.assertEqual(page.wait("document.querySelector('li')?.textContent"), "<b>Ada</b>")
+        prompt = self.service.command("prompt", "PIN", "--secret", "--digits", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.addCleanup(end, prompt)
+        for digit in "4711":
+            page.tap(f".keybus-digit:nth-child({digit})")
+        page.tap(".keybus-button:last-child")
+        self.assertEqual(prompt.communicate(timeout=PATIENCE)[0], b"4711\n")
+
     def test_the_demo_plays_and_leaves_nothing(self):
         demo = self.start_bridge("--demo")
         page = self.visit(demo.address)

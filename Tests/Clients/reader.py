@@ -87,7 +87,7 @@ def dbus():
 def bridge():
     def post(path, body):
         connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.request("POST", path, json.dumps(body), {"Origin": f"http://127.0.0.1:{port}"})
+        connection.request("POST", path, json.dumps(body), {"Origin": os.environ.get("ORIGIN", f"http://127.0.0.1:{port}")})
         return connection.getresponse()
 
     port, owed = int(os.environ.get("KEYBUS_WEB_PORT", "7411")), []

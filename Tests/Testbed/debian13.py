@@ -1,40 +1,26 @@
 """The main job on Debian 13, with its own systemd, udev, kernel and dbus-broker. `make test-debian13` runs it in a guest.
 
-usage: debian13.py PACKAGE [CHECK...]
+usage: debian13.py [CHECK...]
 """
 import contextlib
-import fcntl
 import json
 import os
 import select
 import signal
-import struct
 import subprocess
 import sys
 import time
 
+from machine import EV_KEY, EVENT, PATIENCE, Device, ask, shell, until
+
 REGISTERED = "/run/varlink/registry/io.keybus.Service"
 CALL = "busctl call io.keybus.Service1 /io/keybus/Service1 io.keybus.Service1"
 CLIENT = "python3 Tests/Clients/dbus_client.py"
-# Only for a check that has failed.
-PATIENCE = 60
-
-
-def shell(script):
-    return subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
 def expect(found, wanted):
     if found != wanted:
         raise AssertionError(f"got {found!r}, and not {wanted!r}")
-
-
-def until(what, probe):
-    deadline = time.monotonic() + PATIENCE
-    while not probe():
-        if time.monotonic() > deadline:
-            raise AssertionError(f"timed out waiting for {what}")
-        time.sleep(0.05)
 
 
 def status():
@@ -90,12 +76,12 @@ def name_owner():
     return shell("busctl call org.freedesktop.DBus / org.freedesktop.DBus GetNameOwner s io.keybus.Service1")
 
 
-def install(package):
+def install():
     expect(shell("cut -d. -f1 /etc/debian_version"), "13")
-    shell(f"dpkg -i {package}; systemctl start dbus.service")
+    shell("dpkg -i .build/guest/keybus*_1_*.deb; systemctl start dbus.service")
     expect(shell("systemctl show -P Id dbus.service"), "dbus-broker.service")
     shell("systemd-sysusers --inline 'u member' 'm member keybus' 'u typist' 'm typist keybus' 'm typist keybus-typing'")
-    print(shell("uname -sr; dpkg-query -W systemd udev dbus-broker 'libxkbcommon0'"))
+    print(shell("uname -sr; dpkg-query -W systemd udev dbus-broker libxkbcommon0 'libmicrohttpd12*'"))
     with Client("member", "keybus monitor --json") as monitor:
         monitor.through("ready")
         shell("qemu device_add usb-kbd")
@@ -153,14 +139,10 @@ def dbus_descriptors():
 @contextlib.contextmanager
 def virtual_keyboard(code):
     """Gives a function that presses its one key so many times."""
-    set_type, set_key, set_up, create = 0x40045564, 0x40045565, 0x405C5503, 0x5501
-    with open("/dev/uinput", "wb", buffering=0) as device:
-        fcntl.ioctl(device, set_type, 1)
-        fcntl.ioctl(device, set_key, code)
-        fcntl.ioctl(device, set_up, struct.pack("4H80sI", 3, 0x1209, 1, 1, b"flood", 0))
-        fcntl.ioctl(device, create)
-        press = b"".join(struct.pack("16xHHi", *event) for value in (1, 0) for event in [(1, code, value), (0, 0, 0)])
-        yield lambda times: device.write(press * times)
+    device = Device("flood", keys=[code])
+    press = b"".join(EVENT.pack(*event) for value in (1, 0) for event in [(EV_KEY, code, value), (0, 0, 0)])
+    yield lambda times: os.write(device.file, press * times)
+    device.unplug()
 
 
 def dbus_stalled_subscriber():
@@ -186,15 +168,40 @@ def dbus_stalled_subscriber():
     expect(late < 3 * early, True)
 
 
+def bridge():
+    """Debian 13 has another version of libmicrohttpd."""
+    shell("busybox ip link set lo up; systemctl start keybus-web@member.socket")
+    with Client("member", "python3 Tests/Clients/reader.py bridge chords f5") as page:
+        expect(page.line(), "ready")
+        shell("qemu sendkey f5")
+        expect(page.line(), "chord f5")
+        shell("systemctl restart keybus-web@member.service")
+        while page.line() != "ready":
+            pass
+        shell("qemu sendkey f5")
+        expect(page.line(), "chord f5")
+
+
+def key_filter():
+    shell("echo block shortcuts >/etc/keybus/filter; systemctl reload-or-restart keybus")
+    until("both keyboards to be filtered", lambda: len(ask("GetStatus").get("filtered", [])) == 2)
+    with Client("member", "python3 Tests/Clients/reader.py varlink chords ctrl+alt+f2") as reader:
+        expect(reader.line(), "ready")
+        shell("qemu sendkey ctrl-alt-f2")
+        expect((reader.line(), shell("cat /sys/class/tty/tty0/active")), ("chord ctrl+alt+f2", "tty1"))
+    shell("rm /etc/keybus/filter; systemctl reload keybus; qemu sendkey ctrl-alt-f2")
+    until("the switch", lambda: shell("cat /sys/class/tty/tty0/active") == "tty2")
+
+
 def purge():
-    shell("dpkg --purge keybus")
+    shell("dpkg --purge keybus keybus-web keybus-filter")
     expect(shell("find /run /etc /usr/lib/systemd /usr/lib/udev -ipath '*keybus*' -o -path '/run/varlink*'"), "")
 
 
-def main(package, *names):
-    install(package)
+def main(*names):
+    install()
     failures = 0
-    for check in [commands, varlinkctl, dbus_calls, dbus_descriptors, dbus_stalled_subscriber, purge]:
+    for check in [commands, varlinkctl, dbus_calls, dbus_descriptors, dbus_stalled_subscriber, bridge, key_filter, purge]:
         try:
             if check.__name__ in names or not names:
                 check()

@@ -62,6 +62,9 @@ assert old != new and monitor.poll() is None and lines.poll() is None
 assert set(scans.read_text().split()) == {"z1"}, scans.read_text()
 assert '"lost"' in events.read_text() and "KEY_A" not in events.read_text() and "KEY_Y" not in events.read_text()
 assert "(dedicated)" in shell("keybus list")
+# The files have moved from /lib to /usr/lib, which is the same folder. dpkg must not have removed them as the old ones.
+assert shell("dpkg --verify keybus; systemctl is-enabled keybus.socket") == "enabled\n"
+shell("systemctl restart keybus.socket; keybus status")
 print(f"The monitor and lines of {old} carry on under {new}, and the rule and the groups hold.")
 monitor.terminate()
 lines.terminate()

@@ -3,7 +3,7 @@ import PackageDescription
 
 let package = Package(
     name: "receipt",
-    // Your application gives keybus's git URL here: .package(url: "…/keybus.git", branch: "main")
+    // Give the folder with keybus's Package.swift, or a git URL: .package(url: "…/keybus.git", branch: "main")
     dependencies: [.package(name: "keybus", path: "../..")],
     targets: [
         .executableTarget(

@@ -135,7 +135,7 @@ extension SystemdKernelTests {
             try shell(
                 """
                 : >/run/examples/log; useradd -m -b /run -G keybus talker
-                mkdir -p ~talker/.config/keybus; sed 's/^#right/right/' \(Project.root)/examples/push-to-talk/bindings >~talker/.config/keybus/bindings
+                mkdir -p ~talker/.config/keybus; sed 's/^#any/any/' \(Project.root)/examples/push-to-talk/bindings >~talker/.config/keybus/bindings
                 install -D -m 644 -t ~talker/.config/systemd/user/keybus-run.service.d \(Project.root)/examples/push-to-talk/close-microphone.conf
                 echo 'talker rightalt' >/etc/keybus/grants.d/talker.conf; systemctl reload keybus
                 """)

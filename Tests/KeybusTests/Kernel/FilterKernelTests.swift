@@ -86,7 +86,8 @@ extension SystemdKernelTests {
             try keyboard.type("+ctrl")
             kill(service, SIGCONT)
             let desktop = try Desktop(path: Installed.twin(of: "test keyboard"))
-            try keyboard.type("+alt f2 -alt -ctrl a")
+            // Each report of a USB keyboard has all of its modifiers, so the next key brings Ctrl down again.
+            try keyboard.type("+ctrl +alt f2 -alt -ctrl a")
             #expect(try (desktop.keys(through: "-a"), direct.keys) == ("+a -a", "+ctrl -ctrl"))
             try client.waitFor("ctrl+alt+f2\nctrl+alt+f2\n")
             #expect(Installed.console == "tty1")

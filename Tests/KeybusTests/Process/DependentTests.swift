@@ -4,17 +4,20 @@ import Testing
 @Suite struct DependentTests {
     let scratch = Scratch()
 
-    @Test func theExampleBuildsOutsideTheCheckoutAndRuns() throws {
+    /// The package is only unpacked here, so the library's path gets that folder ahead of it.
+    @Test func thePackagedExampleAndTheArticlesCodeBuildAndRun() throws {
         try shell(
             """
-            cd \(scratch.path); mkdir keybus; cp -r \(Project.root)/{Package.swift,Sources,Tests} keybus; cp -r \(Project.root)/examples/receipt app
-            git -C keybus init -qb main; git -C keybus add .; git -C keybus -c user.name=test -c user.email=test@example.org commit -qm test
-            sed -i 's|name: "keybus", path: "../.."|url: "file://\(scratch.path)/keybus", branch: "main"|' app/Package.swift
-            rm -rf app/.build; swift build --package-path app
+            cd \(scratch.path); DEB_FOLDER=$PWD \(Project.root)/scripts/deb .build/release/keybus keybus; dpkg-deb -x *.deb root
+            cp -r root/usr/share/doc/keybus/examples/receipt app
+            sed -i 's|path: "/usr/share/|path: "\(scratch.path)/root/usr/share/|' app/Package.swift
+            swift build --package-path app; cp app/.build/debug/receipt .
+            sed -n '/^import Keybus/,${/^```$/,/^```swift$/!p}' \(Project.root)/Sources/Keybus/Keybus.docc/GettingStarted.md >app/Sources/main.swift
+            grep -q Scanned app/Sources/main.swift; swift build --package-path app
             """)
         let service = try Served(playing: "h space " + (2..<60).map { "@\($0) enter " }.joined())
-        let output = try shell("KEYBUS_SOCKET=\(service.socket) \(scratch["app/.build/debug/receipt"])")
+        let output = try shell("KEYBUS_SOCKET=\(service.socket) \(scratch["receipt"])")
         #expect(output.hasPrefix("KEY_H h\n") && output.hasSuffix("Printing the receipt.\nAnswered with button 1."))
-        #expect(try !shell("ldd \(scratch["app/.build/debug/receipt"])").contains("libsystemd"))
+        #expect(try !shell("ldd \(scratch["receipt"])").contains("libsystemd"))
     }
 }
