@@ -104,7 +104,7 @@ class Chaos:
 
     def new_code(self, episode, rng):
         """No tail of a code is a code, and most have letters of both cases."""
-        code = f"{next(self.serials):05d}" + "".join(rng.choices("0123456789abQR", k=rng.randint(1, 8)))
+        code = rng.choice("7xZ") + f"{next(self.serials):05d}" + "".join(rng.choices("0123456789abQR", k=rng.randint(1, 8)))
         episode.codes.append(code)
         return code, spell(code, uses_caps_lock=rng.random() < 0.4)
 

@@ -201,6 +201,7 @@ import Testing
     @Test(arguments: [
         "capslock a ! c 1 enter", "! a b capslock c 1 enter", "capslock a b !", "capslock +a ~a | @9 | -f1",
         "! a b capslock c 1 @1.4 enter", "capslock a b 1 2 @9 enter",
+        "capslock a b @9 capslock a b capslock c 1 enter", "1 2 3 4 enter @2 capslock @9 a",
     ]) func aLostToggleOfCapsLockSwapsNoLaterCode(damaged: String) throws {
         let rig = try Rig()
         rig.unplug(1)
