@@ -45,7 +45,11 @@ extension Bindings {
     func sentence(for obstacle: Obstacle, in index: Int) -> String {
         let actions: [Action] =
             switch sections[index].content {
-            case .chords(let chords): chords.dropFirst(max(0, obstacle.chord ?? 0)).first?.actions ?? []
+            case .chords(let chords):
+                // A `:down` that was added for an `:up` has no line of its own.
+                chords.dropFirst(max(0, obstacle.chord ?? 0)).prefix(1).flatMap { found in
+                    found.actions + chords.filter { $0.chord.base == found.chord.base }.flatMap(\.actions)
+                }
             case .scans(_, let actions): actions
             case .triggers(let triggers):
                 Self.needs(of: triggers).dropFirst(max(0, obstacle.chord ?? 0)).prefix(1).flatMap { need in

@@ -92,6 +92,13 @@ public struct Chord: Hashable, Sendable {
     /// Whether each of its keys is a modifier, as in `ctrl+meta` and in `rightalt`.
     var isMadeOfModifiers: Bool { isModifiersOnly || (heldKeys + [key]).allSatisfy { !$0.physicalFlag.isEmpty } }
 
+    /// The same keys, with the gesture `:down`.
+    package var atOnce: Chord {
+        var chord = base
+        chord.gesture = .immediateDown
+        return chord
+    }
+
     /// The same keys, with no gesture.
     package var base: Chord {
         var base = self

@@ -82,7 +82,9 @@ package struct Bindings {
             skippedFaults += skipped
             if forgivesFaults { skippedFaults += found } else { faults += found }
         }
-        sections = gathered.sections
+        let splitKeys = SplitKeys(in: gathered.sections)
+        sections = gathered.sections.map(splitKeys.completing)
+        warnings += splitKeys.warnings
     }
 }
 

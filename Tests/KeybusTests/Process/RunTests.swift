@@ -26,6 +26,8 @@ import Testing
         ("BTN_GAMEPAD 1 echo $TH_EVENT $TH_VALUE", "btn_south", "BTN_GAMEPAD 1"),
         ("KEY_C+KEY_LEFTCTRL 0 echo $TH_KEYSTATE", "+ctrl c", "KEY_LEFTCTRL+KEY_C"),
         ("* echo $KEYBUS_CHORD", "+ctrl f1", "ctrl+f1"),
+        ("f13 echo on\ndebounce 0.02\nf13:up echo off", "+f13", "on off"),
+        ("f13 echo on\ndevice Test*\nf13:up echo off", "+f13", "on off"),
         ("debounce 0.02\nf1 echo a", "f1 f1 @2 f1", "a a"),
         ("line --end tab --aim echo $KEYBUS_SYMBOLOGY $KEYBUS_TEXT", "rightbrace e 0 7 tab", "]e0 7"),
         ("SW_LID 1 echo shut", "sw_lid=1 sw_lid=0", "shut"),
@@ -38,6 +40,11 @@ import Testing
     @Test func aDeviceThatMatchesNothingGetsAWarningAndTheOthersRun() throws {
         let child = try run("f1 echo a\ndevice other\nf1 echo no", on: "f1")
         #expect(try child.wait() == 0 && child.output == "a\n" && child.errors.contains(":3: No device matches other"))
+    }
+
+    @Test func longPressesThatASettingPartsGetAWarning() throws {
+        let child = try run("power echo a\ndebounce 0.02\npower:2s echo b", on: "f1")
+        #expect(try child.wait() == 0 && child.errors.contains(":3: 'power:2s' and 'power' can both fire"))
     }
 
     @Test func aTriggerhappyLineIsNotWaitedFor() throws {
