@@ -39,6 +39,8 @@ LEAN := -debug-info-format none
 TESTS := --scratch-path .build/tests
 SWIFT_TEST := swift test $(TESTS) --skip-build --no-parallel
 HOST_TESTS := $(SWIFT_TEST) --skip 'KernelTests|DependentTests'
+# CI has no time for these, so only `make test-kernel` runs them.
+SLOW_KERNEL_TESTS := /Examples/|/RecordingTools/|theWatchdog|TheBusCanRestart|theExampleKiosk|WaitsForUdevd|thePushToTalkClient
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
 VENV := .build/venv/installed
 # The examples under examples/python are older than the check.
@@ -69,11 +71,11 @@ demo: build
 demo-web: build
 	@$(BINARY)-web --demo
 
-# The first guest leaves a core to the host's tests, whose output is shown afterwards.
+# The guests leave a core to the host's tests, whose output is shown afterwards.
 test: .build/tests-ready
-	$(HOST_TESTS) >.build/host-tests.log 2>&1 & host=$$!; GUEST_CPUS=1 scripts/kernel-tests plain; guest=$$?; \
-		wait $$host; host=$$?; cat .build/host-tests.log; [ $$host = 0 ] && [ $$guest = 0 ]
-	scripts/kernel-tests systemd
+	$(HOST_TESTS) >.build/host-tests.log 2>&1 & host=$$!; \
+		GUEST_CPUS=1 scripts/kernel-tests plain && SKIP='$(SLOW_KERNEL_TESTS)' scripts/kernel-tests systemd; guests=$$?; \
+		wait $$host; host=$$?; cat .build/host-tests.log; [ $$host = 0 ] && [ $$guests = 0 ]
 
 # The rules alone, from a debug build: the quick loop.
 test-rules:
@@ -106,7 +108,7 @@ test-findings: .build/tests-ready
 # CI has a short run of this.
 .PHONY: chaos
 chaos: .build/tests-ready
-	scripts/in-guest Tests/Testbed/chaos.py --seconds $(CHAOS_SECONDS) $(if $(SEED),--seed $(SEED))
+	scripts/in-guest --timeout $$(($(CHAOS_SECONDS) + 600)) -- Tests/Testbed/chaos.py --seconds $(CHAOS_SECONDS) $(if $(SEED),--seed $(SEED))
 
 # Not in CI, since each guide needs a machine that has never had keybus.
 .PHONY: test-guides

@@ -45,7 +45,7 @@ def open_page(title, *watch, user=USER):
     assert title in urllib.request.urlopen(SITE).read().decode()
     log = pathlib.Path("/tmp/page.log")
     with log.open("w") as output:
-        subprocess.Popen(as_user("python3", "Tests/Clients/reader.py", "bridge", *watch, user=user), stdout=output)
+        subprocess.Popen(as_user("python3", "Tests/Clients/reader.py", "bridge", *watch, user=user), stdout=output, stderr=output)
     await_text("ready", log.read_text)
     return log.read_text
 
@@ -205,7 +205,7 @@ class UnknownKey(Guide):
             shell("qemu sendkey scroll_lock")
 
     def check(self):
-        assert "KEYBOARD_KEY_70047=prog1" in shell("udevadm info /dev/input/by-id/*kbd")
+        assert "KEYBOARD_KEY_70047=prog1" in shell("udevadm info /dev/input/event*")
 
 
 GUIDES = {

@@ -13,7 +13,7 @@ assert [finding["code"] for finding in ask("GetStatus")["findings"]] == ["device
 log = pathlib.Path("/tmp/page.log")
 with log.open("w") as output:
     words = [*AS_CASHIER, *CLIENTS["bridge"], "lines"]
-    page = subprocess.Popen(words, stdout=output, env={**os.environ, "ORIGIN": "https://till.example"})
+    page = subprocess.Popen(words, stdout=output, stderr=output, env={**os.environ, "ORIGIN": "https://till.example"})
 until(lambda: f"the page to listen: {log.read_text()}", lambda: "ready" in log.read_text())
 
 scanner = Device("Symbol Bar Code Scanner", ids=(0x05E0, 0x1200))

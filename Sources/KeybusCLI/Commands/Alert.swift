@@ -46,7 +46,8 @@ private final class Question {
         name: "button", value: "LABEL", repeats: true, help: "A button; without any, Cancel and OK")
     static let cancel: Option = Option(
         name: "cancel", value: "LABEL", help: "The button that Esc chooses; it goes first unless it is a --button")
-    static let focus: Option = Option(name: "default", value: "LABEL", help: "The button with the focus; else the last")
+    static let focus: Option = Option(
+        name: "default", value: "LABEL", help: "The button with the focus; else the last that is not destructive")
     static let arm: Option = Option(name: "arm", value: "S", help: "Ignore presses that begin in the first S seconds")
     static let tty: Option = Option(name: "tty", value: "PATH", completion: .file, help: "Draw on this terminal")
     static let options: [Option] = [

@@ -23,6 +23,9 @@ struct BindingsCheck {
         let source = try Source(namedIn: arguments) ?? .socket(UnixSocket.defaultPath)
         let answer = try? source.open(arguments, on: EventLoop(), looksOnly: true).ask(call)
         let obstacles = if let answer { answer } else { try obstaclesByFiles(watches) }
+        if let name = user?.userName, obstacles.joined().contains(where: { $0.code == .refused }) {
+            warn("The service would tell the user \(name) this:")
+        }
         for (index, list) in zip(bindings.sections.indices, obstacles) {
             for obstacle in list { warn(bindings.sentence(for: obstacle, in: index)) }
         }

@@ -38,7 +38,9 @@ extension Chord: CustomStringConvertible {
             ? "a long press"
             : gesture != .down || isWildcard ? "a gesture" : isModifiersOnly ? "modifiers alone" : "several keys"
         let advice = isModifiersOnly ? "Name a key, such as \(key.shortName), or use" : "Use"
-        throw KeybusError(.invalidArgument, "'\(text)' is \(what), which is no filter. \(advice) 'keybus wait'.")
+        // Only the service reads a filter without looking for advice, and its callers have no command line.
+        let watch = advises ? "'keybus wait'" : "WatchChords"
+        throw KeybusError(.invalidArgument, "'\(text)' is \(what), which is no filter. \(advice) \(watch).")
     }
 
     /// Reads what is ahead of the first colon.

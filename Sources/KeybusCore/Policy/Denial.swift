@@ -24,7 +24,7 @@ package struct Denial: Equatable, Sendable {
         self.keys = keys
         self.grant = grant?.rawValue
         let join = client.advice(toJoin: group)
-        let everything = "Group '\(group)' gives all typing, passwords included. For that: \(join)"
+        let everything = "Or join group '\(group)', which gives all typing, passwords included. \(join)"
         let grants = (keys.prefix(16) + [self.grant].compactMap { $0 }).joined(separator: " ")
         if group != Group.typing {
             command = client.command(toJoin: group)
