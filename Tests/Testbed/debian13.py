@@ -183,7 +183,7 @@ def bridge():
 
 
 def key_filter():
-    shell("echo block shortcuts >/etc/keybus/filter; systemctl reload-or-restart keybus")
+    shell(": >/dev/tty2; echo block shortcuts >/etc/keybus/filter; systemctl reload-or-restart keybus")
     until("both keyboards to be filtered", lambda: len(ask("GetStatus").get("filtered", [])) == 2)
     with Client("member", "python3 Tests/Clients/reader.py varlink chords ctrl+alt+f2") as reader:
         expect(reader.line(), "ready")

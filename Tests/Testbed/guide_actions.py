@@ -81,6 +81,10 @@ class WebTill(Guide):
 
 
 class Kiosk(Guide):
+    def __init__(self):
+        # The kernel switches to no console that has never been open.
+        shell(": >/dev/tty2")
+
     def meanwhile(self, command, printed):
         if "keybus wait" in command:
             await_listener("ctrl+alt+f2")

@@ -5,9 +5,11 @@ import KeybusSystem
 import Testing
 
 extension Installed {
+    /// It also opens the second console once, since the kernel switches to no console that has never been open.
     static func installFilter(rules: String = "block shortcuts") throws {
         try shell(
             """
+            : >/dev/tty2
             printf '%s\\n' \(rules.shellWord) >/etc/keybus/filter
             if [ -e /usr/share/doc/keybus-filter ]; then systemctl reload-or-restart keybus; else dpkg -i \(packages)/keybus-filter_1_*.deb; fi
             """)

@@ -132,7 +132,7 @@ final class FindingKernelTests {
         #expect(try Installed.status().filtered.count == 1)
 
         try shell(
-            "echo blok f1 >/etc/keybus/filter; if systemctl reload keybus 2>/dev/null; then exit 1; fi; systemctl restart keybus"
+            "echo blok f1 >/etc/keybus/filter; if systemctl reload keybus 2>/dev/null; then exit 1; fi; systemctl restart keybus; : >/dev/tty2"
         )
         let desktop = try Desktop(path: Installed.twin(of: "AT Translated Set 2 keyboard"))
         try shell("qemu sendkey ctrl-alt-f2; qemu sendkey q")

@@ -64,7 +64,8 @@ import Testing
     @Test func dbusAndItsPageHaveEveryMethod() throws {
         let page = text(of: Project.root + "/docs/dbus.md")
         for method in methods {
-            let forms = method.busForms
+            // The released ListDevices takes no options on D-Bus, so FindDevices has them.
+            let forms = method.busForms + (method.name == ListDevices.name ? FindDevices.busForms : [])
             let takesAll = forms.contains { form in
                 form.inputs.contains { $0.value == "a{sv}" } || form.inputs.map(\.key) == method.inputs.map(\.name)
             }
