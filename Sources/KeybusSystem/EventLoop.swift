@@ -138,16 +138,18 @@ package final class EventLoop {
     package func stop() { isStopped = true }
 
     package func run() {
-        let (takeInput, endTurn) = (takeInput, endTurn)
-        var (input, hasYielded) = (InputState.none, false)
-        endTurn?()
+        let takeInput = takeInput ?? { .none }
+        let endTurn = endTurn ?? {}
+        var input = InputState.none
+        var hasYielded = false
+        endTurn()
         while !isStopped {
             if timeline.nextDeadline != alarmTime { setAlarm() }
             let timeout =
                 hasChores || input == .waiting ? 0 : input == .watched ? Self.watchInterval / .millisecond : -1
             guard poll(timeout: Int32(truncatingIfNeeded: timeout)) else { continue }
             let hadInput = hasNewInput || input == .waiting
-            if hadInput || input == .watched { input = takeInput?() ?? .none }
+            if hadInput || input == .watched { input = takeInput() }
             hasNewInput = false
             // Frames that still wait to be decoded are older than the timers that are due. So the timers wait for them,
             // but for one turn only, or steady typing would keep them from ever firing.
@@ -156,10 +158,10 @@ package final class EventLoop {
             if hadTimers { fireTimers() }
             if hasChores {
                 // The keys' output is sent before any client's work runs, so that this work doesn't delay it.
-                if hadInput || hadTimers { endTurn?() }
+                if hadInput || hadTimers { endTurn() }
                 doChores()
             }
-            endTurn?()
+            endTurn()
         }
         // Work that never ran is dropped, since it may hold a reference to the loop's owner.
         deferred = []

@@ -23,7 +23,8 @@ extension Event {
             pen.put(number: UInt64(device))
         }
         if kind.isKey { putKeyFields(&pen) } else if kind.hasValue { putValueFields(&pen) }
-        if kind == .scan {
+        // A pattern compiles to one comparison here, where `==` would go through the Equatable protocol.
+        if case .scan = kind {
             pen.put(",\"scan\":")
             pen.put(number: UInt64(scan))
         }
