@@ -48,6 +48,12 @@ class Client(contextlib.AbstractContextManager):
         line, self.unread = self.unread.split(b"\n", 1)
         return line.decode().strip("\x1e")
 
+    def item(self):
+        """The next line of reader.py that doesn't name a device."""
+        while (line := self.line()) == "notice attached":
+            pass
+        return line
+
     def event(self):
         item = json.loads(self.line())
         return item.get("event", item)
@@ -174,21 +180,23 @@ def bridge():
     with Client("member", "python3 Tests/Clients/reader.py bridge chords f5") as page:
         expect(page.line(), "ready")
         shell("qemu sendkey f5")
-        expect(page.line(), "chord f5")
+        expect(page.item(), "chord f5")
         shell("systemctl restart keybus-web@member.service")
         while page.line() != "ready":
             pass
         shell("qemu sendkey f5")
-        expect(page.line(), "chord f5")
+        expect(page.item(), "chord f5")
 
 
 def key_filter():
     shell(": >/dev/tty2; echo block shortcuts >/etc/keybus/filter; systemctl reload-or-restart keybus")
-    until("both keyboards to be filtered", lambda: len(ask("GetStatus").get("filtered", [])) == 2)
+    keyboards = {device["id"] for device in ask("ListDevices")["devices"] if "keyboard" in device["name"].lower()}
+    expect(len(keyboards), 2)
+    until("both keyboards to be filtered", lambda: keyboards <= set(ask("GetStatus").get("filtered", [])))
     with Client("member", "python3 Tests/Clients/reader.py varlink chords ctrl+alt+f2") as reader:
         expect(reader.line(), "ready")
         shell("qemu sendkey ctrl-alt-f2")
-        expect((reader.line(), shell("cat /sys/class/tty/tty0/active")), ("chord ctrl+alt+f2", "tty1"))
+        expect((reader.item(), shell("cat /sys/class/tty/tty0/active")), ("chord ctrl+alt+f2", "tty1"))
     shell("rm /etc/keybus/filter; systemctl reload keybus; qemu sendkey ctrl-alt-f2")
     until("the switch", lambda: shell("cat /sys/class/tty/tty0/active") == "tty2")
 
