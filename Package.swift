@@ -10,7 +10,7 @@ let imports: [String: [String]] = [
     "KeybusRecording": ["KeybusCore", "CYaml"],
     "KeybusAPI": ["KeybusCore"],
     "KeybusSetup": ["KeybusCore"],
-    "KeybusSystem": ["KeybusCore", "CLinux"],
+    "KeybusSystem": ["KeybusCore", "CArguments", "CLinux"],
     "KeybusInput": ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"],
     "KeybusEngine": ["KeybusAPI", "KeybusRecording", "KeybusInput"],
     "KeybusClient": ["KeybusAPI", "KeybusSystem"],
@@ -39,6 +39,7 @@ let rules: [Target] = [
     .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
     .systemLibrary(name: "CLinux"),
+    .target(name: "CArguments"),
     module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
     module("KeybusInput"), module("KeybusEngine"),
 ]

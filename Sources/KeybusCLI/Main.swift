@@ -1,5 +1,6 @@
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 enum ExitStatus: Int32, CaseIterable {
     case done = 0
@@ -30,7 +31,7 @@ enum ExitStatus: Int32, CaseIterable {
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         do {
-            exit(try run(Array(CommandLine.arguments.dropFirst())).rawValue)
+            exit(try run(commandWords()).rawValue)
         } catch {
             warn(error.description)
             exit(ExitStatus(error).rawValue)

@@ -6,7 +6,7 @@ import KeybusSystem
     static func main() {
         signal(SIGPIPE, SIG_IGN)
         do {
-            let options = try Options(CommandLine.arguments.dropFirst())
+            let options = try Options(commandWords())
             if let answer = options.answer { Log.print(answer) } else { try serve(options) }
         } catch {
             Log.warn(error.description)

@@ -29,8 +29,8 @@ struct Options {
     /// What to print in place of running.
     private(set) var answer: String?
 
-    init(_ words: ArraySlice<String>) throws(KeybusError) {
-        var words = words
+    init(_ words: [String]) throws(KeybusError) {
+        var words = words[...]
         while let word = words.popFirst() {
             let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
             func value<Value>(_ expected: String, _ convert: (String) -> Value?) throws(KeybusError) -> Value {

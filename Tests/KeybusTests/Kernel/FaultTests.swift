@@ -7,6 +7,11 @@ import Testing
 @Suite(.enabled(if: Project.guest == "plain", "'make test' runs these inside a guest kernel")) enum BareKernelTests {}
 
 extension BareKernelTests {
+    @Test(arguments: ["keybus", "keybus-web"]) static func argumentsArriveWhereProcIsNotMounted(name: String) throws {
+        let hidingProc = "unshare --mount sh -c 'mount -t tmpfs none /proc; exec \(Project.built(name)) --version'"
+        #expect(try shell(hidingProc) == "\(name) \(keybusVersion)")
+    }
+
     @Suite struct Faults {
         let keyboard: TestKeyboard
         let service: Served
