@@ -83,8 +83,8 @@ class Faults:
         attempt("keybus alert Sure? --grab --timeout 1.5" + rng.choice(["", " --device '*'"]))
 
 
-# The scanner itself causes these two.
-SCANNER_FAULTS = ["replug", "inhibit"]
+# These come at a chosen key of a scan.
+SCANNER_FAULTS = ["replug", "inhibit", "overflow_in_scan"]
 FAULTS = [name for name in vars(Faults) if not name.startswith("_")] + SCANNER_FAULTS
 
 
@@ -117,6 +117,20 @@ class Chaos:
         self.typist.do(("press", script), ("scan", words), ("rest", rng.choice([0, 0, 0.05, 0.2, 0.6])))
         return code
 
+    def overflow_in_scan(self, episode, rng):
+        """The loss begins while Caps Lock is on for a capital, and ends at some key of a later code."""
+        code = f"Z{next(self.serials):05d}"
+        episode.codes.append(code)
+        toggle, *rest = spell(code, uses_caps_lock=True)
+        self.typist.do(("scan", [toggle]), ("rest", 0.02))
+        attempt("pkill -STOP -xu keybus keybus")
+        _, whole = self.new_code(episode, rng)
+        _, last = self.new_code(episode, rng)
+        cut = rng.randrange(len(last))
+        self.typist.do(("scan", rest + whole + last[:cut]))
+        attempt("pkill -CONT -xu keybus keybus")
+        self.typist.do(("scan", last[cut:]))
+
     def break_off_scan(self, episode, rng, fault):
         code, words = self.new_code(episode, rng)
         episode.broken.add(code)
@@ -125,7 +139,8 @@ class Chaos:
             self.typist.do(head, ("inhibit", "1"), ("rest", SILENCE), ("inhibit", "0"))
             return self.type_piece(episode, rng)
         # The kernel discards what is queued for a device that goes, so a service that is behind can't know of it.
-        episode.unopened.update(episode.codes if episode.has("overflow", "stall_service", "reload_service") else [code])
+        is_behind = episode.has("overflow", "overflow_in_scan", "stall_service", "reload_service")
+        episode.unopened.update(episode.codes if is_behind else [code])
         self.typist.do(head, ("unplug",), ("plug_in",))
         for _ in range(3):
             episode.unopened.add(self.type_piece(episode, rng))
@@ -173,7 +188,10 @@ class Chaos:
             running = [pool.submit(self.cause, fault, random.Random(rng.random())) for fault in others]
             self.type_piece(episode, rng)
             for fault in sorted(set(episode.faults) - set(others)):
-                self.break_off_scan(episode, rng, fault)
+                if fault == "overflow_in_scan":
+                    self.overflow_in_scan(episode, rng)
+                else:
+                    self.break_off_scan(episode, rng, fault)
             while not all(fault.done() for fault in running):
                 self.type_piece(episode, rng)
             for fault in running:
