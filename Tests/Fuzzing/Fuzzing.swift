@@ -3,6 +3,7 @@ import KeybusCore
 import KeybusInput
 import KeybusRecording
 import KeybusSetup
+import KeybusSystem
 
 /// Gives the bytes to every parser that we wrote, and names the property that fails, if one does.
 package func brokenProperty(for bytes: [UInt8]) -> String? {
@@ -21,6 +22,14 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
         rules.map(\.identities),
         rules.findings(devices: [DeviceInfo(id: 1, identity: DeviceIdentity(name: ""))], skipped: [])
     )
+    if let property = brokenScanProperty(for: text) { return property }
+    if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
+        return "a chord doesn't survive being written and read"
+    }
+    return bytes.withUnsafeBytes(brokenRequestProperty) ?? brokenRecordingProperty(for: bytes)
+}
+
+private func brokenScanProperty(for text: String) -> String? {
     if let cursor = Cursor(text: text), cursor.text != text || CursorSeal().place(of: cursor, for: 0) != nil {
         return "a cursor changes when it is read, or opens without its seal"
     }
@@ -29,10 +38,7 @@ package func brokenProperty(for bytes: [UInt8]) -> String? {
     {
         return "a scanner's settings don't survive being written and read"
     }
-    if bytes.count < 64, let chord = try? Chord(text), (try? Chord(chord.description)) != chord {
-        return "a chord doesn't survive being written and read"
-    }
-    return bytes.withUnsafeBytes(brokenRequestProperty) ?? brokenRecordingProperty(for: bytes)
+    return nil
 }
 
 private func brokenRequestProperty(for bytes: UnsafeRawBufferPointer) -> String? {
@@ -81,8 +87,10 @@ package struct ReadRecording {
 }
 
 @_cdecl("LLVMFuzzerTestOneInput") package func fuzzOneInput(_ start: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
-    if let property = brokenProperty(for: Array(UnsafeBufferPointer(start: start, count: count))) {
-        fatalError(property)
-    }
+    let bytes = Array(UnsafeBufferPointer(start: start, count: count))
+    let property =
+        environment("KEYBUS_FUZZ") == "scans"
+        ? brokenScanProperty(for: String(decoding: bytes, as: UTF8.self)) : brokenProperty(for: bytes)
+    if let property { fatalError(property) }
     return 0
 }
