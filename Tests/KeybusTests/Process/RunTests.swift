@@ -145,7 +145,8 @@ import Testing
         #expect(try service.client("wait", "f3").wait() == 0)
         try waitUntil("the warning") { child.errors.contains(":3: 256 commands are waiting") }
         _ = try scratch.write([], to: "go")
-        try child.waitFor("off\n")
-        #expect(child.output == String(repeating: "x", count: 256) + "off\n")
+        // An :up waits for other commands for only a second, so on a slow machine it comes among them.
+        try waitUntil("every command") { child.output.count >= 260 }
+        #expect(child.output.replacing("off\n", with: "", maxReplacements: 1) == String(repeating: "x", count: 256))
     }
 }
