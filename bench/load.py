@@ -82,7 +82,9 @@ def delays(keyboard, subscriber, presses):
 def scans(keyboard, path, count=20):
     with dial(path, call("WatchLines")) as lines:
         read_until(lines, b"\0")
+        # The presses that were timed left a line unfinished, and this Enter gets its drop.
         keyboard.tap(KEY_ENTER)
+        read_until(lines, b"dropped")
         seen = b""
         for _ in range(count):
             for code in [KEY_A] * 13 + [KEY_ENTER]:
