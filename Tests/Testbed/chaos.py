@@ -83,7 +83,7 @@ class Faults:
         attempt("keybus alert Sure? --grab --timeout 1.5" + rng.choice(["", " --device '*'"]))
 
 
-# These come at a chosen key of a scan.
+# These come at a chosen key of a scan, so each is a method of Chaos, which does the typing.
 SCANNER_FAULTS = ["replug", "inhibit", "overflow_in_scan"]
 FAULTS = [name for name in vars(Faults) if not name.startswith("_")] + SCANNER_FAULTS
 
@@ -131,13 +131,19 @@ class Chaos:
         attempt("pkill -CONT -xu keybus keybus")
         self.typist.do(("scan", last[cut:]))
 
-    def break_off_scan(self, episode, rng, fault):
+    def broken_code(self, episode, rng):
+        """Gives a new code, and the step that types only its start."""
         code, words = self.new_code(episode, rng)
         episode.broken.add(code)
-        head = ("scan", words[: rng.randint(1, len(words) - 1)])
-        if fault == "inhibit":
-            self.typist.do(head, ("inhibit", "1"), ("rest", SILENCE), ("inhibit", "0"))
-            return self.type_piece(episode, rng)
+        return code, ("scan", words[: rng.randint(1, len(words) - 1)])
+
+    def inhibit(self, episode, rng):
+        _, head = self.broken_code(episode, rng)
+        self.typist.do(head, ("inhibit", "1"), ("rest", SILENCE), ("inhibit", "0"))
+        self.type_piece(episode, rng)
+
+    def replug(self, episode, rng):
+        code, head = self.broken_code(episode, rng)
         # The kernel discards what is queued for a device that goes, so a service that is behind can't know of it.
         is_behind = episode.has("overflow", "overflow_in_scan", "stall_service", "reload_service")
         episode.unopened.update(episode.codes if is_behind else [code])
@@ -188,10 +194,7 @@ class Chaos:
             running = [pool.submit(self.cause, fault, random.Random(rng.random())) for fault in others]
             self.type_piece(episode, rng)
             for fault in sorted(set(episode.faults) - set(others)):
-                if fault == "overflow_in_scan":
-                    self.overflow_in_scan(episode, rng)
-                else:
-                    self.break_off_scan(episode, rng, fault)
+                getattr(self, fault)(episode, rng)
             while not all(fault.done() for fault in running):
                 self.type_piece(episode, rng)
             for fault in running:
