@@ -6,15 +6,15 @@ import PackageDescription
 
 /// Each module, with the modules that it imports.
 let imports: [String: [String]] = [
-    "KeybusCore": ["CEvdev"],
-    "KeybusRecording": ["KeybusCore", "CYaml"],
+    "KeybusCore": ["CKeybusEvdev"],
+    "KeybusRecording": ["KeybusCore", "CKeybusYaml"],
     "KeybusAPI": ["KeybusCore"],
     "KeybusSetup": ["KeybusCore"],
-    "KeybusSystem": ["KeybusCore", "CArguments", "CLinux"],
-    "KeybusInput": ["KeybusSystem", "CEvdev", "CUdev", "CXkbCommon"],
+    "KeybusSystem": ["KeybusCore", "CKeybusArguments", "CKeybusLinux"],
+    "KeybusInput": ["KeybusSystem", "CKeybusEvdev", "CKeybusUdev", "CKeybusXkbCommon"],
     "KeybusEngine": ["KeybusAPI", "KeybusRecording", "KeybusInput"],
     "KeybusClient": ["KeybusAPI", "KeybusSystem"],
-    "KeybusService": ["KeybusEngine", "KeybusSetup", "CSystemd"],
+    "KeybusService": ["KeybusEngine", "KeybusSetup", "CKeybusSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
     "KeybusFuzzing": ["KeybusAPI", "KeybusInput", "KeybusRecording", "KeybusSetup"],
@@ -34,24 +34,24 @@ func module(_ name: String, path: String? = nil) -> Target {
 }
 
 let rules: [Target] = [
-    .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
-    .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
-    .systemLibrary(name: "CXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
-    .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
-    .systemLibrary(name: "CLinux"),
-    .target(name: "CArguments"),
+    .systemLibrary(name: "CKeybusEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
+    .systemLibrary(name: "CKeybusUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
+    .systemLibrary(name: "CKeybusXkbCommon", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
+    .systemLibrary(name: "CKeybusYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
+    .systemLibrary(name: "CKeybusLinux"),
+    .target(name: "CKeybusArguments"),
     module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
     module("KeybusInput"), module("KeybusEngine"),
 ]
 
 let frontEnds: [Target] = [
     // No pkgConfig: these need no flags, and applications that lack their -dev packages would get a warning.
-    .systemLibrary(name: "CSystemd"),
-    .systemLibrary(name: "CMicroHTTP"),
+    .systemLibrary(name: "CKeybusSystemd"),
+    .systemLibrary(name: "CKeybusMicroHTTP"),
     module("KeybusClient"), module("KeybusService"), module("Keybus"), module("KeybusFoundation"),
     .executableTarget(name: "KeybusCLI", dependencies: closure(of: ["KeybusClient", "KeybusService"])),
     .executableTarget(
-        name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CMicroHTTP"]),
+        name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CKeybusMicroHTTP"]),
         resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
 ]
 

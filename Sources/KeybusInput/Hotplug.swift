@@ -1,5 +1,5 @@
-private import CLinux
-private import CUdev
+private import CKeybusLinux
+private import CKeybusUdev
 import Glibc
 import KeybusCore
 import KeybusSystem

@@ -1,4 +1,4 @@
-private import CUdev
+private import CKeybusUdev
 import KeybusCore
 import KeybusSystem
 

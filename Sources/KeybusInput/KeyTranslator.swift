@@ -1,4 +1,4 @@
-import CXkbCommon
+import CKeybusXkbCommon
 import KeybusCore
 
 /// The layout's state for one set of keyboards: the general flags, and the text of each key.

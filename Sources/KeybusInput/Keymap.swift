@@ -1,4 +1,4 @@
-import CXkbCommon
+import CKeybusXkbCommon
 import Glibc
 import KeybusCore
 import KeybusSystem

@@ -1,4 +1,4 @@
-import CXkbCommon
+import CKeybusXkbCommon
 import KeybusCore
 
 /// What a keymap's keys can do, over all of its layouts and levels.

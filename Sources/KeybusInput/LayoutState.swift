@@ -1,4 +1,4 @@
-import CXkbCommon
+import CKeybusXkbCommon
 import KeybusCore
 
 /// libxkbcommon's state of the modifiers and the layout, whose locks can also be set with no key.

@@ -1,4 +1,4 @@
-internal import CEvdev
+internal import CKeybusEvdev
 import Glibc
 import KeybusCore
 import KeybusSystem

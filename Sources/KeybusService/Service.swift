@@ -1,5 +1,5 @@
-private import CLinux
-import CSystemd
+private import CKeybusLinux
+import CKeybusSystemd
 import Glibc
 import KeybusCore
 import KeybusEngine

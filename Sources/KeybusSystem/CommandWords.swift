@@ -1,4 +1,4 @@
-private import CArguments
+private import CKeybusArguments
 
 /// The program's arguments, without its name.
 ///

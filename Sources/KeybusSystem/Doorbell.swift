@@ -1,4 +1,4 @@
-private import CLinux
+private import CKeybusLinux
 import Glibc
 
 /// Wakes an event loop from another thread or from a signal handler.

@@ -1,4 +1,4 @@
-private import CLinux
+private import CKeybusLinux
 import Glibc
 import KeybusCore
 

@@ -1,4 +1,4 @@
-private import CEvdev
+private import CKeybusEvdev
 
 extension KeyCode: CustomStringConvertible {
     /// Creates a key or a control from its evdev name in any case, or from its code in hex. `KEY_` may be left out.

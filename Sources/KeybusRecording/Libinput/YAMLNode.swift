@@ -1,4 +1,4 @@
-private import CYaml
+private import CKeybusYaml
 import KeybusCore
 
 /// A YAML value, as libyaml parses it.

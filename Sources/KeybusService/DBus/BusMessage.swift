@@ -1,4 +1,4 @@
-import CSystemd
+import CKeybusSystemd
 import KeybusAPI
 import KeybusCore
 

@@ -1,4 +1,4 @@
-import CSystemd
+import CKeybusSystemd
 import Glibc
 import KeybusCore
 import KeybusEngine

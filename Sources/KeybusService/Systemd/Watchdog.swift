@@ -1,4 +1,4 @@
-import CSystemd
+import CKeybusSystemd
 import KeybusCore
 
 /// Tells systemd that the loop still turns.

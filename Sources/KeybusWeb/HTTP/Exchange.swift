@@ -1,4 +1,4 @@
-import CMicroHTTP
+import CKeybusMicroHTTP
 import KeybusCore
 
 /// One request and its response, which is either whole or a stream.

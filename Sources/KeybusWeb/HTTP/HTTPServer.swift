@@ -1,4 +1,4 @@
-import CMicroHTTP
+import CKeybusMicroHTTP
 import Glibc
 import KeybusCore
 import KeybusSystem

@@ -1,4 +1,4 @@
-import CLinux
+import CKeybusLinux
 import Glibc
 import KeybusCore
 import KeybusSystem
