@@ -9,6 +9,7 @@ let imports: [String: [String]] = [
     "KeybusCore": ["CKeybusEvdev"],
     "KeybusRecording": ["KeybusCore", "CKeybusYaml"],
     "KeybusAPI": ["KeybusCore"],
+    "KeybusBindings": ["KeybusAPI"],
     "KeybusSetup": ["KeybusCore"],
     "KeybusSystem": ["KeybusCore", "CKeybusArguments", "CKeybusLinux"],
     "KeybusInput": ["KeybusSystem", "CKeybusEvdev", "CKeybusUdev", "CKeybusXkbCommon"],
@@ -17,7 +18,7 @@ let imports: [String: [String]] = [
     "KeybusService": ["KeybusEngine", "KeybusSetup", "CKeybusSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
-    "KeybusFuzzing": ["KeybusAPI", "KeybusInput", "KeybusRecording", "KeybusSetup"],
+    "KeybusFuzzing": ["KeybusBindings", "KeybusInput", "KeybusRecording", "KeybusSetup"],
 ]
 
 /// These modules and all that they import in turn.
@@ -41,7 +42,7 @@ let rules: [Target] = [
     .systemLibrary(name: "CKeybusLinux"),
     .target(name: "CKeybusArguments"),
     module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
-    module("KeybusInput"), module("KeybusEngine"),
+    module("KeybusInput"), module("KeybusEngine"), module("KeybusBindings"),
 ]
 
 let frontEnds: [Target] = [
@@ -49,7 +50,8 @@ let frontEnds: [Target] = [
     .systemLibrary(name: "CKeybusSystemd"),
     .systemLibrary(name: "CKeybusMicroHTTP"),
     module("KeybusClient"), module("KeybusService"), module("Keybus"), module("KeybusFoundation"),
-    .executableTarget(name: "KeybusCLI", dependencies: closure(of: ["KeybusClient", "KeybusService"])),
+    .executableTarget(
+        name: "KeybusCLI", dependencies: closure(of: ["KeybusBindings", "KeybusClient", "KeybusService"])),
     .executableTarget(
         name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CKeybusMicroHTTP"]),
         resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),

@@ -1,4 +1,5 @@
 import KeybusAPI
+import KeybusBindings
 import KeybusCore
 import KeybusInput
 import KeybusRecording

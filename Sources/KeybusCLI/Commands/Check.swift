@@ -1,4 +1,5 @@
 import KeybusAPI
+import KeybusBindings
 import KeybusClient
 import KeybusCore
 import KeybusInput

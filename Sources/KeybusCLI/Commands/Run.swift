@@ -1,6 +1,6 @@
 import KeybusAPI
+import KeybusBindings
 import KeybusCore
-import KeybusSetup
 import KeybusSystem
 
 extension Command {

@@ -1,6 +1,6 @@
 import KeybusAPI
+import KeybusBindings
 import KeybusCore
-import KeybusSetup
 import KeybusSystem
 
 /// The stream of one reading of the bindings. It turns what the stream brings into jobs.

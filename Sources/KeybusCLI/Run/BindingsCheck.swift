@@ -1,9 +1,9 @@
 import Glibc
 import KeybusAPI
+import KeybusBindings
 import KeybusCore
 import KeybusInput
 import KeybusService
-import KeybusSetup
 import KeybusSystem
 
 /// The part of `keybus run --check` that looks beyond the files: at what the service would refuse.

@@ -1,7 +1,7 @@
 import Glibc
 import KeybusAPI
+import KeybusBindings
 import KeybusCore
-import KeybusSetup
 import KeybusSystem
 
 /// Runs the commands of the bindings, through reloads, up to a stop or the end of a recording.

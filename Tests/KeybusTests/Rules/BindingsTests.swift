@@ -1,5 +1,5 @@
+import KeybusBindings
 import KeybusCore
-import KeybusSetup
 import Testing
 
 @Suite struct BindingsTests {

@@ -1,28 +1,11 @@
-import Glibc
 import KeybusAPI
 import KeybusCore
-import KeybusSetup
-import KeybusSystem
 
 extension Bindings {
-    /// Reads files, and of each folder its `*.conf` and `*.bindings`.
-    init(paths: [String]) throws(KeybusError) {
-        var files: [(text: SettingsText, forgivesFaults: Bool)] = []
-        for path in paths {
-            guard Files.isFolder(path) else {
-                files.append((try Files.settings(at: path), false))
-                continue
-            }
-            for file in try Files.paths(in: path, endingIn: [".conf", ".bindings"]) {
-                files.append((try Files.settings(at: file), file.hasSuffix(".conf")))
-            }
-        }
-        self.init(files)
-    }
-
     /// One watch for each section.
     /// - Parameter cursor: Says where a watch of lines goes on from.
-    func watches(after cursor: (Section.Reading) -> Cursor = { _ in .now }) throws(KeybusError) -> [WatchBindings.Watch]
+    package func watches(after cursor: (Section.Reading) -> Cursor = { _ in .now }) throws(KeybusError)
+        -> [WatchBindings.Watch]
     {
         try sections.map { section throws(KeybusError) in
             func call(_ chords: [Chord]) throws(KeybusError) -> WatchChords {
@@ -42,7 +25,7 @@ extension Bindings {
     }
 
     /// The obstacle as a warning that names the lines which it stands in the way of.
-    func sentence(for obstacle: Obstacle, in index: Int) -> String {
+    package func sentence(for obstacle: Obstacle, in index: Int) -> String {
         let actions: [Action] =
             switch sections[index].content {
             case .chords(let chords):
