@@ -1,5 +1,5 @@
 // swift-tools-version: 6.2
-import Glibc
+import Foundation
 import PackageDescription
 
 // Warnings are errors through the Makefile, and not here, so that it never reaches a package that depends on this one.
@@ -10,15 +10,15 @@ let imports: [String: [String]] = [
     "KeybusRecording": ["KeybusCore", "CKeybusYaml"],
     "KeybusAPI": ["KeybusCore"],
     "KeybusBindings": ["KeybusAPI"],
-    "KeybusSetup": ["KeybusCore"],
+    "KeybusSettings": ["KeybusSystem"],
     "KeybusSystem": ["KeybusCore", "CKeybusArguments", "CKeybusLinux"],
     "KeybusInput": ["KeybusSystem", "CKeybusEvdev", "CKeybusUdev", "CKeybusXkbCommon"],
     "KeybusEngine": ["KeybusAPI", "KeybusRecording", "KeybusInput"],
     "KeybusClient": ["KeybusAPI", "KeybusSystem"],
-    "KeybusService": ["KeybusEngine", "KeybusSetup", "CKeybusSystemd"],
+    "KeybusService": ["KeybusEngine", "KeybusSettings", "CKeybusSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
-    "KeybusFuzzing": ["KeybusBindings", "KeybusInput", "KeybusRecording", "KeybusSetup"],
+    "KeybusFuzzing": ["KeybusBindings", "KeybusInput", "KeybusRecording", "KeybusSettings"],
 ]
 
 /// These modules and all that they import in turn.
@@ -41,7 +41,8 @@ let rules: [Target] = [
     .systemLibrary(name: "CKeybusYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
     .systemLibrary(name: "CKeybusLinux"),
     .target(name: "CKeybusArguments"),
-    module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSetup"), module("KeybusSystem"),
+    module("KeybusCore"), module("KeybusRecording"), module("KeybusAPI"), module("KeybusSettings"),
+    module("KeybusSystem"),
     module("KeybusInput"), module("KeybusEngine"), module("KeybusBindings"),
 ]
 
@@ -90,7 +91,7 @@ if Context.environment["KEYBUS_RULES_ONLY"] != nil {
     ]
     package.targets += frontEnds
     // The copy of the library in the Debian package has no tests.
-    if access(Context.packageDirectory + "/Tests", F_OK) == 0 {
+    if FileManager.default.fileExists(atPath: Context.packageDirectory + "/Tests") {
         let imported = closure(of: ["KeybusFoundation", "KeybusFuzzing"])
         package.targets += testPrograms + [fuzzing, .testTarget(name: "KeybusTests", dependencies: imported)]
     }

@@ -5,6 +5,7 @@ import KeybusCore
 import KeybusEngine
 import KeybusInput
 import KeybusService
+import KeybusSettings
 import KeybusSystem
 
 /// Where a command's keys come from.

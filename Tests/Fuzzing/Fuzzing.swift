@@ -3,7 +3,7 @@ import KeybusBindings
 import KeybusCore
 import KeybusInput
 import KeybusRecording
-import KeybusSetup
+import KeybusSettings
 import KeybusSystem
 
 /// Gives the bytes to every parser that we wrote, and names the property that fails, if one does.

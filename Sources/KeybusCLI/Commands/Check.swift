@@ -3,8 +3,7 @@ import KeybusBindings
 import KeybusClient
 import KeybusCore
 import KeybusInput
-import KeybusService
-import KeybusSetup
+import KeybusSettings
 import KeybusSystem
 
 extension Command {

@@ -1,6 +1,6 @@
 import KeybusAPI
 import KeybusCore
-import KeybusSetup
+import KeybusSettings
 import KeybusSystem
 
 extension Command {

@@ -1,6 +1,6 @@
 import KeybusCore
 import KeybusInput
-import KeybusSetup
+import KeybusSettings
 
 /// The flags of `keybus dedicate`, checked.
 struct DedicationFlags {

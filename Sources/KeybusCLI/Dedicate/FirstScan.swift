@@ -1,7 +1,7 @@
 import Glibc
 import KeybusAPI
 import KeybusCore
-import KeybusSetup
+import KeybusSettings
 
 /// Waits for a scan or a press, and for its device to fall silent.
 final class FirstScan {

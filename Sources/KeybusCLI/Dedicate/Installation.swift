@@ -1,6 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusSetup
+import KeybusSettings
 import KeybusSystem
 
 /// Puts a rule in force.

@@ -3,7 +3,7 @@ import KeybusAPI
 import KeybusBindings
 import KeybusCore
 import KeybusInput
-import KeybusService
+import KeybusSettings
 import KeybusSystem
 
 /// The part of `keybus run --check` that looks beyond the files: at what the service would refuse.

@@ -1,6 +1,6 @@
 import Glibc
 import KeybusCore
-import KeybusSetup
+import KeybusSettings
 import Testing
 
 @Suite struct DedicationRuleTests {

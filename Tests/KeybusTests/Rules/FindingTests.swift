@@ -1,7 +1,7 @@
 import KeybusAPI
 import KeybusCore
 import KeybusEngine
-import KeybusSetup
+import KeybusSettings
 import Testing
 
 @Suite struct FindingTests {

@@ -1,6 +1,7 @@
 import KeybusCore
 import KeybusEngine
 import KeybusInput
+import KeybusSettings
 
 /// The files that the service reads, at the start and at each reload.
 package final class ServiceSettings {

@@ -36,7 +36,7 @@ package struct FilterFile {
     /// The rules, unless the kernel's command line turns the filter off.
     package var rulesToApply: FilterRules { Self.isTurnedOff ? FilterRules() : rules }
 
-    var findings: [Finding] {
+    package var findings: [Finding] {
         guard !Self.isTurnedOff || !rules.blocksAnything else {
             return [
                 Finding(

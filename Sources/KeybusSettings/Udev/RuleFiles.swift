@@ -1,6 +1,5 @@
-import Glibc
+private import Glibc
 import KeybusCore
-import KeybusSetup
 import KeybusSystem
 
 /// The installed udev rules that set keybus's properties. They are read again whenever one of their files has changed.
