@@ -145,7 +145,7 @@ test-debian13: build
 
 .build/tests-built: $(VENV)
 	@scripts/need test deb browser
-	for product in keybusPackageTests ReleasedApplication ReleasedApplication2 SwiftReader; do \
+	for product in keybusPackageTests KeybusReleasedApplication KeybusSwiftReader; do \
 		swift build $(TESTS) --product $$product --jobs 1 $(STRICT) $(LEAN) || exit; \
 	done
 

@@ -62,13 +62,10 @@ let fuzzing: Target = module("KeybusFuzzing", path: "Tests/Fuzzing")
 
 let testPrograms: [Target] = [
     .executableTarget(
-        name: "ReleasedApplication", dependencies: closure(of: ["KeybusFoundation"]),
+        name: "KeybusReleasedApplication", dependencies: closure(of: ["KeybusFoundation"]),
         path: "Tests/Released/Application", packageAccess: false),
     .executableTarget(
-        name: "ReleasedApplication2", dependencies: closure(of: ["Keybus"]), path: "Tests/Released/Application2",
-        packageAccess: false),
-    .executableTarget(
-        name: "SwiftReader", dependencies: closure(of: ["Keybus"]), path: "Tests/Clients/SwiftReader",
+        name: "KeybusSwiftReader", dependencies: closure(of: ["Keybus"]), path: "Tests/Clients/SwiftReader",
         packageAccess: false),
 ]
 

@@ -1,4 +1,4 @@
-"""A page that uses all that the browser's module had in 0.2.0. Tests/Released/transcript.py holds every build to what it gets."""
+"""A page that makes each call of the last release's manual. Tests/Released/transcript.py holds every build to what it gets."""
 
 import contextlib
 import tempfile
@@ -10,7 +10,7 @@ WATCHES = """
     const onDrop = drop => logs.lines.push(drop);
     await keybus.events({keys: ['f13', 'a'], kinds: ['down', 'up']}, event => logs.events.push(event));
     await keybus.chords(['f13', 'f13:up'], {debounce: 0}, fired => logs.chords.push(fired));
-    await keybus.lines({end: ['tab'], prefix: '1', onDrop}, line => logs.lines.push(line));
+    await keybus.lines({devices: ['Test*'], end: ['tab'], prefix: '1', onDrop}, line => logs.lines.push(line));
     await keybus.watchAlerts(alert => logs.alerts.push(alert));
     await keybus.showAlerts();
     return [await keybus.devices({controls: true}), await keybus.status()]"""
@@ -39,6 +39,7 @@ def tour():
         told = page.run(WATCHES) + page.run(REFUSALS)
         service.type("f13 1 a tab 2 tab")
         page.wait("logs.lines.length == 2 && logs.chords.length == 2 && logs.events.length == 6")
+        told += page.run("return logs.lines")
 
         page.run("window.answer = keybus.alert('Sure?', {message: 'Why', buttons: ['No', 'Yes'], cancel: 0})")
         page.wait("!!document.querySelector('dialog')")
@@ -51,6 +52,6 @@ def tour():
         service.type("+f13")
         page.wait("logs.chords.length == 3 && logs.events.length == 8")
         end(service.process)
-        page.wait("logs.chords.length == 4 && logs.events.length == 12 && logs.pause.length == 2 && logs.lines.length == 3")
+        page.wait("logs.chords.length == 4 && logs.events.length == 12 && logs.pause.length == 2")
         page.wait("logs.alerts.length == 4")
-        return told + page.run("return Object.values(logs).flat()")
+        return told + page.run("return [logs.events, logs.chords, logs.alerts, logs.pause].flat()")

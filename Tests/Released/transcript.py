@@ -1,12 +1,15 @@
-"""Captures what a released keybus does, and holds a later build to it.
+"""Captures what the last release's manual promises, and holds a later build to it.
 
-usage: transcript.py capture KEYBUS FILE
-       transcript.py compare KEYBUS FILE...
+usage: transcript.py capture KEYBUS PART
+       transcript.py compare KEYBUS PART [REGEX]
 
-FILE is commands.json, varlink.json, dbus.json, swift.json or browser.json in a release's folder under Tests/Samples.
-To compare, give the same file of each release. $APPLICATIONS is the folder with the executables of Application*/, and
-$KEYBUS_WEB is the bridge. A later build may add fields, kinds of event, methods and flags, and may word standard error
-as it likes. Nothing else may differ.
+PART is commands, varlink, dbus, swift, browser or stored, and its transcript is promised/PART.json. REGEX narrows the
+cases by their titles. $APPLICATION is the executable of Application/, and $KEYBUS_WEB is the bridge.
+
+A transcript holds exit statuses, data on standard output, JSON fields and the results of documented calls. It holds no
+sentence and no table. A later build may add fields, kinds of event, methods and flags. Nothing else may differ, except
+in the cases that a file in breaks/ lists. The first line of such a file quotes the step in CHANGELOG.md, and each
+further line is a case's title. No break may list a stored file. A release captures anew, and empties breaks/.
 """
 import contextlib
 import functools
@@ -16,7 +19,7 @@ import multiprocessing
 import os
 import pathlib
 import re
-import shlex
+import shutil
 import socket
 import subprocess
 import sys
@@ -28,13 +31,14 @@ from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_met
 from jeepney.io.blocking import open_dbus_connection
 
 PROJECT = pathlib.Path(__file__).resolve().parents[2]
-APPLICATIONS = pathlib.Path(os.environ.get("APPLICATIONS", PROJECT / ".build/tests/debug")).absolute()
+RELEASED = PROJECT / "Tests/Released"
+APPLICATION = os.path.abspath(os.environ.get("APPLICATION", PROJECT / ".build/tests/debug/KeybusReleasedApplication"))
 KEYBUS_WEB = os.path.abspath(os.environ.get("KEYBUS_WEB", PROJECT / ".build/release/keybus-web"))
 # Only for a case that has failed.
 PATIENCE = 30
 NOBODY = 65534
 # A service keeps a recording's devices for two seconds after its end, so the cases run side by side.
-SHARES = 8
+SHARES = 16
 FAILED = "the case failed"
 
 CODES = dict(
@@ -67,6 +71,10 @@ SCRIPTS = {
     "gestures": "f13 @1 f13 f13 @1 +ctrl +meta -meta -ctrl +volumeup =volumeup -volumeup +rightctrl f1 -rightctrl @1 +f13",
     "suffixes": "a one tab two f8 three enter +ctrl rightbrace -ctrl one tab",
     "pin": "one two backspace three enter",
+    "taps": "rightctrl @1 +ctrl +meta f1 -meta -ctrl @1 +shift f13 -shift @1 +volumeup @1 -volumeup",
+    "codes": "rightbrace +shift e -shift one one two enter @1 one two enter @1 one two enter @1 a enter",
+    "shortcuts": "+ctrl t a -ctrl f13 h",
+    "granted": "altgr h f13",
 }
 
 
@@ -141,81 +149,75 @@ def another_user():
 
 # Commands
 
-SAMPLES = "typing.evemu typing.evtest typing.yml typing.raw16 typing.raw24 two-devices.yml records-v1.bin recorded-0.1.0.evemu"
-CONTROL_SAMPLES = "controls-v1.bin controls-0.2.0.evemu"
 COMMANDS = [
-    *(f"replay {file} {form}" for file in [*SAMPLES.split(), "hello.evemu", "mixed", "flags", "lossy"]
-      for form in ["", "--json", "--raw"]),
-    *(f"monitor --replay mixed {flags} {form}" for form in ["", "--json"] for flags in [
-        "", "--key a", "--key KEY_ENTER --key F13", "--key 0x1e --kind repeat", "--key ctrl+c", "--key ctrl+alt+t",
-        "--kind down --kind up --key a", "--count 3", "--device 1209:0002 --count 1", "--device 'No such*'"]),
-    *(f"replay accents --json {flags}" for flags in [
-        "", "--layout de", "--layout de --variant nodeadkeys", "--layout fr", "--layout ru", "--options ctrl:nocaps",
-        "--layout us --variant dvorak"]),
-    "replay accents --layout de", "replay records-v1.bin --json --layout de", "replay - --json <typing.yml",
-    "replay typing.evemu enter --json", "replay enter --json --speed 100", "monitor --replay mixed --raw --kind up",
-    "replay two-devices.yml --json --device Modifiers", "replay two-devices.yml --json --device 'Let*'",
-    "replay mixed --raw | keybus replay - --json", "replay missing", "replay - <<<'no recording'",
-    "replay enter --layout nowhere",
-    *(f"alert Sure? --replay {flags} {form}" for form in ["", "--json"] for flags in [
-        "enter", "esc", "tab", "ctrlenter", "lossy", "esc --button A --button B", "enter --cancel No --button Yes",
+    *(f"replay {file} {form}" for file in ["mixed", "flags", "lossy"] for form in ["--json", "--raw"]),
+    *(f"monitor --replay mixed {flags} --json" for flags in [
+        "--key KEY_ENTER --key F13", "--key 0x1e --kind repeat", "--key ctrl+alt+t", "--kind down --kind up --key a",
+        "--count 3", "--device 1209:0002 --count 1", "--device 'No such*'"]),
+    *(f"replay accents --json --kind down {flags}" for flags in [
+        "--layout de", "--layout de --variant nodeadkeys", "--options ctrl:nocaps"]),
+    "replay - --json <enter", "replay esc enter --json", "replay enter --json --speed 100", "replay enter >/dev/null",
+    "replay two-devices.yml --json --device 'Let*'", "replay missing", "replay - <<<'no recording'",
+    "replay enter --layout nowhere", "replay typing.evemu --json --scan-codes --count 3",
+    *(f"replay controls {flags}" for flags in ["--json", "--controls --json", "--controls --raw", "--key sw_lid --json"]),
+    *(f"alert Sure? --replay {flags}" for flags in ["enter", "esc", "enter --cancel No --button Yes"]),
+    *(f"alert Sure? --json --replay {flags}" for flags in [
+        "enter", "esc", "tab", "ctrlenter", "lossy", "esc --button A --button B", "enter --grab",
         "moves --button A --button B --button C --message Why", "enter --button A --button B --default A",
-        "esc --button A --button B --cancel B", "late --arm 2", "late --arm 1 --timeout 2", "enter --device Other"]),
+        "esc --button A --button B --cancel B", "late --arm 2", "late --arm 1 --timeout 2", "enter --device Other",
+        "enter --button A --button B --destructive B", "controls --button A --button B --key btn_side=A"]),
+    "prompt PIN --replay pin", "prompt PIN --replay pin --secret --digits --max 6 --json", "prompt PIN --replay esc",
     *(f"wait --replay holds {flags}" for flags in [
-        "power", "KEY_POWER", "power:2s", "power:5s", "ctrl+t", "Ctrl+Shift+T", "t", "--follow power power:2s",
-        "--follow ctrl+t ctrl+shift+t leftctrl", "--follow f1", "ctrl+t --timeout 1", "power --device Other"]),
-    *(f"lines --replay {flags} {form}" for form in ["", "--json"] for flags in [
-        "scans", "altcode", "gaps", "gaps --gap 1", "lossy", "hello.evemu", "two-devices.yml", "accents --layout de"]),
-    *(f"list --replay {flags} {form}" for form in ["", "--json"] for flags in [
-        "typing.evemu", "two-devices.yml", "two-devices.yml --all", "two-devices.yml --device Modifiers"]),
-    "record --replay mixed", "record --replay mixed --show-keycodes", "record --replay lossy --show-keycodes",
-    "record --replay typing.evemu", "record --replay two-devices.yml --show-keycodes",
-    "record --replay hello.evemu -o written && stat -c %a written && cat written",
-    "status --replay two-devices.yml --json", "status --replay enter --layout de --json",
-    "status --replay enter >/dev/null", "status --replay enter --device Other >/dev/null", "status >/dev/null",
-    "--version", "--help >/dev/null", "wait --help >/dev/null",
+        "KEY_POWER", "power:2s", "power:5s", "Ctrl+Shift+T", "t", "--follow power power:2s", "--follow f1",
+        "--follow power:2s:up power:10s:up", "ctrl+t --timeout 1", "power --device Other", "ctrl+t --in-front"]),
+    *(f"wait --follow --json --replay {flags}" for flags in [
+        "gestures f13 f13:up", "gestures f13 f13:double", "gestures f13:down f13:double", "gestures f13 --debounce 0.05",
+        "gestures ctrl+meta ctrl+meta:up volumeup:repeat rightctrl+f1", "lossy any+a any+a:up", "holds '*'",
+        "controls btn_side sw_lid:on sw_lid:off rel_dial:plus rel_dial:minus",
+        "taps rightctrl:tap ctrl+meta:cancel any+f13 volumeup:every=0.25s"]),
+    *(f"lines --replay {flags}" for flags in [
+        "scans", "scans --json", "altcode", "gaps", "gaps --gap 1", "lossy", "accents --layout de", "codes --aim --json",
+        "codes --accept '1?' --accept gtin", "codes --ignore-repeat 3"]),
+    *(f"lines --replay suffixes {flags}" for flags in [
+        "--end tab", "--map 'f8=\\x1d' --json", "--end none --gap 1 --map f8=- --null", "--end tab --prefix a",
+        "--end tab --count 1", "--end tab --count 9", "--end tab --timeout 0.01", "--end none", "--map f8"]),
+    *(f"list --json --replay {flags}" for flags in [
+        "two-devices.yml --all", "two-devices.yml --device Modifiers", "controls-0.2.0.evemu --controls"]),
+    "record --replay mixed --show-keycodes | keybus replay - --json",
+    "record --replay controls --controls | keybus replay - --controls --json",
+    "record --replay mixed | keybus replay - --json --kind down | grep -o 'KEY_[A-Z0-9]*' | sort -u",
+    "record --replay enter -o written && stat -c %a written && head -1 written",
+    "status --replay two-devices.yml --layout de --json", "status --replay enter --strict >/dev/null",
+    "status --replay enter --device Other >/dev/null", "status >/dev/null",
+    "--version >/dev/null", "--help >/dev/null", "wait --help >/dev/null",
     *(f"generate {what} | grep -c monitor >/dev/null" for what in ["man", "bash", "zsh", "fish"]),
     "frobnicate", "generate nothing", "replay", "replay enter --frobnicate", "replay enter --json --raw",
     "replay enter --key nokey", "replay enter --key power:2s", "replay enter --kind sideways", "replay enter --count x",
     "replay enter --speed -1", "monitor --replay enter --direct", "monitor --socket missing", "alert --replay enter",
     "alert Sure? --replay enter --default Missing", "alert Sure? --replay enter --timeout soon",
     "alert Sure? --socket missing", "wait --replay enter", "wait hyper+a --replay enter", "wait a:never --replay enter",
-    "lines --replay scans --gap x", "pause --socket missing -- true", "serve --replay missing",
-    # Since 0.2.0.
-    *(f"replay {file} {flags} {form}" for form in ["", "--json", "--raw"] for file in ["controls", "controls-v1.bin"]
-      for flags in ["", "--controls", "--key sw_lid"]),
-    "replay controls-0.2.0.evemu --controls --json", "record --replay controls --controls",
-    "list --replay controls-0.2.0.evemu --controls --json",
-    *(f"wait --follow --replay {flags} {form}" for form in ["", "--json"] for flags in [
-        "gestures f13 f13:up", "gestures f13 f13:double", "gestures f13:up", "gestures f13 f13:double f13:up",
-        "gestures ctrl+meta ctrl+meta:up volumeup:repeat rightctrl+f1", "gestures f13 --debounce 0.05",
-        "controls btn_side sw_lid:on sw_lid:off rel_dial:plus rel_dial:minus", "lossy a a:up"]),
-    *(f"lines --replay suffixes {flags}" for flags in [
-        "", "--end tab", "--map 'f8=\\x1d' --json", "--end none --gap 1 --map f8=- --null", "--end tab --prefix a",
-        "--end tab --count 1", "--end tab --count 9", "--end tab --timeout 0.01", "--end none", "--map f8"]),
-    *(f"{words} {form}" for form in ["", "--json"] for words in [
-        "prompt PIN --replay pin", "prompt PIN --replay pin --secret --max 1", "prompt PIN --replay esc",
-        "alert Sure? --replay enter --grab", "alert Sure? --replay controls --button A --button B --key btn_side=A"]),
-    "prompt PIN --replay pin --max 2000", "alert Sure? --replay enter --grab --timeout 601",
+    "lines --replay scans --gap x", "pause --socket missing -- true", "serve --replay missing", "dismiss --socket missing",
+    "prompt PIN --replay pin --max 2000", "alert Sure? --replay enter --grab --timeout 601", "reload --socket missing",
     "run chords.bindings --replay gestures", "run chords.bindings --replay controls", "run lines.bindings --replay scans",
     "run triggers.bindings --replay mixed", "run --check chords.bindings", "run --check bad.bindings", "run missing",
-    *(f"dedicate --replay typing.evemu --device '*' {flags} | grep -v '^#'" for flags in ["", "--group till --layout de"]),
-    "dedicate --replay typing.evemu --group 'a b'", "dismiss --socket missing",
+    "dedicate --replay typing.evemu --device '*' --model --optional --group till --layout de --end tab --aim"
+    " | grep -o 'KEYBUS_[A-Z]*}=\"[^\"]*\"' | sort -u",
+    "dedicate --replay typing.evemu --group 'a b'", "check --root missing",
 ]
 BINDINGS = {
     "chords": "f13 echo on\nf13:up echo off $KEYBUS_VALUE\nctrl+meta echo $KEYBUS_CHORD\nrel_dial:minus echo $KEYBUS_VALUE",
     "lines": "device Other\nline echo no\ndevice Script*\nline echo $KEYBUS_TEXT $KEYBUS_DEVICE",
-    "triggers": "KEY_C+KEY_LEFTCTRL 1 echo $KEYBUS_CHORD $KEYBUS_VALUE # copy",
+    "triggers": "KEY_C+KEY_LEFTCTRL 1 echo $KEYBUS_CHORD $KEYBUS_VALUE $TH_EVENT $TH_VALUE # copy",
     "bad": "f99 true",
 }
 # Each gets a service of its own, which plays the first word.
 CLIENT_COMMANDS = [
-    "mixed monitor --json --count 4", "mixed monitor --key f13 --json --count 2", "tab alert Sure?",
-    "enter alert Sure? --json --button A --button B", "idle alert Sure? --timeout 0.05", "holds wait ctrl+t",
-    "idle wait a --timeout 0.05", "two-devices.yml list", "two-devices.yml list --json --all", "idle status --json",
-    "idle pause -- sh -c 'echo ran; exit 7'", "idle pause -- keybus status --json", "idle monitor --layout de",
-    "gestures wait f13:up", "scans lines --count 2 --json", "pin prompt PIN", "idle dismiss", "idle dismiss 7",
-    "controls monitor --controls --json --count 6", "idle lines --count 1 --timeout 0.05",
+    "mixed monitor --json --count 4", "tab alert Sure?", "idle alert Sure? --timeout 0.05", "holds wait ctrl+t",
+    "idle wait a --timeout 0.05", "two-devices.yml list --json --all", "idle status --json",
+    "idle status --metrics | grep -E '^keybus_(up|problems) '", "idle pause -- sh -c 'echo ran; exit 7'",
+    "idle pause -- keybus status --json", "idle monitor --layout de", "gestures wait f13:up", "idle reload",
+    "scans lines --device 'Script*' --count 2 --json", "pin prompt PIN", "idle dismiss", "idle dismiss 7",
+    "scans lines --device 'Script*' --count 1 --cursor-file cursor && test -s cursor", "idle lines --count 1 --timeout 0.05",
 ]
 
 
@@ -226,7 +228,7 @@ def command(line, is_live=False):
         output = [result.stdout[start:start + 64].hex(" ", 4) for start in range(0, len(result.stdout), 64)]
     else:
         # The empty last item stands for the final newline.
-        lines = re.sub(r"(?<=keybus )\d+\.\d+\.\d+", "VERSION", result.stdout.decode()).split("\n")
+        lines = result.stdout.decode().split("\n")
         output = [steady(json.loads(line), is_live) if line.startswith("{") else line for line in lines]
     explains = [bool(result.stderr)] if result.returncode in (2, 3) else []
     return [f"status {result.returncode}", *(f"says why: {flag}" for flag in explains), *output]
@@ -241,6 +243,52 @@ def command_cases():
         yield "keybus " + line.strip(), lambda: command(line)
     for line in CLIENT_COMMANDS:
         yield "serving {}: keybus {}".format(*line.split(" ", 1)), lambda: served(*line.split(" ", 1))
+
+
+# Stored files
+
+RECORDINGS = [
+    "typing.evemu", "typing.evtest", "typing.yml", "typing.raw16", "typing.raw24", "two-devices.yml", "records-v1.bin",
+    "controls-v1.bin", "recorded-0.1.0.evemu", "controls-0.2.0.evemu", "masked-0.3.0.evemu"]
+STORED_COMMANDS = [
+    *(f"replay {file} --controls --json" for file in RECORDINGS),
+    "replay records-v1.bin --json --layout de", "replay shortcuts --filter filter-0.3.0 --json",
+    *(f"run {file} --replay {script}" for file in ["desk-0.2.0.bindings", "desk-0.3.0.bindings"]
+      for script in ["gestures", "holds", "taps", "controls", "codes"]),
+]
+# The folder under /etc that each kind of sample belongs in, and the name that it needs there.
+PLACES = {
+    "*.rules": "udev/rules.d/90-{}", "*.bindings": "keybus/{}", "grants-*": "keybus/grants.d/{}.conf", "filter-*": "keybus/filter"}
+
+
+def stored_cases():
+    def checked(sample, place):
+        root = pathlib.Path("image-" + sample.name)
+        (root / "etc" / place).parent.mkdir(parents=True)
+        shutil.copy(sample, root / "etc" / place)
+        (root / "etc/passwd").write_text(f"nobody:x:{NOBODY}:{NOBODY}::/:/bin/false\n")
+        (root / "etc/group").write_text(f"nogroup:x:{NOBODY}:\nkeybus:x:900:nobody\ncards:x:901:\ntill:x:902:\n")
+        return command(f"check --root {root}")
+
+    def granted(file):
+        shutil.copy(file, "grants")
+        with service("granted", "--grants", "grants"), another_user():
+            log = Varlink().send("Subscribe", {"kinds": ["down"]}, more=True).through("detached")
+            return log + [Varlink().send("PresentAlert", {"title": "", "grab": True, "timeout": 0.01}).reply()["parameters"]["answer"]]
+
+    def resumed(file):
+        shutil.copy(file, "old-cursor")
+        with service("codes"):
+            return command("lines --device 'Script*' --cursor-file old-cursor --accept a --count 1")
+
+    for line in STORED_COMMANDS:
+        yield "keybus " + line, lambda: command(line)
+    for pattern, place in PLACES.items():
+        for sample in sorted(pathlib.Path(PROJECT, "Tests/Samples").glob(pattern)):
+            yield f"checking {sample.name}", lambda: checked(sample, place.format(sample.name))
+    for file in ["grants-0.2.0", "grants-0.3.0"]:
+        yield f"serving {file}", lambda: granted(file)
+    yield "going on from cursor-0.3.0", lambda: resumed("cursor-0.3.0")
 
 
 # Varlink
@@ -288,10 +336,12 @@ def declarations(description):
 def describing():
     info = Varlink().send("org.varlink.service.GetInfo").reply()["parameters"]
     info["interfaces"] = dict.fromkeys(info["interfaces"], True)
-    return [info] + [
+    service, tools = (
         declarations(Varlink().send("org.varlink.service.GetInterfaceDescription", {"interface": name})
                      .reply()["parameters"]["description"])
-        for name in ["org.varlink.service", "io.keybus.Service", "io.keybus.Tools"]]
+        for name in ["io.keybus.Service", "io.keybus.Tools"])
+    # Of the tools, the manual gives only the names and the parameters.
+    return [info, service, {name: True for name in tools if re.fullmatch(r"method (?!SubscribeToTyping)\w+( 0 \w+)?", name)}]
 
 
 def stacking():
@@ -309,7 +359,7 @@ def prompting():
     owner = Varlink().send("PresentAlert", {"title": "Name", "field": "text", "keys": {"f1": 0}}, more=True)
     log = [owner.reply(), owner.reply(), Varlink().send("WatchAlerts", more=True).reply()]
     log += [Varlink().send("DismissAlert", {"id": 1, "button": "Missing"}).reply()]
-    return log + [Varlink().send("DismissAlert", {"id": 1, "button": "OK"}).reply(), owner.reply()]
+    return log + [Varlink().send("DismissAlert", {"id": 1, "button": "OK", "text": "Ada"}).reply(), owner.through()[-1]["parameters"]["answer"]]
 
 
 def withdrawing():
@@ -354,24 +404,25 @@ def dismissing_anothers():
 
 
 FILTERS = [
-    {}, {"keys": ["a", "F13"]}, {"keys": ["ctrl+c"]}, {"kinds": ["up"]}, {"keys": [], "kinds": [], "devices": []},
+    {"keys": ["ctrl+c", "F13"]}, {"keys": [], "kinds": [], "devices": []},
     {"keys": ["a"], "kinds": ["down", "repeat"], "devices": ["Script*"]}]
 BAD_FILTERS = [{"keys": ["nokey"]}, {"keys": ["power:2s"]}, {"key": ["a"]}, {"kinds": ["sideways"]}, {"keys": "a"}]
 STREAMS = [
     *(("mixed", "Subscribe", wanted) for wanted in FILTERS + BAD_FILTERS + [[], {"keys": ["a"] * 1025}]),
-    ("lossy", "Subscribe", {}), ("hello.evemu", "Subscribe", {}), ("two-devices.yml", "Subscribe", {"devices": ["Mod*"]}),
-    ("scans", "Tools.SubscribeToTyping", {}), ("enter", "Tools.SubscribeToTyping", {"devices": ["1209:*"]}),
+    ("lossy", "Subscribe", {}), ("two-devices.yml", "Subscribe", {"devices": ["Mod*"], "scanCodes": True}),
     ("moves", "PresentAlert", {"title": "Pick", "message": "One", "buttons": ["A", "B", "Ç"], "cancel": 1, "focus": 0}),
-    ("controls", "Subscribe", {"controls": True}), ("controls", "Subscribe", {"keys": ["sw_lid"]}),
-    ("mixed", "Tools.SubscribeToMask", {}),
+    ("controls", "Subscribe", {"controls": True}),
 ]
+NAMED = {"devices": ["Script*"]}
 # These streams say nothing at a recording's end, so each has the number of replies to read.
 COUNTED_STREAMS = [
     (4, "controls", "WatchChords", {"chords": ["btn_side", "btn_side:up", "sw_lid:on"]}),
-    (3, "mixed", "WatchChords", {"chords": ["Ctrl+C", "f13"], "devices": ["Script*"], "debounce": 0}),
-    (3, "lossy", "WatchChords", {"chords": ["shift+a", "enter"]}),
-    (4, "scans", "WatchLines", {}), (2, "lossy", "WatchLines", {}), (2, "suffixes", "WatchLines", {"devices": ["1209:*"]}),
-    (3, "suffixes", "WatchLines", {"end": ["tab"], "map": {"f8": "-"}, "prefix": "a"}),
+    (3, "mixed", "WatchChords", {"chords": ["Ctrl+C", "f13"], "devices": ["Script*"], "debounce": 0, "inFront": True}),
+    (5, "lossy", "WatchChords", {"chords": ["shift+a", "enter"], "notices": True}), (2, "holds", "WatchChords", {"chords": ["*"]}),
+    (4, "scans", "WatchLines", NAMED), (2, "lossy", "WatchLines", NAMED), (2, "suffixes", "WatchLines", {"devices": ["1209:*"]}),
+    (3, "suffixes", "WatchLines", {"end": ["tab"], "map": {"f8": "-"}, "prefix": "a", **NAMED}),
+    (3, "codes", "WatchLines", {"aim": True, "accept": ["1*"], "ignoreRepeat": 3, **NAMED}),
+    (2, "scans", "WatchLines", {"after": "", **NAMED}), (3, "scans", "WatchLines", {"notices": True, **NAMED}),
     *((1, "idle", "WatchChords", bad) for bad in [{}, {"chords": []}, {"chords": ["a:never"]}, {"chords": ["a"], "debounce": -1}]),
     *((1, "idle", "WatchLines", bad) for bad in [{"gap": 0}, {"end": ["none"]}, {"end": ["nokey"]}, {"map": {"a": 1}}, {"ends": []}]),
 ]
@@ -386,13 +437,14 @@ CALLS = [
         {"title": "", "message": "x" * 4097}]),
     *(("two-devices.yml", method, None) for method in [
         "ListDevices", "GetStatus", "Tools.FindDevices", "Tools.ListSkippedNodes", "Tools.CatchUp", "Subscribe", "WatchAlerts",
-        "Pause", "Tools.SubscribeToTyping", "Missing", "org.example.Missing", "org.varlink.service.GetInterfaceDescription"]),
+        "Pause", "Tools.Reload", "Missing", "org.example.Missing", "org.varlink.service.GetInterfaceDescription"]),
     ("two-devices.yml", "Tools.FindDevices", {"devices": ["Mod*"]}),
     ("two-devices.yml", "Tools.ListSkippedNodes", {"devices": ["Mod*"]}),
     ("idle", "Tools.FindDevices", {"devices": ["x"] * 257}), ("idle", "ListDevices", {"colour": 1}),
     ("idle", "DismissAlert", {"id": 7, "index": 0}), ("idle", "DismissAlert", {"index": 0}),
     ("idle", "org.varlink.service.GetInterfaceDescription", {"interface": "org.example"}),
-    ("pin", "PresentAlert", {"title": "PIN", "field": "secret", "max": 6}),
+    ("pin", "PresentAlert", {"title": "PIN", "field": "secret", "max": 6, "digits": True}),
+    ("enter", "PresentAlert", {"title": "Sure?", "buttons": ["A", "B"], "destructive": [1], "answerer": NOBODY}),
     ("controls", "PresentAlert", {"title": "Sure?", "grab": True, "keys": {"btn_side": 0}}),
     *(("idle", "PresentAlert", {"title": "", **bad}) for bad in [
         {"field": "colour"}, {"max": 3}, {"grab": True, "timeout": 601}, {"keys": {"nokey": 0}}, {"keys": {"f1": 5}}]),
@@ -401,7 +453,7 @@ CALLS = [
 ]
 PLAIN_MEMBER_STREAMS = [
     ("mixed", "Subscribe", {}), ("mixed", "Subscribe", {"keys": ["a"]}), ("mixed", "Subscribe", {"keys": ["ctrl+c"]}),
-    ("mixed", "Tools.SubscribeToTyping", {}), ("mixed", "WatchLines", {}), ("mixed", "WatchChords", {"chords": ["a"]}),
+    ("mixed", "Tools.Unblock", {}), ("mixed", "WatchLines", NAMED), ("mixed", "WatchChords", {"chords": ["a"]}),
     ("mixed", "PresentAlert", {"title": "", "grab": True}), ("mixed", "PresentAlert", {"title": "", "field": "text"})]
 
 
@@ -453,6 +505,8 @@ class DBus:
             kind, fields = message.header.message_type, message.header.fields
             if kind == MessageType.error:
                 return {"error": fields[HeaderFields.error_name]}
+            if fields.get(HeaderFields.member) == "LineDropped":
+                message.body = ("any str", *message.body[1:])
             content = {"signature": fields.get(HeaderFields.signature, ""), "body": steady(message.body)}
             if kind == MessageType.method_return:
                 return {"reply": content}
@@ -480,7 +534,8 @@ def introspecting(caller):
     return [{
         f"{interface.get('name')} {member.tag} {member.get('name')}":
             [" ".join(filter(None, map(argument.get, ["direction", "type", "name"]))) for argument in member]
-        for interface in xml.etree.ElementTree.fromstring(document) for member in interface}]
+        for interface in xml.etree.ElementTree.fromstring(document) for member in interface
+        if interface.get("name") == KEYBUS.interface}]
 
 
 def resubscribing(caller):
@@ -520,11 +575,13 @@ BUS_CALLS = [
     ("pin", "Present", "sa{sv}", "PIN", {"field": ("s", "text"), "max": ("x", 4)}), ("idle", "GetStatus"),
     ("controls", "Present", "sa{sv}", "Sure?", {"keys": ("a{sv}", {"btn_side": ("i", 0)}), "timeout": ("d", 9)}),
     ("two-devices.yml", "FindDevices", "a{sv}", {"devices": ("as", ["Mod*"])}), ("idle", "DismissAlert", "xi", 7, 0),
+    ("idle", "Dismiss", "xa{sv}", 7, {"button": ("s", "OK")}),
     ("idle", "WatchChords", "asa{sv}", ["a:never"], {}), ("idle", "WatchLines", "a{sv}", {"gap": ("d", 0)}),
 ]
 BUS_WATCHES = [
     ("controls", 3, "WatchChords", "asa{sv}", ["btn_side", "btn_side:up", "sw_lid:on"], {"debounce": ("d", 0)}),
-    ("scans", 2, "WatchLines", "a{sv}", {}), ("suffixes", 2, "WatchLines", "a{sv}", {"end": ("as", ["tab"])}),
+    ("scans", 3, "WatchLines", "a{sv}", {"devices": ("as", ["Script*"]), "after": ("s", ""), "notices": ("b", True)}),
+    ("suffixes", 2, "WatchLines", "a{sv}", {"devices": ("as", ["Script*"]), "end": ("as", ["tab"])}),
     ("controls", 9, "Subscribe", "a{sv}", {"controls": ("b", True)}),
 ]
 
@@ -541,7 +598,7 @@ def dbus_cases():
     pathlib.Path("bus.conf").write_text(BUS_CONFIGURATION % os.getcwd())
     for recording, *call in BUS_CALLS:
         yield f"{recording}: {call}", lambda: story(recording, lambda caller: caller.call(*call))
-    for recording, wanted in [("lossy", {}), ("hello.evemu", {})] + [("mixed", each) for each in FILTERS + BAD_FILTERS]:
+    for recording, wanted in [("lossy", {})] + [("mixed", each) for each in FILTERS[::2] + BAD_FILTERS]:
         yield f"{recording}: Subscribe {wanted}", lambda: story(recording, lambda caller: caller.subscribe(wanted))
     for recording, *watch in BUS_WATCHES:
         yield f"{recording}: {watch}", lambda: story(recording, lambda caller: watching(caller, *watch))
@@ -555,12 +612,12 @@ def dbus_cases():
 def swift_cases():
     def run(name):
         with service("idle"):
-            words = [APPLICATIONS / name, os.environ["KEYBUS_SOCKET"], PROJECT / "Tests/Samples"]
+            words = [APPLICATION, name, os.environ["KEYBUS_SOCKET"], PROJECT / "Tests/Samples"]
             result = subprocess.run(words, stdout=subprocess.PIPE, encoding="utf-8", timeout=PATIENCE)
             return [*result.stdout.splitlines(), f"status {result.returncode}"]
 
-    yield "the application", lambda: run("ReleasedApplication")
-    yield "the application of 0.2.0", lambda: run("ReleasedApplication2")
+    for name in "keys events chords lines alerts prompts failures service observing notifications".split():
+        yield f"the application's {name}", lambda: run(name)
 
 
 # The browser
@@ -585,7 +642,12 @@ def steady(value, is_live=True):
         return [steady(item, is_live) for item in value]
     if not isinstance(value, dict):
         return value
-    unsteady = {"version", "pid", "uid", "command", "advice", "remaining", "warning"} | ({"time"} if is_live else set())
+    unsteady = {"version", "vendor", "url"} if "interfaces" in value else {"version", "pid", "uid", "remaining", "cursor"}
+    unsteady |= {"time"} if is_live else set()
+    unsteady |= {"command", "advice", "warning", "warnings", "problems", "what"}
+    # An alert's message is its owner's, and an answer's reason is a code. All others are sentences.
+    unsteady |= set() if "title" in value else {"message"}
+    unsteady |= {"reason"} if "advice" in value else set()
 
     def blank(item):
         return [item[0], blank(item[1])] if isinstance(item, tuple) else f"any {type(item).__name__}"
@@ -620,9 +682,6 @@ class Promise:
             return False
         if isinstance(old, list):
             return len(old) == len(new) and all(map(self.keeps, old, new))
-        if isinstance(old, dict) and "error" in old and isinstance(new.get("parameters"), dict):
-            # An error's message is new, though an alert had a field of that name.
-            new = {**new, "parameters": {name: value for name, value in new["parameters"].items() if name != "message"}}
         if isinstance(old, dict):
             known = self.fields.get(next(iter(old), None), set())
             return new.keys() & known == old.keys() and all(self.keeps(old[name], new[name]) for name in old)
@@ -639,29 +698,28 @@ class Promise:
 def prepare(keybus):
     os.chmod(".", 0o755)
     os.mkdir("bin")
-    pathlib.Path("bin/keybus").write_text(f'#!/bin/sh\nexec {shlex.quote(keybus)} "$@"\n')
-    os.chmod("bin/keybus", 0o755)
+    os.symlink(keybus, "bin/keybus")
     for name, script in SCRIPTS.items():
         pathlib.Path(name).write_text(evemu(script))
     for name, text in BINDINGS.items():
         pathlib.Path(name + ".bindings").write_text(text)
-    for name in SAMPLES.split() + CONTROL_SAMPLES.split():
-        os.symlink(PROJECT / "Tests/Samples" / name, name)
-    os.symlink(PROJECT / "demo/hello.evemu", "hello.evemu")
+    for sample in pathlib.Path(PROJECT, "Tests/Samples").iterdir():
+        os.symlink(sample, sample.name)
     path = f"{os.getcwd()}/bin:{os.environ['PATH']}"
     os.environ.clear()
     os.environ.update(PATH=path, HOME=os.getcwd(), LC_ALL="C.UTF-8", KEYBUS_SOCKET=os.getcwd() + "/socket")
 
 
-def run_share(part, keybus, share):
+def run_share(part, keybus, titles, share):
     """Each case's number, title and items. The items are None for a case that this user can't run."""
     results = []
     with tempfile.TemporaryDirectory(prefix="keybus-released-") as folder:
         os.chdir(folder)
         prepare(keybus)
         cases = {"commands": command_cases, "varlink": varlink_cases, "dbus": dbus_cases, "swift": swift_cases,
-                 "browser": browser_cases}[part]()
-        for number, (title, run) in itertools.islice(enumerate(cases), share, None, SHARES):
+                 "browser": browser_cases, "stored": stored_cases}[part]()
+        wanted = (case for case in cases if titles is None or case[0] in titles)
+        for number, (title, run) in itertools.islice(enumerate(wanted), share, None, SHARES):
             try:
                 results.append((number, title, run()))
             except NeedsRoot:
@@ -671,42 +729,58 @@ def run_share(part, keybus, share):
     return results
 
 
-def run_all(part, keybus):
-    with multiprocessing.Pool(SHARES, maxtasksperchild=1) as pool:
-        shares = pool.map(functools.partial(run_share, part, keybus), range(SHARES), chunksize=1)
-    return {title: items for _, title, items in sorted(itertools.chain(*shares))}
+def run_all(part, keybus, titles=None):
+    shares = min(SHARES, len(titles)) if titles else SHARES
+    with multiprocessing.Pool(shares, maxtasksperchild=1) as pool:
+        results = pool.map(functools.partial(run_share, part, keybus, titles), range(shares), chunksize=1)
+    return {title: items for _, title, items in sorted(itertools.chain(*results))}
 
 
-def capture(keybus, file):
-    entries, again = [], run_all(file.stem, keybus)
-    for title, items in run_all(file.stem, keybus).items():
+def capture(keybus, part):
+    entries, again = [], run_all(part, keybus)
+    for title, items in run_all(part, keybus).items():
         if items is None or FAILED in items or items != again[title]:
             sys.exit(f"{title}: needs root, fails, or differs between two runs: {items}")
         lines = ",\n".join("  " + json.dumps(item, ensure_ascii=False) for item in items)
         entries.append(f"{json.dumps(title)}: [\n{lines}]")
-    file.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
+    (RELEASED / f"promised/{part}.json").write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
 
 
-def compare(keybus, *files):
-    found = run_all(files[0].stem, keybus)
-    for file in files:
-        hold_to(file, found)
+def promised(part):
+    return json.loads((RELEASED / f"promised/{part}.json").read_text(encoding="utf-8"))
 
 
-def hold_to(file, found):
-    captured = json.loads(file.read_text(encoding="utf-8"))
-    promise, breaches = Promise(captured), []
-    for title, old in captured.items():
+def broken_titles():
+    changelog = " ".join((PROJECT / "CHANGELOG.md").read_text(encoding="utf-8").split())
+    breakable = {title for part in ["commands", "varlink", "dbus", "swift", "browser"] for title in promised(part)}
+    broken = set()
+    for file in sorted(RELEASED.glob("breaks/*")):
+        quote, *titles = [line.strip() for line in file.read_text(encoding="utf-8").splitlines() if line.strip()] or [""]
+        if not titles or quote not in changelog:
+            sys.exit(f"{file}: its first line must quote the break's step in CHANGELOG.md, and the titles of cases must follow")
+        if unknown := set(titles) - breakable:
+            sys.exit(f"{file}: no case that a break may change has the title {min(unknown)}")
+        broken.update(titles)
+    return broken
+
+
+def compare(keybus, part, pattern=""):
+    captured, broken = promised(part), broken_titles()
+    titles = [title for title in captured if title not in broken and re.search(pattern, title)]
+    if not titles:
+        sys.exit("No case is left to compare.")
+    promise, found, breaches = Promise(captured), run_all(part, keybus, titles), []
+    for title in titles:
         new = found.get(title, [FAILED, "the case is gone"])
         if new is None:
             print(f"{title}: skipped, since it needs root")
-        elif breach := new[1] if FAILED in new else promise.breach(old, new):
-            breaches.append(f"{title}: {breach}")
+        elif breach := new[1] if FAILED in new else promise.breach(captured[title], new):
+            breaches.append(f"{title}\n  {breach}")
     if breaches:
-        sys.exit("\n".join(breaches) + f"\n{len(breaches)} of {len(captured)} cases differ from {file}")
+        sys.exit("\n".join(breaches) + f"\n{len(breaches)} of {len(titles)} cases differ from the release")
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 4:
         sys.exit(__doc__)
-    {"capture": capture, "compare": compare}[sys.argv[1]](os.path.abspath(sys.argv[2]), *map(pathlib.Path, sys.argv[3:]))
+    {"capture": capture, "compare": compare}[sys.argv[1]](os.path.abspath(sys.argv[2]), *sys.argv[3:])

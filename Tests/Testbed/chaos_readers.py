@@ -8,7 +8,7 @@ CHORDS = ["f13", "f13:up", "f14"]
 BINDINGS = "".join(f"{chord} echo chord {chord}\n" for chord in CHORDS) + 'line echo "line $KEYBUS_TEXT"\n'
 AS_CASHIER = ["setpriv", "--reuid", "cashier", "--regid", "cashier", "--init-groups"]
 CLIENTS = {name: ["/usr/bin/python3", "Tests/Clients/reader.py", name] for name in ["varlink", "dbus", "bridge"]}
-CLIENTS["swift"] = [".build/tests/debug/SwiftReader"]
+CLIENTS["swift"] = [".build/tests/debug/KeybusSwiftReader"]
 
 
 class Reader:

@@ -1,5 +1,6 @@
-// An application that uses all that 0.1.0 made public, and prints what it gets. It must compile and print the same for
-// ever, so it is never edited. Its arguments are the socket of a service with one idle keyboard, and Tests/Samples.
+// An application that makes the calls that the last release's manual shows, and prints what it gets. Only a break of
+// CHANGELOG.md may edit it. Its arguments are a section, the socket of a service with one idle keyboard, and
+// Tests/Samples.
 import Foundation
 import KeybusFoundation
 import Observation
@@ -10,92 +11,93 @@ func show(_ title: String, _ values: Any?...) {
 
 func isValue<Value: Hashable & Sendable>(_ value: Value) -> Bool { Set([value, value]).count == 1 }
 
-func showFailure(_ title: String, _ body: () async throws -> Void) async {
+func showFailure(_ title: String, is code: KeybusError.Code, _ body: () async throws -> Void) async {
     do {
         try await body()
         show(title, "no failure")
     } catch let error as KeybusError {
-        let described: any CustomStringConvertible & Sendable = error
-        show(title, error.code, described.description.isEmpty, [error].contains(error))
+        show(title, error.code == code, error.description.isEmpty)
     } catch {
         show(title, type(of: error))
     }
 }
 
-func keysAndChords() throws(KeybusError) {
-    let keys: [KeyCode] = [.escape, .backspace, .tab, .enter, .space, .keypadEnter, .up, .left, .right, .down, .power]
-    for key in keys + [KeyCode(rawValue: 0x2fe)] {
-        let (code, usage): (UInt16, UInt16) = (key.rawValue, key.usage)
-        show("key", key.description, code, usage, isValue(key))
-    }
-    for name in ["esc", "KEY_F13", "0x1d2", "1", "nokey"] { show("name", name, KeyCode(name: name)?.rawValue) }
-
-    let flags: [Modifiers] = [
-        .capsLock, .shift, .control, .alt, .meta, .keypad, .fn, .altGr, .numLock, .leftControl, .leftShift, .rightShift,
-        .leftMeta, .rightMeta, .leftAlt, .rightAlt, .rightControl,
+func keys() throws {
+    let keys: [KeyCode] = [.escape, .a, .digit1, .f13, .volumeUp, .keypadEnter, .btnSide, .swLid, .relDial]
+    show("keys", keys.map(\.rawValue), keys.map(\.usage), KeyCode(name: "esc") == .escape, KeyCode(name: "nokey"))
+    let flags: [Modifiers] = [.capsLock, .shift, .control, .alt, .meta, .keypad, .fn, .altGr, .numLock, .rightControl]
+    show("flags", flags.map(\.rawValue))
+    let spelt: [(String, Chord)] = [
+        ("Ctrl+Alt+T", Chord(.t, modifiers: [.control, .alt])), ("power:2s", Chord(.power, hold: .seconds(2))),
+        ("f13", Chord(.f13, gesture: .down)), ("f13:down", Chord(.f13, gesture: .immediateDown)),
+        ("rightctrl+f1:double", Chord(.f1, holding: [.rightControl], gesture: .double)),
     ]
-    show("flags", flags.map { $0.rawValue as UInt32 }, isValue(Modifiers(rawValue: 1).union([.shift, .alt])))
-
-    let chords = [
-        try Chord("Ctrl+Alt+T"), try Chord("power:2s"), Chord(.enter),
-        Chord(.tab, modifiers: [.shift, .capsLock], hold: .milliseconds(500)),
-    ]
-    for chord in chords {
-        let (key, modifiers, hold): (KeyCode, Modifiers, Duration?) = (chord.key, chord.modifiers, chord.hold)
-        show("chord", chord.description, key, modifiers.rawValue, hold, try Chord(chord.description) == chord)
-    }
-
-    let codes: [KeybusError.Code] = [
-        .invalidArgument, .serviceUnavailable, .notPermitted, .limitExceeded, .badRecording, .recordingEnded,
-        .unknownLayout, .system,
-    ]
-    let kinds: [KeyEvent.Kind] = [.down, .up, .repeat, .attached, .detached, .ready, .lost, .paused, .resumed]
-    let reasons: [Alert.Answer.Reason] = [.enter, .escape, .timeout, .dismissed]
-    show("names", codes.map(\.description), kinds.map(\.description), reasons.map(\.description))
-    show("values", isValue(chords), isValue(codes), isValue(kinds), isValue(reasons))
+    for (text, chord) in spelt { show("chord", text, try Chord(text) == chord, isValue(chord)) }
+    show("gesture", try Chord("any+f13:up").gesture == .up)
+    show(
+        "values", isValue(Device(id: 3, name: "Pad")), isValue(KeyEvent(.down, key: .a)), isValue(Line(text: "1")),
+        isValue(Alert.Answer(index: 1, reason: .enter)), isValue(Line.Drop(reason: .paused)))
 }
 
 func show(_ device: Device) {
-    let (id, ids): (UInt32, [UInt16]) = (device.id, [device.bus, device.vendor, device.product])
-    let places: [String?] = [device.path, device.location, device.serialNumber]
-    show("device", id, device.name, ids, places, device.isDedicated, isValue(device), device as Any is any Identifiable)
+    show("device", device.id, device.name, [device.bus, device.vendor, device.product], device.isDedicated)
 }
 
-func show(_ events: KeyboardSequence<KeyEvent>) async throws(KeybusError) {
-    var iterator: KeyboardSequence<KeyEvent>.AsyncIterator = events.makeAsyncIterator()
-    while let event = try await iterator.next() {
-        let (time, device, key): (Duration, Device.ID?, KeyCode?) = (event.time, event.deviceID, event.key)
-        let (text, scan, count): (String?, UInt32?, Int?) = (event.text, event.scanCode, event.lostCount)
-        let record: [UInt8]? = event.record
+/// The manual gives no times for a script, so those are shown only for a recording.
+func show(_ events: KeyboardSequence<KeyEvent>, timed: Bool = false) async throws {
+    let kinds: [KeyEvent.Kind] = [.down, .up, .repeat, .attached, .detached, .ready, .lost, .switch, .turn]
+    for try await event in events {
+        guard let kind = kinds.firstIndex(of: event.kind) else { continue }
         show(
-            "event", event.kind, time, device, key, event.flags.rawValue, text, scan, event.isSynthetic, count,
-            record.map { Data($0).base64EncodedString() })
-        if let device = event.device { show(device) }
+            "event", kind, event.deviceID, event.key?.rawValue, event.flags.rawValue, event.text,
+            event.value, event.isSynthetic)
+        if timed { show("record", event.time, event.record.map { Data($0).base64EncodedString() }) }
+        if timed, let device = event.device { show(device) }
     }
 }
 
-func sequences(samples: String) async throws {
-    try await show(Keyboard(.replay(samples + "/recorded-0.1.0.evemu"), layout: "de(nodeadkeys)").events())
+func events(samples: String) async throws {
+    let recorded = try Keyboard(.replay(samples + "/recorded-0.1.0.evemu"), layout: "de(nodeadkeys)")
+    try await show(recorded.events(), timed: true)
+    show("warnings", recorded.warnings.count)
     try await show(Keyboard(.replay(samples + "/two-devices.yml")).events(devices: ["Mod*"]))
+    try await show(Keyboard(.script("btn_side sw_lid:on rel_dial:plus")).events(controls: true))
     try await show(
-        Keyboard(.script("a tab ctrl+c c")).events(keys: [.tab], chords: [Chord("ctrl+c")], kinds: [.down]))
+        Keyboard(.script("a tab ctrl+c c")).events(
+            keys: [.tab], chords: [Chord("ctrl+c")], kinds: [.down], devices: [], controls: false, scanCodes: false))
+}
 
-    let wanted = try ["ctrl+t", "power", "power:2s"].map { try Chord($0) }
-    for try await chord in try Keyboard(.script("power t ctrl+t power:3s")).chords(wanted, devices: ["*"]) {
-        show("fired", chord)
+func chords() async throws {
+    let wanted = try ["ctrl+t", "power", "power:2s", "f13:up"].map { try Chord($0) }
+    let script = "power t ctrl+t power:3s f13"
+    for try await chord in try Keyboard(.script(script)).chords(wanted) { show("chord", wanted.firstIndex(of: chord)) }
+    let told = try Keyboard(.script(script)).chords(wanted, devices: ["*"], inFront: false) { notice in
+        if notice.kind == .attached { show("attached", notice.deviceID) }
     }
+    for try await chord in told { show("chord", wanted.firstIndex(of: chord)) }
+    let timed = try Keyboard(.script(script))
+        .firedChords(wanted, devices: ["*"], debounce: .zero, inFront: true, onNotice: nil)
+    for try await fired in timed {
+        show("fired", wanted.firstIndex(of: fired.chord), fired.deviceID, fired.time > .zero, fired.isSynthetic)
+    }
+}
+
+func lines() async throws {
     for try await line in try Keyboard(.script("shift+h i enter 1 kpenter")).lines() {
-        let (text, device, time): (String, Device.ID, Duration) = (line.text, line.deviceID, line.time)
-        show("line", text, device, time, isValue(line))
+        show("line", line.text, line.deviceID, line.time > .zero)
     }
-    for try await line in try Keyboard(.script("1 2")).lines(gap: .seconds(1), devices: ["*"]) {
+    for try await line in try Keyboard(.script("1 2")).lines(gap: .seconds(1), devices: ["*"], onDrop: { _ in }) {
         show("line", line.text)
     }
-    let unfinished = try Keyboard(.script("1 2")).lines { (reason: String) in show("dropped", reason.isEmpty) }
+    let unfinished = try Keyboard(.script("1 2"))
+        .lines(Line.Options(), onDrop: { show("drop", $0.reason == .unfinished, $0.advice.isEmpty) })
     for try await line in unfinished { show("line", line.text) }
-    for try await line in try Keyboard(.script("3")).lines(onDrop: { show("dropped", $0.isEmpty) }) {
-        show("line", line.text)
-    }
+    var options = Line.Options(end: [Chord(.tab)], map: [.f8: "-"], prefix: "x", aim: true, accept: ["1*"])
+    options.after = nil
+    let scans = try Keyboard(.script("x 1 f8 2 tab 3 tab x 4 tab")).lines(
+        options, devices: ["*"], onDrop: { show("drop", $0.reason.code, $0.deviceID) }, onNotice: { _ in },
+        onCursor: { _ in })
+    for try await line in scans { show("line", line.text, line.symbology, line.device?.id) }
 }
 
 final class Witness: AlertDelegate {
@@ -108,46 +110,64 @@ final class Witness: AlertDelegate {
 final class Bystander: AlertDelegate {}
 
 func show(_ answer: Alert.Answer) {
-    let (index, button, reason): (Int, String?, Alert.Answer.Reason) = (answer.index, answer.button, answer.reason)
-    show("answer", index, button, reason, isValue(answer))
+    let reasons: [Alert.Answer.Reason] = [.enter, .escape, .key, .timeout, .dismissed]
+    show("answer", answer.index, answer.button, reasons.firstIndex(of: answer.reason), answer.text)
 }
 
 func alerts() async throws {
-    let (witness, bystander) = (Witness(), Bystander())
+    let witness = Witness()
     var alert = Alert(
-        "Print?", message: "One copy",
-        buttons: [.cancel("No") { show("action", "No") }, .init("Yes") { show("action") }],
+        "Print?", message: "One copy", buttons: [.cancel("No") { show("action", "No") }, .init("Yes") { show("Yes") }],
         focus: 1, armingDelay: .zero, timeout: .seconds(30), devices: ["*"], delegate: witness)
-    show("alert", alert.title, alert.message, alert.focus, alert.armingDelay, alert.timeout, alert.devices)
-    show("buttons", alert.buttons.map(\.label), alert.buttons.map(\.isCancel), alert.delegate === witness)
     for script in ["enter", "esc", "tab enter"] { show(try await Keyboard(.script(script)).present(alert)) }
-    await showFailure("unanswered") { try await Keyboard(.script("a")).present(Alert("Sure?", delegate: witness)) }
+    await showFailure("unanswered", is: .recordingEnded) {
+        try await Keyboard(.script("a")).present(Alert("Sure?", delegate: witness))
+    }
 
-    (alert.title, alert.message, alert.buttons) = ("Again?", nil, [Alert.Button("A"), Alert.Button("B", action: nil)])
-    (alert.focus, alert.armingDelay, alert.timeout, alert.devices) = (nil, nil, .seconds(1), [])
+    var bystander: Bystander? = Bystander()
     alert.delegate = bystander
-    for script in ["esc", "a:5s enter"] { show(try await Keyboard(.script(script)).present(alert)) }
-    var passerBy: Bystander? = Bystander()
-    alert.delegate = passerBy
-    passerBy = nil
+    alert.timeout = .seconds(1)
+    show(try await Keyboard(.script("f1:5s enter")).present(alert))
+    bystander = nil
     show("weak delegate", alert.delegate == nil)
 
-    let keyboard = try Keyboard(.script("enter esc"))
-    for _ in 1...2 { show(try await keyboard.present(Alert("Twice?"))) }
-    withExtendedLifetime((witness, bystander)) {}
+    let buttons: [Alert.Button] = [Alert.Button("Keep", keys: [.f1]), .destructive("Wipe")]
+    let keyboard = try Keyboard(.script("enter f1"))
+    for _ in 1...2 { show(try await keyboard.present(Alert("Twice?", buttons: buttons, grabs: true))) }
+    withExtendedLifetime(witness) {}
+}
+
+func prompts() async throws {
+    for secret in [false, true] {
+        var last: Alert.Snapshot?
+        let answer = try await Keyboard(.script("1 2 3 enter"))
+            .prompt(Alert("PIN"), secret: secret, digits: true, maxLength: 4, onChange: { last = $0 })
+        show(answer)
+        show("last", last?.title, last?.field == .secret, last?.maxLength)
+    }
 }
 
 func failures(socket: String) async {
-    await showFailure("chord") { _ = try Chord("hyper+t") }
-    await showFailure("script") { _ = try Keyboard(.script("nokey")) }
-    await showFailure("recording") { _ = try Keyboard(.replay(socket + ".missing")) }
-    await showFailure("layout") { _ = try Keyboard(.script("a"), layout: "nowhere") }
-    await showFailure("socket") { _ = try Keyboard(.socket(socket + ".missing")) }
-    await showFailure("service's layout") { _ = try Keyboard(.socket(socket), layout: "de") }
-    await showFailure("focus") { try await Keyboard(.script("enter")).present(Alert("Sure?", focus: 9)) }
-    await showFailure("limit") {
+    await showFailure("chord", is: .invalidArgument) { _ = try Chord("hyper+t") }
+    await showFailure("script", is: .invalidArgument) { _ = try Keyboard(.script("nokey")) }
+    await showFailure("recording", is: .badRecording) { _ = try Keyboard(.replay(socket + ".missing")) }
+    await showFailure("layout", is: .unknownLayout) { _ = try Keyboard(.script("a"), layout: "nowhere") }
+    await showFailure("socket", is: .serviceUnavailable) { _ = try Keyboard(.socket(socket + ".missing")) }
+    await showFailure("limit", is: .limitExceeded) {
         try await Keyboard(.script("enter")).present(Alert(String(repeating: "x", count: 257)))
     }
+}
+
+func service(socket: String) async throws {
+    let keyboard = try Keyboard(.socket(socket))
+    for device in try await keyboard.devices() { show(device) }
+    let pauses: [Pause] = [try await keyboard.pause(), try await keyboard.pause(onChange: { _ in })]
+    let status: Status = try await keyboard.status()
+    show("status", status.layout, status.isPaused, status.alertCount, pauses.map(\.isInForce))
+    for pause in pauses { pause.end() }
+    show("ended", pauses.map(\.isInForce))
+    await showFailure("by index", is: .invalidArgument) { try await keyboard.dismiss(7, index: 0) }
+    await showFailure("by label", is: .invalidArgument) { try await keyboard.dismiss(7, button: "OK") }
 }
 
 func wait(for state: KeyboardState, until condition: (KeyboardState) -> Bool) async {
@@ -156,8 +176,7 @@ func wait(for state: KeyboardState, until condition: (KeyboardState) -> Bool) as
     for await _ in changes where withObservationTracking({ condition(state) }, onChange: { changed.yield() }) { return }
 }
 
-func observing(socket: String) async throws {
-    setenv("KEYBUS_SOCKET", socket, 1)
+func observing() async throws {
     let sources: [Keyboard.Source] = [.service, .direct]
     let (keyboard, state): (Keyboard, KeyboardState) = (try Keyboard(), try Keyboard(sources[0]).observe())
     await wait(for: state) { !$0.devices.isEmpty }
@@ -165,15 +184,10 @@ func observing(socket: String) async throws {
 
     let asking = Task { try await keyboard.present(Alert("Sure?", message: "Really")) }
     await wait(for: state) { $0.topAlert != nil }
-    if let top: Alert.Snapshot = state.topAlert {
-        let (id, cancel, focus): (Int64, Int?, Int) = (top.id, top.cancelIndex, top.focus)
-        show(
-            "top", id, top.title, top.message, top.buttons, cancel, focus, isValue(top), top as Any is any Identifiable)
-    }
+    if let top = state.topAlert { show("top", top.id, top.title, top.message, top.buttons, top.cancelIndex, top.focus) }
     asking.cancel()
-    await showFailure("cancelled") { _ = try await asking.value }
+    await showFailure("cancelled", is: .system) { _ = try await asking.value }
     await wait(for: state) { $0.topAlert == nil }
-    show("state", state.error?.code)
 }
 
 func notifications() async throws {
@@ -182,14 +196,21 @@ func notifications() async throws {
     let observer = center.addObserver(forName: .keybusKeyboardEvent, object: keyboard, queue: nil) { post in
         posted.yield(["keycode", "eventFlags"].map { post.userInfo?[$0] as? Int })
     }
-    let posting: NotificationPosting = keyboard.postNotifications(to: center)
-    for await post in posts.prefix(3) { show(Notification.Name.keybusKeyboardEvent.rawValue, post) }
-    withExtendedLifetime(posting as any Sendable) { center.removeObserver(observer) }
+    let posting = keyboard.postNotifications(to: center)
+    for await post in posts.prefix(3) { show("posted", post) }
+    withExtendedLifetime(posting) { center.removeObserver(observer) }
 }
 
-try keysAndChords()
-try await sequences(samples: CommandLine.arguments[2])
-try await alerts()
-await failures(socket: CommandLine.arguments[1])
-try await observing(socket: CommandLine.arguments[1])
-try await notifications()
+switch CommandLine.arguments[1] {
+case "keys": try keys()
+case "events": try await events(samples: CommandLine.arguments[3])
+case "chords": try await chords()
+case "lines": try await lines()
+case "alerts": try await alerts()
+case "prompts": try await prompts()
+case "failures": await failures(socket: CommandLine.arguments[2])
+case "service": try await service(socket: CommandLine.arguments[2])
+case "observing": try await observing()
+case "notifications": try await notifications()
+default: exit(2)
+}
