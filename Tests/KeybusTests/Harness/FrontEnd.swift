@@ -40,7 +40,7 @@ enum FrontEnd: String, CaseIterable {
             case .command:
                 ["sh", "-c", #"exec "$@" 2>&1"#, "-", Project.keybus]
                     + (words[0] == "chords" ? ["wait", "--follow"] + words.dropFirst() : words)
-            case .swift: [Project.products + "/SwiftReader"] + words
+            case .swift: [Project.products + "/KeybusSwiftReader"] + words
             case .varlink, .dbus, .bridge:
                 ["/usr/bin/python3", "-B", Project.root + "/Tests/Clients/reader.py", rawValue] + words
             }
