@@ -14,8 +14,6 @@ package protocol Host: Backend {
     func watchLines(_ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet)
         throws(KeybusError)
         -> Ticket
-    /// Gives the events of whatever types, with `lost` where a line lacks some keys.
-    func watchTyping(of devices: [String], to outlet: Outlet) throws(KeybusError) -> Ticket
     func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket
     func watchAlerts(to outlet: Outlet) -> Ticket
     func pause() -> Ticket

@@ -79,7 +79,7 @@ enum Source: Equatable {
             options.store = store
             options.filter = filter
             let engine = Engine(source: try LiveSource(options, keymap: keymap, loop: loop), keymap: keymap, loop: loop)
-            engine.router.health.findInFiles = RuleFiles().findings
+            engine.findInFiles = RuleFiles().findings
             return engine
         }
         var options = PlaybackOptions(files.map(RecordingInput.file))

@@ -25,8 +25,8 @@ extension Engine {
         var wider = filter
         wider.kinds = []
         let list = BlockList(rules, roles: keymap.roles)
-        stream.source = router.add(
-            unchecked: DesktopStage(list, through: wider, isReplay: true, router: router, outlet: stream.outlets[0]))
+        let rule = DesktopRule(list, isReplay: true, outlet: stream.outlets[0])
+        stream.source = router.add(DesktopRule.view(of: wider), for: .service, rule: rule, outlet: stream.outlets[0])
         return stream
     }
 }

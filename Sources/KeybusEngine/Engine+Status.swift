@@ -9,8 +9,8 @@ extension Engine {
             alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client),
             warnings: warnings + [keymap.warning].compactMap { $0 })
         let health = source.health
-        status.findings = router.health.findings(of: source, shownTo: client)
-        status.figures = router.health.figures(shownTo: client)
+        status.findings = findings(shownTo: client)
+        status.figures = accounts(shownTo: client).map(\.figures)
         status.filtered = health.filtered
         status.isUnblocked = unblockCount > 0
         status.heldByOthers = health.heldByOthers

@@ -50,9 +50,12 @@ package final class Engine {
     package var warnings: [String] = []
     /// Gives the devices that the installed udev rules give a group.
     package var findAnnouncedDevices: () -> [ExpectedDevice] = { [] }
+    /// Gives the findings that only the files can show. It gets the attached devices, and the nodes that are not read.
+    package var findInFiles: ([DeviceInfo], [NodeReport]) -> [Finding] = { _, _ in [] }
     /// Reads the settings again, and gives the faults of the grants and the filter.
     package var reload: () -> [KeybusError] = { [] }
     package var filter: FilterRules = FilterRules() { didSet { applyFilter() } }
+    let cursors: CursorDesk
     var unblockCount: Int = 0
     private(set) var pausers: [(id: Int, client: Client)] = []
     private var lastPauser: Int = 0
@@ -61,6 +64,7 @@ package final class Engine {
     package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
         self.source = source
         self.keymap = keymap
+        cursors = CursorDesk(router: source.router)
         turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
     }
 
@@ -73,6 +77,13 @@ package final class Engine {
 
     package func backend(for client: Client = .thisProcess) -> LocalBackend {
         LocalBackend(engine: self, client: client)
+    }
+
+    /// Tells the log of the dedicated devices that are there, and of their comings, goings and drops from now on.
+    package func keepJournal(in log: @escaping (String) -> Void) {
+        let journal = router.scans.tally.journal
+        journal.write = log
+        for device in router.devices where device.isDedicated { journal.tellOfArrival(of: device.identity) }
     }
 
     /// Fails if there are keyboards, and permissions keep us from all of them.

@@ -24,32 +24,23 @@ package final class LocalBackend: Host {
         -> Ticket
     {
         let keys = KeySet(filter.chords.flatMap { $0.heldKeys + [$0.key] })
-        guard let debouncer = debounce.flatMap({ Debouncer(keys: keys, span: $0) }) else {
-            return try add(Stage(filter, for: client, router: router, outlet: outlet))
-        }
-        return try add(DebounceStage(debouncer, through: filter, for: client, router: router, outlet: outlet))
+        let rule = debounce.flatMap { Debouncer(keys: keys, span: $0) }.map { DebounceRule($0, outlet: outlet) }
+        try admit(filter)
+        return router.add(filter, for: client, rule: rule, outlet: outlet)
     }
 
     package func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet)
         throws(KeybusError) -> Ticket
     {
-        try add(ChordStage(request, through: filter, for: client, router: router, outlet: outlet))
+        try admit(filter)
+        return router.add(filter, for: client, rule: ChordRule(request, outlet: outlet), outlet: outlet)
     }
 
     package func watchLines(
         _ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet
-    ) throws(KeybusError)
-        -> Ticket
-    {
-        guard let cursor else {
-            return try add(LineStage(request, through: filter, for: client, router: router, outlet: outlet))
-        }
-        return try add(
-            ResumingLineStage(request, after: cursor, through: filter, for: client, router: router, outlet: outlet))
-    }
-
-    package func watchTyping(of devices: [String], to outlet: Outlet) throws(KeybusError) -> Ticket {
-        try add(TypedEventStage(EventFilter(forTypingOf: devices), for: client, router: router, outlet: outlet))
+    ) throws(KeybusError) -> Ticket {
+        try admit(filter)
+        return engine.cursors.watchLines(request, through: filter, after: cursor, for: client, to: outlet)
     }
 
     package func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket {
@@ -75,22 +66,25 @@ package final class LocalBackend: Host {
         ).error
     }
 
-    private func add(_ stage: Stage) throws(KeybusError) -> Ticket {
-        if stage.filter.wantsKeys { try engine.source.prepareForListener() }
-        try explaining { () throws(Refusal) in try stage.filter.validate() }
-        openDevices(for: stage.filter)
+    /// Refuses the subscriber, or makes the source ready for it.
+    private func admit(_ filter: EventFilter) throws(KeybusError) {
+        if filter.wantsKeys { try engine.source.prepareForListener() }
+        try explaining { () throws(Refusal) in try filter.validate() }
+        openDevices(for: filter)
         if !client.seesAllTyping { engine.refreshAnnouncedDevices() }
-        return try asking(for: stage.wish) { () throws(Refusal) in try router.add(stage) }
+        try asking(for: RefusalLog.Wish(filter)) { () throws(Refusal) in try router.check(filter, for: client) }
     }
 
-    /// Notes the outcome, so that `status` can name a unit that is refused again and again.
-    private func asking(for wish: RefusalLog.Wish, _ body: () throws(Refusal) -> Ticket) throws(KeybusError) -> Ticket {
+    /// Logs the outcome, so that `status` can name a unit that is refused again and again.
+    private func asking<Value>(for wish: RefusalLog.Wish, _ body: () throws(Refusal) -> Value) throws(KeybusError)
+        -> Value
+    {
         do {
-            let ticket = try body()
-            router.health.note(nil, of: wish, to: client)
-            return ticket
+            let value = try body()
+            router.refusals.clear(wish, of: client)
+            return value
         } catch {
-            router.health.note(error, of: wish, to: client)
+            router.refusals.add(error, of: wish, to: client, at: timeline.now)
             throw error.error
         }
     }

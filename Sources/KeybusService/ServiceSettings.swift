@@ -29,10 +29,10 @@ package final class ServiceSettings {
 
     package func apply(to engine: Engine) {
         engine.findAnnouncedDevices = { [rules] in rules.announcedDevices }
-        engine.router.health.findInFiles = { [self] devices, skipped in
+        engine.findInFiles = { [self] devices, skipped in
             (readsDevices ? rules.findings(devices: devices, skipped: skipped) : []) + filter.findings
         }
-        engine.router.health.startCounting(log: warn)
+        engine.keepJournal(in: warn)
         _ = applyFiles(to: engine)
     }
 

@@ -19,10 +19,10 @@ extension KeyHistory {
         let read = tracks.filter { isRead($0.past.info) }
         var replay = Replay()
         replay.hasHole =
-            place.time < start || place.entries < forgottenUpTo || read.contains { place.entries < $0.lostUpTo }
+            place.entries < forgottenUpTo || read.contains { place.entries < $0.lostUpTo }
         for track in read where track.wasAttached {
             assembler.receive(Event(.attached, time: 0, device: track.past.info.id), device: track.past.info) { _ in }
-            if let unseen = track.past.joining { assembler.note(unseen) { _ in } }
+            if let unseen = track.past.joining { assembler.receive(unseen) { _ in } }
             replay.devices.insert(track.past.info.id)
         }
         let devices = Dictionary(read.map { ($0.past.info.id, $0.past.info) }) { first, _ in first }
@@ -54,7 +54,7 @@ extension KeyHistory {
                     assembler.receive(event, device: devices[event.device], emit: emit)
                     if event.kind == .attached { replay.devices.insert(event.device) }
                     if event.kind == .detached { replay.devices.remove(event.device) }
-                case .unseen(let unseen): assembler.note(unseen, emit: emit)
+                case .unseen(let unseen): assembler.receive(unseen, emit: emit)
                 case nil: break
                 }
             }
@@ -76,7 +76,6 @@ extension KeyHistory {
     package func firstPlace(after place: ReadingPlace) -> ReadingPlace {
         var later = place
         later.entries = max(place.entries, oldest)
-        later.time = max(place.time, start)
         return later
     }
 }

@@ -19,24 +19,16 @@ package final class KeyHistory {
     private static var capacity: Int { 32_768 }
 
     /// How many entries there have ever been. It is the number of the next one.
-    package private(set) var count: UInt64
-    /// When it began to keep keys.
-    package let start: Microseconds
-    private(set) var oldest: UInt64
+    package private(set) var count: UInt64 = 0
+    private(set) var oldest: UInt64 = 0
     private(set) var tracks: [Track] = []
     /// The same as a track's `lostUpTo`, for the devices that no longer have a track.
     private(set) var forgottenUpTo: UInt64 = 0
     /// The number of the entry in the first slot. It moves on whenever the ring is empty, so that few pages are ever touched.
-    private var base: UInt64
+    private var base: UInt64 = 0
     private let ring: UnsafeMutablePointer<HistoryEntry> = .allocate(capacity: capacity)
 
-    /// - Parameter count: Where an earlier history left off.
-    package init(at time: Microseconds, count: UInt64) {
-        start = time
-        self.count = count
-        oldest = count
-        base = count
-    }
+    package init() {}
 
     deinit {
         while oldest < count { removeOldest() }
@@ -99,12 +91,12 @@ package final class KeyHistory {
         for index in tracks.indices where entry.device == 0 || tracks[index].past.info.id == entry.device {
             switch content {
             case .event(let event) where event.kind.isKey:
-                tracks[index].past.note(event)
+                tracks[index].past.follow(event)
                 if event.kind == .down { tracks[index].lostUpTo = oldest }
             case .event(let event) where event.kind == .lost: tracks[index].lostUpTo = oldest
             case .event(let event): tracks[index].wasAttached = event.kind == .attached
             case .unseen(let unseen):
-                tracks[index].past.note(unseen)
+                tracks[index].past.follow(unseen)
                 if case .cover(_, _, hidTyping: true) = unseen.cause { tracks[index].lostUpTo = oldest }
             }
         }

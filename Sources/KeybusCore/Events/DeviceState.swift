@@ -31,7 +31,7 @@ package struct DeviceState {
     /// Whether its press at that time is a part of a scan, or of a scan's suffix.
     package func isScanning(at time: Microseconds) -> Bool { pace.covers(time) }
 
-    package mutating func note(_ event: Event) {
+    package mutating func follow(_ event: Event) {
         switch event.kind {
         case .switch: return switches[event.key] = event.value != 0
         case .turn, .scan: return
@@ -48,7 +48,7 @@ package struct DeviceState {
         flags = event.flags
     }
 
-    package mutating func note(_ missed: Unseen) {
+    package mutating func follow(_ missed: Unseen) {
         unseen = missed
         isPastEnter = false
         if missed.cause == .overflow, missed.lastPress?.key.isCharacterKey == true {

@@ -52,8 +52,10 @@ package struct Event: Equatable, Sendable {
     package var isSynthetic: Bool = false
     /// True for a `switch` that gives the state and no change.
     package var isInitial: Bool = false
+    /// No client gets these marks, nor the fields below `text`.
+    package var marks: Marks = Marks(rawValue: 0)
     package var text: KeyText = KeyText()
-    /// With a down. No client gets this or the fields below.
+    /// With a down.
     package var keyClass: KeyClass = .command
     /// With a down whose text depends on a dead key or on Compose.
     package var sequence: Sequence?
@@ -63,6 +65,18 @@ package struct Event: Equatable, Sendable {
     package var borrowsModifier: Bool = false
     /// With a down, those of Ctrl, Alt, Shift and Meta that the key itself sets.
     package var ownModifiers: Modifiers = Modifiers(rawValue: 0)
+
+    /// What the service knows of a down beyond the key itself.
+    package struct Marks: OptionSet, Sendable {
+        package let rawValue: UInt8
+
+        package init(rawValue: UInt8) { self.rawValue = rawValue }
+
+        /// Some client or alert listens for this key of a dedicated device.
+        package static var hasListener: Marks { Marks(rawValue: 1) }
+        /// One of those listeners reads the device's lines.
+        package static var hasLineReader: Marks { Marks(rawValue: 2) }
+    }
 
     package struct Sequence: Equatable, Sendable {
         package let start: Microseconds

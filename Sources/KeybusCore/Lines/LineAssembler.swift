@@ -56,7 +56,7 @@ package struct LineAssembler {
         if event.kind == .detached { drafts.remove(at: index) }
     }
 
-    package mutating func note(_ unseen: Unseen, emit: Emit) {
+    package mutating func receive(_ unseen: Unseen, emit: Emit) {
         guard let index = index(of: unseen.device) else { return }
         drafts[index].note(unseen)
         takeNews(of: index, emit: emit)

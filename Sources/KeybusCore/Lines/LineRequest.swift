@@ -33,6 +33,15 @@ package struct LineRequest: Sendable {
         self.options = options
     }
 
+    /// No option is given.
+    package static var plain: LineRequest { LineRequest(plain: ()) }
+
+    private init(plain: Void) {
+        options = LineOptions()
+        ends = nil
+        map = []
+    }
+
     var gap: Microseconds? { options.gap }
 
     /// The request as it holds for a device that has settings of its own.

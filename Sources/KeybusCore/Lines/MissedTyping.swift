@@ -18,14 +18,14 @@ package struct MissedTyping {
     /// For a reader that the history has told all that came before.
     package mutating func forgetPast() { report = nil }
 
-    package mutating func note(missed press: Event) {
+    package mutating func miss(_ press: Event) {
         guard press.kind == .down, press.key.physicalFlag.isEmpty, !press.key.isControl else { return }
         lastPress = press
         report = nil
         if press.keyClass != .command { hasTyped = true }
     }
 
-    package mutating func note(_ unseen: Unseen) {
+    package mutating func receive(_ unseen: Unseen) {
         report = unseen
         lastPress = nil
     }
@@ -36,7 +36,7 @@ package struct MissedTyping {
     }
 
     /// Makes the next report tell of a cover that was in place before the reader knew of the device.
-    package mutating func noteStandingCover() {
+    package mutating func includeStandingCover() {
         if clearance.cover != nil { hasCoverChanged = true }
     }
 

@@ -34,7 +34,7 @@ package struct Policy: Sendable {
         if isOn != (grabbedUntil[device] == .max) { grabbedUntil[device] = isOn ? .max : time }
     }
 
-    package mutating func note(_ device: DeviceInfo) {
+    package mutating func remember(_ device: DeviceInfo) {
         guard let past = device.group.map({ ExpectedDevice(device.identity, group: $0) }) else { return }
         pastDevices = pastDevices.filter { $0 != past }.suffix(Limit.devices.value) + [past]
     }

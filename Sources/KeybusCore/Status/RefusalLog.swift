@@ -1,7 +1,11 @@
 /// The refusals of clients that run in systemd's services. Nobody sees those, and the unit may restart for ever.
 package struct RefusalLog {
     /// What a client has asked for. To be accepted for one says nothing of another.
-    package enum Wish: Sendable { case connection, keys, lines, alert, prompt }
+    package enum Wish: Sendable {
+        case connection, keys, lines, alert, prompt
+
+        package init(_ filter: EventFilter) { self = filter.needsTyping ? .lines : .keys }
+    }
 
     private struct Entry {
         let client: Client
@@ -17,13 +21,14 @@ package struct RefusalLog {
 
     package init() {}
 
-    package mutating func note(_ refusal: Refusal, of wish: Wish, to client: Client, at time: Microseconds) {
+    package mutating func add(_ refusal: Refusal, of wish: Wish, to client: Client, at time: Microseconds) {
         guard case .notPermitted(let denial) = refusal, client.unit != nil else { return }
-        noteAccepted(wish, of: client)
+        clear(wish, of: client)
         entries = entries.suffix(Self.capacity - 1) + [Entry(client: client, wish: wish, denial: denial, time: time)]
     }
 
-    package mutating func noteAccepted(_ wish: Wish, of client: Client) {
+    /// The client has been accepted.
+    package mutating func clear(_ wish: Wish, of client: Client) {
         entries.removeAll { $0.wish == wish && $0.client.unit == client.unit && $0.client.uid == client.uid }
     }
 

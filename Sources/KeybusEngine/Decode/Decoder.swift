@@ -29,6 +29,7 @@ package final class Decoder {
     private var keys: HeldKeys = HeldKeys()
     private let router: Router
     private let slot: Int
+    private let isDedicated: Bool
     let modifiers: SharedModifiers
     private let translator: KeyTranslator
     private let strokes: UnsafeMutablePointer<Stroke>
@@ -41,6 +42,7 @@ package final class Decoder {
     package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
         slot = try router.attach(device)
         self.device = device
+        isDedicated = device.isDedicated
         self.modifiers = modifiers
         self.router = router
         capsLock = device.isDedicated ? CapsLockMemory(of: device) : nil
@@ -120,13 +122,13 @@ package final class Decoder {
     package func note(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
         restoreCapsLock(behind: lastKey, at: time)
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
-        router.note(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
+        router.tell(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
 
     /// Gives the state of these switches.
     package func tell(switches: KeySet, on: KeySet) {
         for key in switches where key.isSwitch {
-            router.route(.state(of: key, isOn: on[key], device: device.id, at: router.now), slot: slot)
+            route(.state(of: key, isOn: on[key], device: device.id, at: router.now))
         }
     }
 
@@ -135,7 +137,7 @@ package final class Decoder {
         guard new != claim else { return }
         if !device.isDedicated, new == .held || claim == .held { modifiers.noteGrab(isOn: new == .held) }
         claim = new
-        router.note(new, on: device, at: time)
+        router.setClaim(new, on: device, at: time)
     }
 
     /// Ends keys whose real release can't be had.
@@ -236,7 +238,11 @@ package final class Decoder {
             // The stored event may come from a layout in which this key types. It must then count as typing here too.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }
-        router.route(event, slot: slot)
+        route(event)
+    }
+
+    private func route(_ event: Event) {
+        if isDedicated { router.route(scanned: event, slot: slot) } else { router.route(event, slot: slot) }
     }
 
     private func classify(_ key: KeyCode, meaning: Event?) -> KeyClass {

@@ -264,7 +264,7 @@ package final class LiveSource: KeySource {
     private func advanceGrabs() {
         grabTimer.deadline =
             options.grabs && grabs.advance(devices, faults: &faults) ? monotonicNow() + 100 * .millisecond : nil
-        for device in devices { twins.noteGrab(of: device) }
+        for device in devices { twins.followGrab(of: device) }
     }
 
     private func forget(_ path: String) {

@@ -23,7 +23,7 @@ final class Twins {
     private let loop: EventLoop
     private let writer: Writer = Writer()
     private var list: BlockList?
-    private var desktop: (stage: DesktopStage, ticket: Ticket)?
+    private var desktop: (rule: DesktopRule, ticket: Ticket)?
     private var ledWatches: [UInt32: EventLoop.Watch] = [:]
 
     init(router: Router, loop: EventLoop) {
@@ -39,11 +39,11 @@ final class Twins {
         do { if list != nil { _ = try Twin.openUinput() } } catch { fault = Self.finding(for: error) }
         self.list = fault == nil ? list : nil
         loop.pacesClients = self.list != nil
-        desktop?.stage.change(to: inForce)
+        desktop?.rule.change(to: inForce, at: router.now)
         guard desktop == nil, self.list != nil else { return }
-        let stage = DesktopStage(
-            inForce, through: EventFilter(), isReplay: false, router: router, outlet: .internal(to: writer))
-        desktop = (stage, router.add(unchecked: stage))
+        let outlet = Outlet.internal(to: writer)
+        let rule = DesktopRule(inForce, isReplay: false, outlet: outlet)
+        desktop = (rule, router.add(DesktopRule.view(of: EventFilter()), for: .service, rule: rule, outlet: outlet))
     }
 
     var isInUse: Bool { desktop != nil || fault != nil }
@@ -68,10 +68,10 @@ final class Twins {
     }
 
     /// From the moment that the device is grabbed, its keys reach the desktop only through the twin.
-    func noteGrab(of device: LiveDevice) {
+    func followGrab(of device: LiveDevice) {
         guard device.twin != nil, device.isGrabbed, device.filteredSince == nil else { return }
         device.filteredSince = device.grabTime
-        desktop?.stage.setFiltered(device.decoder.device.id, since: device.grabTime)
+        desktop?.rule.startFiltering(device.decoder.device.id, since: device.grabTime)
     }
 
     func remove(_ device: LiveDevice) {
@@ -81,7 +81,7 @@ final class Twins {
         writer.twins.removeAll { $0.device == id }
         device.filteredSince = nil
         device.twin = nil
-        desktop?.stage.setFiltered(id, since: nil)
+        desktop?.rule.stopFiltering(id, at: router.now)
     }
 
     private static func finding(for failure: SystemFailure) -> Finding {

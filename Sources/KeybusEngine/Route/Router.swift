@@ -1,106 +1,98 @@
 import KeybusAPI
 import KeybusCore
 
-/// Takes the decoders' events, and passes them under the policy to the alerts and then to the subscribers.
+/// Takes the decoders' events, and passes them under the policy to the alerts, to the log of scans and to the subscribers.
 package final class Router {
-    package let timeline: Timeline
-    package private(set) var policy: Policy
-    /// Indexed by slot.
-    private(set) var states: [DeviceState?] = []
     let alerts: AlertDesk
+    /// It gets each event ahead of the subscribers, so that a reader's cursor can count that event.
+    let scans: ScanLog
     let subscribers: Subscribers = Subscribers()
-    private(set) lazy var cursors: CursorDesk = CursorDesk(router: self)
-    package private(set) lazy var health: Health = Health(router: self)
+    /// The refusals that `status` tells of.
+    package var refusals: RefusalLog = RefusalLog()
+    private let surroundings: Surroundings
+    private let scanStage: Stage
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
 
-    /// The recording's time, while one is the source. Live events are on the timeline's own clock.
-    private(set) var recordingTime: Microseconds?
-
     package init(classes: KeyClasses, timeline: Timeline) {
-        self.timeline = timeline
-        policy = Policy(classes: classes)
-        alerts = AlertDesk(AlertStack.Scene(policy: policy), timeline: timeline)
+        surroundings = Surroundings(policy: Policy(classes: classes), timeline: timeline)
+        alerts = AlertDesk(AlertStack.Scene(policy: surroundings.policy), timeline: timeline)
+        scans = ScanLog(history: KeyHistory(), tally: Tally(journal: Journal(timeline: timeline)))
+        scanStage = Stage(.typing(ofDedicated: true), for: .service, typing: scans, outlet: .internal, in: surroundings)
     }
 
+    package var timeline: Timeline { surroundings.timeline }
+    package var policy: Policy { surroundings.policy }
     /// The time on the stream's clock.
-    package var now: Microseconds { recordingTime ?? timeline.now }
-    package var devices: [DeviceInfo] { slots.compactMap { states[$0]?.info } }
+    package var now: Microseconds { surroundings.now }
+    package var devices: [DeviceInfo] { surroundings.devices }
+    var isLive: Bool { surroundings.recordingTime == nil }
 
-    /// The slots in use, by the age of their devices.
-    private var slots: [Int] {
-        states.indices.filter { states[$0] != nil }.sorted { states[$0]?.info.id ?? 0 < states[$1]?.info.id ?? 0 }
-    }
-
-    func slot(of device: DeviceInfo) -> Int? { states.indices.first { states[$0]?.info === device } }
-
-    /// Converts a time on the stream's clock to the timeline's. A recording's clock has another origin, so only its
-    /// distance from now carries over.
-    func timelineTime(of time: Microseconds) -> Microseconds { recordingTime.map { timeline.now + time - $0 } ?? time }
+    private var allStages: [Stage] { [scanStage] + subscribers.stages }
 
     func advance(recordingTime time: Microseconds) {
-        let stepsBack = time < recordingTime ?? time
-        recordingTime = time
+        let stepsBack = time < (surroundings.recordingTime ?? time)
+        surroundings.recordingTime = time
         if stepsBack { changePolicy { $0.forgetPast() } }
     }
 
     // MARK: From the decoders
 
     func attach(_ device: DeviceInfo) throws(Refusal) -> Int {
-        let slot = states.firstIndex { $0 == nil } ?? states.count
+        let slot = surroundings.states.firstIndex { $0 == nil } ?? surroundings.states.count
         try Limit.devices.check(slot + 1)
-        health.expect(device)
-        if slot == states.count { states.append(nil) }
-        let state = DeviceState(device)
-        states[slot] = state
-        policy.note(device)
-        for stage in subscribers.stages { stage.attach(state, slot: slot, isNew: true) }
-        // A reader of typing may have been waiting for this device, only to find that it may not see it.
-        let devices = devices
-        subscribers.refuse { stage throws(Refusal) in
-            guard devices.filter({ $0.identity.matches(stage.filter.devices) }).map(\.id) == [device.id] else { return }
-            do throws(Refusal) { try check(stage) } catch {
-                health.note(error, of: stage.wish, to: stage.client)
-                throw error
-            }
-        }
+        if slot == surroundings.states.count { surroundings.states.append(nil) }
+        surroundings.states[slot] = DeviceState(device)
+        surroundings.policy.remember(device)
+        for stage in allStages { stage.attach(slot: slot, isNew: true) }
+        refuseThoseWhoWaited(for: device)
+        for stage in subscribers.stages { welcome(stage, slot: slot) }
         showSceneToAlerts()
         return slot
     }
 
     func detach(slot: Int) {
-        if let device = states[slot].take()?.info {
-            policy.forget(device)
+        if let device = surroundings.states[slot]?.info {
+            surroundings.policy.forget(device)
             claims[device.id] = nil
         }
+        surroundings.states[slot] = nil
         showSceneToAlerts()
-        for stage in subscribers.stages { stage.detach(slot: slot) }
+        for stage in allStages { stage.detach(slot: slot) }
     }
 
+    /// Takes an event of a shared device.
     func route(_ event: Event, slot: Int) {
-        states[slot]?.note(event)
+        surroundings.states[slot]?.follow(event)
         // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
         if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
         subscribers.offer(event, slot: slot)
     }
 
-    private func showToAlerts(_ event: Event, slot: Int) {
-        guard let device = states[slot]?.info else { return }
-        let isScanned = states[slot]?.isScanning(at: event.time) == true
-        alerts.receive(event, from: device, isScanned: isScanned, at: timelineTime(of: event.time))
+    /// The same for a dedicated device, whose events go into the log of scans too.
+    func route(scanned event: Event, slot: Int) {
+        surroundings.states[slot]?.follow(event)
+        var marked = event
+        if event.kind == .down, let device = surroundings.states[slot]?.info {
+            marked.marks.formUnion(subscribers.audience(of: event.key, slot: slot))
+            if alerts.listens(to: device) { marked.marks.insert(.hasListener) }
+        }
+        if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
+        scanStage.offer(marked, slot: slot)
+        subscribers.offer(marked, slot: slot)
     }
 
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
         alerts.noteLoss(loss)
-        for stage in subscribers.stages { stage.lose(loss, slot: slot) }
+        for stage in allStages { stage.lose(loss, slot: slot) }
     }
 
-    func note(_ unseen: Unseen, slot: Int) {
-        states[slot]?.note(unseen)
-        for stage in subscribers.stages { stage.note(unseen) }
+    func tell(_ unseen: Unseen, slot: Int) {
+        surroundings.states[slot]?.follow(unseen)
+        for stage in allStages { stage.tell(unseen) }
     }
 
-    func note(_ claim: Claim?, on device: DeviceInfo, at time: Microseconds) {
+    func setClaim(_ claim: Claim?, on device: DeviceInfo, at time: Microseconds) {
         guard claim != claims[device.id]?.claim else { return }
         claims[device.id] = claim.map { ($0, time) }
         changePolicy { $0.setGrabbed(claim == .held, device: device.id, at: time) }
@@ -111,38 +103,60 @@ package final class Router {
         flush()
         alerts.fail(with: error ?? KeybusError(.recordingEnded, "The recording ended with no answer."))
         subscribers.end(error)
-        cursors.reset()
+    }
+
+    private func showToAlerts(_ event: Event, slot: Int) {
+        guard let device = surroundings.states[slot]?.info else { return }
+        let isScanned = surroundings.states[slot]?.isScanning(at: event.time) == true
+        alerts.receive(event, from: device, isScanned: isScanned, at: surroundings.timelineTime(of: event.time))
+    }
+
+    /// A reader of typing may have been waiting for this device, only to find that it may not see it.
+    private func refuseThoseWhoWaited(for device: DeviceInfo) {
+        let others = devices.filter { $0 !== device }
+        for stage in subscribers.stages where device.identity.matches(stage.filter.devices) {
+            guard !others.contains(where: { $0.identity.matches(stage.filter.devices) }) else { continue }
+            do { try check(stage.filter, for: stage.client) } catch {
+                refusals.add(error, of: RefusalLog.Wish(stage.filter), to: stage.client, at: timeline.now)
+                subscribers.refuse(stage, with: error)
+            }
+        }
     }
 
     // MARK: From the clients
 
-    /// The stage gets the opening events before this returns, and is held until the ticket is released.
-    func add(_ stage: Stage) throws(Refusal) -> Ticket {
-        try check(stage)
-        return add(unchecked: stage)
+    /// Refuses a filter that asks for what the client may not see. Call this ahead of adding a client's stage.
+    func check(_ filter: EventFilter, for client: Client) throws(Refusal) {
+        if !filter.toleratesRefusal { try policy.check(filter, for: client, among: devices) }
     }
 
-    func add(unchecked stage: Stage) -> Ticket {
-        stage.willOpen()
-        for slot in slots {
-            if let state = states[slot] { stage.attach(state, slot: slot, isNew: false) }
-        }
-        stage.receive(notice: Event(.ready, time: now), device: nil)
-        stage.followPolicy()
-        health.noteSubscriber(stage)
-        return subscribers.add(stage)
+    /// The outlet gets the opening events before this returns, and the stage stays until the ticket is released.
+    /// - Parameter rule: Nil hands the events on as they are.
+    func add(_ filter: EventFilter, for client: Client, rule: (any StageRule)?, outlet: Outlet) -> Ticket {
+        add(Stage(filter, for: client, rule: rule, outlet: outlet, in: surroundings))
+    }
+
+    func add(_ filter: EventFilter, for client: Client, typing rule: any TypingRule, outlet: Outlet) -> Ticket {
+        add(Stage(filter, for: client, typing: rule, outlet: outlet, in: surroundings))
     }
 
     package func changePolicy(_ change: (inout Policy) -> Void) {
         var changed = policy
         change(&changed)
-        policy = changed
+        surroundings.policy = changed
         showSceneToAlerts()
-        for stage in subscribers.stages { stage.followPolicy() }
+        for stage in allStages { stage.followPolicy() }
     }
 
-    private func check(_ stage: Stage) throws(Refusal) {
-        if !stage.filter.toleratesRefusal { try policy.check(stage.filter, for: stage.client, among: devices) }
+    private func add(_ stage: Stage) -> Ticket {
+        stage.open()
+        for slot in surroundings.states.indices { welcome(stage, slot: slot) }
+        return subscribers.add(stage)
+    }
+
+    private func welcome(_ stage: Stage, slot: Int) {
+        guard let device = surroundings.states[slot]?.info, device.isDedicated else { return }
+        if stage.listens(slot: slot, to: nil) { scans.tally.welcome(stage.client, to: device) }
     }
 
     private func showSceneToAlerts() {

@@ -1,7 +1,7 @@
 import KeybusAPI
 import KeybusCore
 
-/// The fan-out: every subscriber's stage, in the order in which they came.
+/// The fan-out: every subscriber's stage. Nothing depends on their order.
 final class Subscribers {
     private(set) var stages: [Stage] = []
     /// Set when a subscriber that asked for controls has come or gone.
@@ -13,8 +13,7 @@ final class Subscribers {
     var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
     func add(_ stage: Stage) -> Ticket {
-        // The history must have an event before a reader is given a cursor for it.
-        stages.insert(stage, at: stage.outlet.isInternal ? 0 : stages.count)
+        stages.append(stage)
         return Ticket { [self] in remove(stage) }
     }
 
@@ -26,14 +25,20 @@ final class Subscribers {
         for stage in stages { stage.flush() }
     }
 
-    /// Ends the streams that fail the check.
-    func refuse(unless check: (Stage) throws(Refusal) -> Void) {
-        for stage in stages {
-            do { try check(stage) } catch {
-                remove(stage)
-                stage.end(error.error)
-            }
+    /// Who is there to get this key of the device in that slot.
+    func audience(of key: KeyCode, slot: Int) -> Event.Marks {
+        var marks: Event.Marks = []
+        for stage in stages where stage.listens(slot: slot, to: key) {
+            marks.insert(.hasListener)
+            if stage.makesLines { return marks.union(.hasLineReader) }
         }
+        return marks
+    }
+
+    /// Ends that stage's stream with the error.
+    func refuse(_ stage: Stage, with refusal: Refusal) {
+        remove(stage)
+        stage.end(refusal.error)
     }
 
     func end(_ error: KeybusError?) {
@@ -47,7 +52,17 @@ final class Subscribers {
     private func remove(_ stage: Stage) {
         guard let index = stages.firstIndex(where: { $0 === stage }) else { return }
         stages.remove(at: index)
-        stage.didClose()
+        stage.close()
         if !stage.controls.isEmpty { hasNewDemand = true }
+    }
+}
+
+extension Stage {
+    /// Whether its client gets that key of the device in that slot.
+    /// - Parameter key: Nil asks for all of the device's typing.
+    func listens(slot: Int, to key: KeyCode?) -> Bool {
+        guard !outlet.isInternal, filter.wantsKeys, let clearance = clearance(slot: slot) else { return false }
+        guard !filter.keys.isEmpty || !filter.chords.isEmpty else { return clearance.seesTyping }
+        return filter.keys.contains { $0 == key } || filter.chords.contains { $0.key == key }
     }
 }

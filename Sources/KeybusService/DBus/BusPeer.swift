@@ -76,10 +76,12 @@ final class BusPeer {
                 uid: try credentials.required("UnixUserID"),
                 groups: try credentials.optional("UnixGroupIDs") ?? [])
             // Callers outside group keybus are refused here. On Varlink, the socket's mode does that.
-            let refusal =
-                admission.groups.isMember(client) ? nil : Refusal.notPermitted(Denial(of: client, group: Group.members))
-            engine.router.health.note(refusal, of: .connection, to: client)
-            if let refusal { throw refusal }
+            guard admission.groups.isMember(client) else {
+                let refusal = Refusal.notPermitted(Denial(of: client, group: Group.members))
+                engine.router.refusals.add(refusal, of: .connection, to: client, at: engine.router.timeline.now)
+                throw refusal
+            }
+            engine.router.refusals.clear(.connection, of: client)
             admitted = (engine.backend(for: client), try admission.admit(client))
             runWaiting()
         } catch {

@@ -34,15 +34,6 @@ import Testing
         try waitUntil("the warning") { [lines, wait].allSatisfy { $0.errors.contains("vents were lost") } }
     }
 
-    @Test func aReleasedReaderOfLinesHearsOfAScanThatAGrabHasCut() throws {
-        let service = try Served(playing: "1 @9999 f1")
-        let reader = try Caller(service.socket)
-        try reader.send("io.keybus.Tools.SubscribeToTyping", more: true)
-        try reader.read(through: "-1")
-        let alert = try service.ask(#"{"title":"?","grab":true}"#)
-        #expect(try withExtendedLifetime(alert) { try reader.nextEvent().kind } == .lost)
-    }
-
     @Test func dismissEndsTheTopAlertOrSaysThatThereIsNone() throws {
         let service = try Served.idle()
         let (lower, upper) = (try service.ask(), try service.ask())

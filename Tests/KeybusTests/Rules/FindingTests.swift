@@ -45,7 +45,6 @@ import Testing
 
     @Test func aScanThatReachesNobodyIsFoundByThoseWhoMaySeeIt() throws {
         let rig = try Rig()
-        rig.router.health.startCounting { _ in }
         try rig.plug(3, isDedicated: true, group: .till)
         func commands(for client: Client = .cashier) throws -> [String?] {
             try rig.backend(client).status().findings.map(\.command)
@@ -88,7 +87,7 @@ import Testing
     @Test func theFiguresCountOnlyDedicatedDevicesAndLastThroughAnUnplug() throws {
         let rig = try Rig()
         var journal: [String] = []
-        rig.router.health.startCounting { journal.append($0) }
+        rig.engine.keepJournal { journal.append($0) }
         try rig.plug(3, isDedicated: true, group: .till, lines: "accept=[0-9]")
         try rig.type("1 enter 3:1 3:enter 3:x 3:enter 3:! 3:enter")
         rig.unplug(3)

@@ -2,7 +2,9 @@ import KeybusAPI
 import KeybusCore
 
 /// Makes chords of a subscriber's events. They pass the debouncer, if there is one, and then the matcher.
-final class ChordStage: RuleStage {
+final class ChordRule: StageRule {
+    private(set) var deadline: Microseconds?
+    private let outlet: Outlet
     private let names: [String]
     private let countsHiddenKeys: Bool
     private let hasDebouncer: Bool
@@ -12,45 +14,41 @@ final class ChordStage: RuleStage {
     private let wildcardIndex: Int?
     private var namer: ChordNamer = ChordNamer()
 
-    init(_ request: ChordRequest, through filter: EventFilter, for client: Client, router: Router, outlet: Outlet) {
+    init(_ request: ChordRequest, outlet: Outlet) {
+        self.outlet = outlet
         names = request.options.chords
         countsHiddenKeys = request.countsHiddenKeys
         debouncer = request.debouncer
         hasDebouncer = debouncer != nil
         matcher = ChordMatcher(request)
         wildcardIndex = request.chords.firstIndex(where: \.isWildcard)
-        super.init(filter, for: client, router: router, outlet: outlet)
     }
 
-    override func receive(key event: Event) {
-        guard hasDebouncer else { return wake(at: match(event)) }
+    func receive(key event: Event) {
+        guard hasDebouncer else { return deadline = match(event) }
         debouncer?.receive(event) { match($0) }
-        wake(at: nextDeadline)
+        updateDeadline()
     }
 
-    override func miss(_ event: Event, because verdict: StreamView.Verdict) {
+    func miss(_ event: Event, because verdict: StreamView.Verdict) {
         if countsHiddenKeys, verdict == .withheld { receive(key: event.hidden) }
     }
 
-    override func receive(notice event: Event, device: DeviceInfo?) {
+    func receive(notice event: Event, device: DeviceInfo?) {
         // No release may wait behind a loss, or behind its device's `detached`.
         if event.kind == .lost || event.kind == .detached { debouncer?.advance(to: .max) { match($0) } }
         matcher.receive(notice: event, device: device)
         namer.receive(notice: event, device: device)
-        super.receive(notice: event, device: device)
-        wake(at: nextDeadline)
+        updateDeadline()
     }
 
-    override func advance(to time: Microseconds) -> Microseconds? {
-        // A key that is held can fire at a pace for ever, with no event that would find the reader full.
-        if outlet.reader.backlog >= Limit.backlog.value { fallBehind() }
-        guard !isBehind else { return time }
+    func advance(to time: Microseconds) {
         debouncer?.advance(to: time) { match($0) }
         matcher.advance(to: min(time, debouncer?.waitingSince ?? time), emit: fire)
-        return nextDeadline
+        updateDeadline()
     }
 
-    private var nextDeadline: Microseconds? { debouncer?.deadline ?? matcher.deadline }
+    private func updateDeadline() { deadline = debouncer?.deadline ?? matcher.deadline }
 
     /// Gives the matcher's next deadline.
     @discardableResult private func match(_ event: Event) -> Microseconds? {
@@ -63,7 +61,7 @@ final class ChordStage: RuleStage {
         guard let (chord, device) = namer.receive(key: event) else { return }
         var fired = Fired(chord.description, index: index, time: event.time, device: device)
         fired.isOfWildcard = true
-        send(.fired(fired))
+        outlet.send(fired: fired)
     }
 
     private func fire(_ firing: Firing) {
@@ -71,6 +69,6 @@ final class ChordStage: RuleStage {
             names[firing.index], index: firing.index, time: firing.time, device: firing.device,
             isSynthetic: firing.isSynthetic)
         fired.isInitial = firing.isInitial
-        if isReady { outlet.send(fired: fired) } else { send(.fired(fired)) }
+        outlet.send(fired: fired)
     }
 }
