@@ -2,6 +2,11 @@ import KeybusCore
 
 /// A question that Enter or Esc answers. keybus handles the keys, and the application draws it.
 public struct Alert {
+    /// How an alert ended.
+    public typealias Answer = AlertAnswer
+    /// An alert that is open, with what it takes to draw it.
+    public typealias Snapshot = AlertState
+
     /// One of an alert's choices.
     public struct Button {
         /// The text on the button.

@@ -85,8 +85,8 @@ extension Keyboard {
             let reader = Relay(to: channel) { reply in
                 switch reply.item {
                 case .alert(let state?) where channel.backlog < Limit.backlog.value:
-                    channel.send(.element(.changed(Alert.Snapshot(state))))
-                case .answer(let answer, _): channel.send(.element(.answered(Alert.Answer(answer))))
+                    channel.send(.element(.changed(state)))
+                case .answer(let answer, _): channel.send(.element(.answered(answer)))
                 default: break
                 }
             }

@@ -61,7 +61,7 @@ public final class KeyboardState: Observable, Sendable {
                 if event.kind == .attached { values.devices.append(Device(device)) }
             }
         case .alert(let alert) where alert != nil || values.withLock({ $0.topAlert != nil }):
-            change(\.topAlert) { $0.topAlert = alert.map(Alert.Snapshot.init) }
+            change(\.topAlert) { $0.topAlert = alert }
         default: break
         }
     }

@@ -1,3 +1,5 @@
+import KeybusCore
+
 /// One of the service's Varlink interfaces.
 package enum Interface: String, CaseIterable {
     /// What applications use. D-Bus and the bridge offer all of it too.
@@ -30,7 +32,7 @@ package enum Interface: String, CaseIterable {
     package var types: [Declaration] {
         switch self {
         case .service: Declaration.ofEvents + Declaration.ofLines + Declaration.ofAlerts + Declaration.ofStatus
-        case .tools: [.node, .obstacle]
+        case .tools: [NodeReport.table.declaration, Obstacle.table.declaration]
         }
     }
 
@@ -55,7 +57,7 @@ package enum Interface: String, CaseIterable {
     }
 }
 
-/// A type or an error in the Varlink description. Each stands beside the JSON form that it describes.
+/// A type or an error in the Varlink description.
 package struct Declaration {
     package let name: String
     var summary: String?

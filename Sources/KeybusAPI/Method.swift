@@ -53,7 +53,7 @@ extension Method {
         return try call.serve(on: backend, for: caller)
     }
 
-    package var arguments: JSON { Self.parameters.write(options) }
+    package var arguments: JSON { Self.parameters.write(options, leavingOut: Self.defaults) }
 }
 
 /// A method with one answer, which the host gives at once.

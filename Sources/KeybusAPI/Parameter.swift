@@ -12,9 +12,11 @@ package struct Field {
         self.type = type
         self.summary = summary
     }
+
+    var isOptional: Bool { type.utf8.first == UInt8(ascii: "?") }
 }
 
-/// One parameter of a method: its description, and its way between JSON and the method's options.
+/// One parameter of a method, or one field of a reply: its description, and its way between JSON and a Swift value.
 package struct Parameter<Options> {
     package let field: Field
     /// Gets the whole object of parameters, and runs only if that has this parameter.
@@ -31,22 +33,28 @@ package struct Parameter<Options> {
         self.write = write
     }
 
-    /// A parameter that is nil in the options unless it is given.
-    init<Value: JSONValue>(_ name: String, _ type: String, _ path: WritableKeyPath<Options, Value?>, _ summary: String)
-    {
+    /// A value that has another form in JSON than in Swift. Without `set` it follows from other fields, and isn't read.
+    init<Value: JSONValue>(
+        _ name: String, _ type: String, _ summary: String? = nil, get: @escaping (Options) -> Value?,
+        set: ((inout Options, Value) -> Void)? = nil
+    ) {
         field = Field(name, type, summary)
-        read = { json, options throws(Refusal) in options[keyPath: path] = try json.required(name) as Value }
-        write = { $0[keyPath: path]?.json }
+        read = { json, options throws(Refusal) in try set?(&options, json.required(name)) }
+        write = { get($0)?.json }
     }
 
-    /// A parameter that has a value in any case. An optional one is left out while it is false or an empty list.
-    init<Value: JSONValue>(_ name: String, _ type: String, _ path: WritableKeyPath<Options, Value>, _ summary: String) {
-        field = Field(name, type, summary)
-        read = { json, options throws(Refusal) in options[keyPath: path] = try json.required(name) }
-        write = { options in
-            let json = options[keyPath: path].json
-            return type.hasPrefix("?") && (json == .bool(false) || json == .array([])) ? nil : json
-        }
+    /// A property that is nil unless the value is given.
+    init<Value: JSONValue>(
+        _ name: String, _ type: String, _ path: WritableKeyPath<Options, Value?>, _ summary: String? = nil
+    ) {
+        self.init(name, type, summary, get: { $0[keyPath: path] }, set: { $0[keyPath: path] = $1 })
+    }
+
+    /// A property that has a value in any case.
+    init<Value: JSONValue>(
+        _ name: String, _ type: String, _ path: WritableKeyPath<Options, Value>, _ summary: String? = nil
+    ) {
+        self.init(name, type, summary, get: { $0[keyPath: path] }, set: { $0[keyPath: path] = $1 })
     }
 
     static func seconds(_ name: String, _ path: WritableKeyPath<Options, Microseconds?>, _ summary: String) -> Parameter
@@ -81,14 +89,25 @@ extension Array {
     where Element == Parameter<Options> {
         guard json.members != nil else { throw .invalidParameter("parameters") }
         try json.allow(only: map(\.field.name))
+        return try readKnown(json, into: defaults)
+    }
+
+    func readKnown<Options>(_ json: JSON, into defaults: Options) throws(Refusal) -> Options
+    where Element == Parameter<Options> {
         var options = defaults
-        for parameter in self where json[parameter.field.name] != nil || !parameter.field.type.hasPrefix("?") {
+        for parameter in self where !parameter.field.isOptional || json[parameter.field.name] != nil {
             try parameter.read(json, &options)
         }
         return options
     }
 
-    func write<Options>(_ options: Options) -> JSON where Element == Parameter<Options> {
-        .object(compactMap { parameter in parameter.write(options).map { JSON.Member(parameter.field.name, $0) } })
+    /// An optional value is left out while it is the default, which is what its absence is read as.
+    func write<Options>(_ options: Options, leavingOut defaults: Options) -> JSON where Element == Parameter<Options> {
+        let members = compactMap { parameter -> JSON.Member? in
+            guard let value = parameter.write(options) else { return nil }
+            let isDefault = parameter.field.isOptional && value == parameter.write(defaults)
+            return isDefault ? nil : JSON.Member(parameter.field.name, value)
+        }
+        return .object(members)
     }
 }

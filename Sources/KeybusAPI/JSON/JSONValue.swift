@@ -89,3 +89,16 @@ extension Array: JSONValue where Element: JSONValue {
         guard count == items.count else { return nil }
     }
 }
+
+extension Dictionary: JSONValue where Key == String, Value: JSONValue {
+    package var json: JSON { .object(sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }) }
+
+    package init?(json: JSON) {
+        guard let members = json.members else { return nil }
+        self = [:]
+        for member in members {
+            guard let value = Value(json: member.value) else { return nil }
+            self[member.name] = value
+        }
+    }
+}

@@ -4,7 +4,7 @@ package struct GetStatus: Query, PlainMethod {
     package static var interface: Interface { .service }
     package static var name: String { "GetStatus" }
     package static var summary: String { "Says who is listening, and what is wrong." }
-    package static var replies: [Field] { ServiceStatus.fields }
+    package static var replies: [Field] { ServiceStatus.table.declaration.fields }
     package static var answerField: String? { nil }
     package static var busForms: [BusForm] { [BusForm(name: name, outputs: ["status": "a{sv}"]) { [$0] }] }
 

@@ -21,15 +21,12 @@ package struct PresentAlert: StreamCall, Sendable {
             .seconds("arm", \.arm, "Ignore presses that begin in the first seconds"),
             .seconds("timeout", \.timeout, "End with no answer after this many seconds"),
             .devices(\.devices),
-            Parameter(
-                Field("keys", "?[string]int", "Keys that choose a button, each with that button's index"),
-                read: { json, options throws(Refusal) in options.keys = try json.keys("keys") },
-                write: { JSON(keys: $0.keys) }),
+            .keys(\.keys),
             Parameter("grab", "?bool", \.grabs, "Keep the keys from the desktop and from every subscriber"),
             Parameter(
                 Field("field", "?Field", "Makes it a prompt"),
                 read: { json, options throws(Refusal) in
-                    options.field = AlertRequest.Field(rawValue: try json.required("field"))
+                    options.field = AlertState.Field(rawValue: try json.required("field"))
                     guard options.field != nil else { throw .invalidParameter("field", advice: "Give text or secret.") }
                 }, write: { $0.field?.rawValue.json }),
             Parameter("max", "?int", \.maxLength, "The most characters that a prompt takes"),

@@ -66,7 +66,7 @@ struct Ledger {
         case .finished: ups(at: time)
         case .replaced: ups(at: time) + notices(at: time)
         case .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
-        case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, among: [], reason: .timeout), to: $0)] } ?? []
+        case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, reason: .timeout), to: $0)] } ?? []
         }
     }
 

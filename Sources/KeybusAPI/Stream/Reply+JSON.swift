@@ -8,11 +8,11 @@ extension Reply {
             case .ready: JSON([:])
             case .notice(let event, let device): JSON(["event": event.fields(device: device)])
             case .key(let event): JSON(["event": event.fields(device: nil)])
-            case .fired(let fired): JSON(["fired": fired.json])
+            case .fired(let fired): JSON(["fired": fired])
             case .line(let line): JSON(["line": line])
             case .dropped(let drop): JSON(["dropped": drop])
             case .alert(let alert): JSON(["alert": alert])
-            case .answer(let answer, let alert): JSON(["alert": alert, "answer": answer.json])
+            case .answer(let answer, let alert): JSON(["alert": alert, "answer": answer])
             case .obstacle(let obstacle): JSON(["obstacle": obstacle])
             }
         return body.adding(["watch": watch, "cursor": cursor])
@@ -40,8 +40,8 @@ extension Item {
         case .topAlert: return .alert(try json.optional("alert"))
         case .question:
             let alert: AlertState = try json.required("alert")
-            guard let answer = json["answer"] else { return .alert(alert) }
-            return .answer(try AlertAnswer(json: answer, among: alert.buttons), to: alert)
+            guard let answer: AlertAnswer = try json.optional("answer") else { return .alert(alert) }
+            return .answer(answer, to: alert)
         }
         return .ready(at: now)
     }

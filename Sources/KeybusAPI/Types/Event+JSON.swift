@@ -73,39 +73,4 @@ extension Event {
         pen.put(number: UInt64(value.magnitude))
         if isInitial { pen.put(",\"initial\":true") }
     }
-
-    /// The same fields as a value, for whoever is not writing JSON text.
-    package func fields(device info: DeviceInfo?) -> JSON {
-        let (isKey, hasKey) = (kind.isKey, kind.isKey || kind.hasValue)
-        return JSON([
-            "kind": kind.name.description, "time": time, "device": device == 0 ? nil : device,
-            "key": hasKey ? key.description : nil, "code": hasKey ? key.eventCode : nil,
-            "usage": isKey ? key.usage : nil,
-            "flags": isKey ? flags.rawValue : nil, "modifiers": isKey ? flags.names : nil,
-            "text": text.isEmpty ? nil : text.description, "scan": scan == 0 && kind != .scan ? nil : scan,
-            "synthetic": isSynthetic ? true : nil, "value": kind.hasValue ? value : nil,
-            "initial": isInitial ? true : nil, "count": count == 0 ? nil : count, "info": info,
-        ])
-    }
-
-    /// Nil for a kind that this version doesn't know, which is to be skipped.
-    package static func decode(_ json: JSON) throws(Refusal) -> (event: Event, device: DeviceInfo?)? {
-        guard let kind = EventKind(name: try json.required("kind")) else { return nil }
-        var event = Event(
-            kind, time: try json.required("time"), device: try json.optional("device") ?? 0,
-            key: KeyCode(rawValue: try json.optional("code") ?? 0),
-            flags: Modifiers(rawValue: try json.optional("flags") ?? 0),
-            count: try json.optional("count") ?? 0)
-        guard (0...Microseconds.latest).contains(event.time) else { throw .invalidParameter("time") }
-        if kind.hasValue {
-            guard let key = KeyCode(type: kind == .switch ? 5 : 2, code: event.key.rawValue) else { return nil }
-            event.key = key
-            event.value = try json.required("value")
-            event.isInitial = try json.optional("initial") ?? false
-        }
-        event.scan = try json.optional("scan") ?? 0
-        event.isSynthetic = try json.optional("synthetic") ?? false
-        event.text = KeyText(try json.optional("text") ?? "")
-        return (event, try json.optional("info"))
-    }
 }

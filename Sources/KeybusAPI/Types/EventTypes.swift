@@ -1,134 +1,141 @@
 import KeybusCore
 
-// A reply may have fields that this version doesn't know, so replies are read leniently.
-
 extension Declaration {
     static var ofEvents: [Declaration] {
         [
-            Declaration(
-                name: "Device",
-                fields: [Field("id", "int")] + DeviceIdentity.fields + [
-                    Field(
-                        "dedicated", "bool", "True for a device that types into no window, and has modifiers of its own"
-                    ),
-                    Field(
-                        "keyboard", "?bool",
-                        "False for a device that lacks the keys of a full keyboard, such as a pedal"),
-                    Field("group", "?string", "The group whose members may see what it types"),
-                    Field("layout", "?string", "The layout that it has in place of the system's"),
-                ]),
-            Declaration(name: "Kind", cases: EventKind.allCases.map(\.name.description)),
-            Declaration(
-                name: "Event",
-                fields: [
-                    Field("kind", "Kind"),
-                    Field("time", "int", "Microseconds on CLOCK_MONOTONIC, or on the recording's clock"),
-                    Field("device", "?int"),
-                    Field("key", "?string", "The evdev name, or the code in hex where it has none"),
-                    Field("code", "?int"),
-                    Field("usage", "?int", "The USB HID keyboard usage, or 0 where the key has none"),
-                    Field("flags", "?int"), Field("modifiers", "?[]string"), Field("text", "?string"),
-                    Field("scan", "?int", "The scan code that came with the key, or by itself"),
-                    Field("synthetic", "?bool", "True on an up that stands in for a release that could not be had"),
-                    Field("info", "?Device", "With attached and detached"),
-                    Field("count", "?int", "With lost, how many events are missing, where that is known"),
-                    Field("value", "?int", "With switch, 0 or 1. With turn, the steps"),
-                    Field("initial", "?bool", "True on a switch event that gives the state and no change"),
-                ]),
-            Declaration(
-                name: "Fired", summary: "A chord that has fired.",
-                fields: [
-                    Field("chord", "string", "The chord as it was written"), Field("time", "int"),
-                    Field("device", "int"),
-                    Field("synthetic", "?bool", "True on an :up that stands in for a release that could not be had"),
-                    Field(
-                        "initial", "?bool", "True where a switch's chord fires for how the switch stands at the start"),
-                    Field("wildcard", "?bool", "True where it is * that fires. The chord then names what was pressed"),
-                ]),
+            Device.table.declaration, Declaration(name: "Kind", cases: EventKind.allCases.map(\.name.description)),
+            Event.table.declaration, Fired.table.declaration,
         ]
     }
 }
 
-extension DeviceIdentity {
-    static var fields: [Field] {
-        [
-            Field("name", "string"), Field("path", "?string", "The event node. A recording has none"),
-            Field("bus", "int"), Field("vendor", "int"), Field("product", "int"),
-            Field("phys", "?string", "Where it is plugged in, which tells identical devices apart"),
-            Field("uniq", "?string", "The serial number, where it has one"),
+extension Parameter {
+    /// The fields that say which device something is about.
+    static func identity(_ path: WritableKeyPath<Options, DeviceIdentity>) -> [Parameter] {
+        let rows: [Parameter<DeviceIdentity>] = [
+            .init("name", "string", \.name),
+            .init("path", "?string", \.path, "The event node. A recording has none"),
+            .init("bus", "int", \.bus),
+            .init("vendor", "int", \.vendor),
+            .init("product", "int", \.product),
+            .init("phys", "?string", \.phys, "Where it is plugged in, which tells identical devices apart"),
+            .init("uniq", "?string", \.uniq, "The serial number, where it has one"),
         ]
+        return rows.map { $0.within(path) }
     }
+}
 
-    var members: KeyValuePairs<String, (any JSONValue)?> {
-        ["name": name, "path": path, "bus": bus, "vendor": vendor, "product": product, "phys": phys, "uniq": uniq]
-    }
+extension Device: ReplyType {
+    static let table: ReplyTable<Device> = ReplyTable("Device", blank: Device(id: 0, name: ""), rows)
 
-    init(json: JSON) throws(Refusal) {
-        self.init(name: try json.required("name"), path: try json.optional("path"))
-        bus = try json.required("bus")
-        vendor = try json.required("vendor")
-        product = try json.required("product")
-        phys = try json.optional("phys")
-        uniq = try json.optional("uniq")
+    private static var rows: [Parameter<Device>] {
+        let setup: [Parameter<Device>] = [
+            Parameter(
+                "dedicated", "bool", \.isDedicated,
+                "True for a device that types into no window, and has modifiers of its own"),
+            Parameter(
+                "keyboard", "?bool", \.isFullKeyboard,
+                "False for a device that lacks the keys of a full keyboard, such as a pedal"),
+            Parameter("group", "?string", \.group, "The group whose members may see what it types"),
+            Parameter("layout", "?string", \.layout, "The layout that it has in place of the system's"),
+        ]
+        return [Parameter("id", "int", \.id)] + Parameter.identity(\.identity) + setup
     }
 }
 
 extension DeviceInfo: JSONValue {
-    package var json: JSON {
-        JSON(["id": id]).adding(identity.members).adding([
-            "dedicated": isDedicated, "keyboard": isFullKeyboard ? nil : false, "group": group?.name,
-            "layout": setup.layout,
-        ])
-    }
+    package var json: JSON { Device(self).json }
 
     package convenience init?(json: JSON) {
-        guard let identity = try? DeviceIdentity(json: json), let id: UInt32 = try? json.required("id") else {
-            return nil
-        }
-        var setup = Setup(isDedicated: json["dedicated"] == .bool(true))
+        guard let device = Device(json: json) else { return nil }
+        var setup = Setup(isDedicated: device.isDedicated)
         // Only the service needs a group's id.
-        setup.group = json["group"]?.decoded().map { Group(name: $0, id: .max) }
-        setup.layout = json["layout"]?.decoded()
-        self.init(id: id, identity: identity, setup: setup, isFullKeyboard: json["keyboard"] != .bool(false))
+        setup.group = device.group.map { Group(name: $0, id: .max) }
+        setup.layout = device.layout
+        self.init(id: device.id, identity: device.identity, setup: setup, isFullKeyboard: device.isFullKeyboard)
     }
 }
 
-extension Fired {
-    package var json: JSON {
-        JSON([
-            "chord": chord, "time": time, "device": device, "synthetic": isSynthetic ? true : nil,
-            "initial": isInitial ? true : nil, "wildcard": isOfWildcard ? true : nil,
-        ])
+extension Event {
+    /// An event, with the description that travels beside `attached` and `detached`.
+    package typealias Described = (event: Event, device: DeviceInfo?)
+
+    static let table: ReplyTable<Described> = ReplyTable(
+        "Event", blank: (Event(.ready, time: 0), nil),
+        rows.map { $0.within(\.event) } + [Parameter("info", "?Device", \.device, "With attached and detached")])
+
+    private static var rows: [Parameter<Event>] {
+        [
+            Parameter(
+                "kind", "Kind", get: { $0.kind.name.description }, set: { $0.kind = EventKind(name: $1) ?? $0.kind }),
+            Parameter("time", "int", \.time, "Microseconds on CLOCK_MONOTONIC, or on the recording's clock"),
+            Parameter("device", "?int", \.device),
+            Parameter(
+                "key", "?string", "The evdev name, or the code in hex where it has none",
+                get: { $0.hasKey ? $0.key.description : nil }),
+            Parameter(
+                "code", "?int", get: { $0.hasKey ? $0.key.eventCode : nil }, set: { $0.key = KeyCode(rawValue: $1) }),
+            Parameter(
+                "usage", "?int", "The USB HID keyboard usage, or 0 where the key has none",
+                get: { $0.kind.isKey ? $0.key.usage : nil }),
+            Parameter(
+                "flags", "?int", get: { $0.kind.isKey ? $0.flags.rawValue : nil },
+                set: { $0.flags = Modifiers(rawValue: $1) }),
+            Parameter("modifiers", "?[]string", get: { $0.kind.isKey ? $0.flags.names : nil }),
+            Parameter("text", "?string", get: { $0.text.description }, set: { $0.text = KeyText($1) }),
+            Parameter(
+                "scan", "?int", "The scan code that came with the key, or by itself",
+                get: { $0.scan != 0 || $0.kind == .scan ? $0.scan : nil }, set: { $0.scan = $1 }),
+            Parameter(
+                "synthetic", "?bool", \.isSynthetic, "True on an up that stands in for a release that could not be had"),
+            Parameter(
+                "value", "?int", "With switch, 0 or 1. With turn, the steps",
+                get: { $0.kind.hasValue ? $0.value : nil }, set: { $0.value = $1 }),
+            Parameter("initial", "?bool", \.isInitial, "True on a switch event that gives the state and no change"),
+            Parameter("count", "?int", \.count, "With lost, how many events are missing, where that is known"),
+        ]
     }
 
-    /// Appends the same as `json`, and allocates nothing.
-    func writeJSON(to buffer: ByteBuffer) {
-        var chord = chord
-        chord.withUTF8 { name in
-            let start = buffer.room(for: 128 + name.count * JSONPen.escapedSize)
-            var pen = JSONPen(position: start)
-            pen.put("{\"chord\":")
-            pen.putString(count: name.count) { name[$0] }
-            pen.put(",\"time\":")
-            pen.put(number: UInt64(clamping: time))
-            pen.put(",\"device\":")
-            pen.put(number: UInt64(device))
-            if isSynthetic { pen.put(",\"synthetic\":true") }
-            if isInitial { pen.put(",\"initial\":true") }
-            if isOfWildcard { pen.put(",\"wildcard\":true") }
-            pen.put(0x7D)
-            buffer.commit(pen.position - start)
+    private var hasKey: Bool { kind.isKey || kind.hasValue }
+
+    /// What `writeJSON` writes, as a value.
+    package func fields(device info: DeviceInfo?) -> JSON { Self.table.write((self, info)) }
+
+    /// Nil for a kind or a control that this version doesn't know, which is to be skipped.
+    package static func decode(_ json: JSON) throws(Refusal) -> Described? {
+        var (event, device) = try table.read(json)
+        guard json["kind"] == .string(event.kind.name.description) else { return nil }
+        guard (0...Microseconds.latest).contains(event.time) else { throw .invalidParameter("time") }
+        if event.kind.hasValue {
+            guard let key = KeyCode(type: event.kind == .switch ? 5 : 2, code: event.key.rawValue) else { return nil }
+            event.key = key
         }
+        return (event, device)
     }
+}
 
+extension Fired: ReplyType {
+    static let table: ReplyTable<Fired> = ReplyTable(
+        "Fired", summary: "A chord that has fired.", blank: Fired("", index: 0, time: 0, device: 0),
+        [
+            Parameter("chord", "string", \.chord, "The chord as it was written"),
+            Parameter("time", "int", \.time),
+            Parameter("device", "int", \.device),
+            Parameter(
+                "synthetic", "?bool", \.isSynthetic,
+                "True on an :up that stands in for a release that could not be had"),
+            Parameter(
+                "initial", "?bool", \.isInitial,
+                "True where a switch's chord fires for how the switch stands at the start"),
+            Parameter(
+                "wildcard", "?bool", \.isOfWildcard,
+                "True where it is * that fires. The chord then names what was pressed"),
+        ])
+
+    /// Reads a reply, and finds the chord's place among those that were asked for.
     init(json: JSON, of request: ChordRequest) throws(Refusal) {
-        let chord: String = try json.required("chord")
-        let isOfWildcard = json["wildcard"] == .bool(true)
-        guard let index = request.index(of: isOfWildcard ? "*" : chord) else { throw .invalidParameter("chord") }
-        try self.init(
-            chord, index: index, time: json.required("time"), device: json.required("device"),
-            isSynthetic: json.optional("synthetic") ?? false)
-        isInitial = json["initial"] == .bool(true)
-        self.isOfWildcard = isOfWildcard
+        self = try Self.table.read(json)
+        guard let place = request.index(of: isOfWildcard ? "*" : chord) else { throw .invalidParameter("chord") }
+        index = place
     }
 }

@@ -1,55 +1,65 @@
 import KeybusCore
 
 extension Declaration {
-    static var ofLines: [Declaration] {
-        [
-            Declaration(
-                name: "Line",
-                fields: [
-                    Field("text", "string"), Field("time", "int"), Field("device", "int"), Field("info", "Device"),
-                    Field("warning", "?string", "Comes once, with the first line that another device has changed"),
-                    Field("symbology", "?string", "With aim, the identifier that was taken off the line, such as ]E0"),
-                ]),
-            Declaration(
-                name: "Dropped", summary: "A line that was in doubt. Programs read the code, and people the rest.",
-                fields: [
-                    Field("reason", "string"), Field("advice", "string"), Field("time", "int"),
-                    Field("device", "int", "0 where it may have been any device's line"),
-                    Field("code", "string", "Such as lost_events or unfinished. Later versions may add codes"),
-                    Field("key", "?string", "With stray_key, the name of that key"),
-                ]),
-        ]
-    }
+    static var ofLines: [Declaration] { [ScannedLine.table.declaration, DropReport.table.declaration] }
 }
 
-extension ScannedLine: JSONValue {
-    package var json: JSON {
-        JSON([
-            "time": time, "device": device.id, "text": text, "info": device, "warning": warning, "symbology": symbology,
+extension ScannedLine: ReplyType {
+    static let table: ReplyTable<ScannedLine> = ReplyTable(
+        "Line", blank: ScannedLine(text: "", device: DeviceInfo(id: 0, identity: DeviceIdentity(name: "")), time: 0),
+        [
+            Parameter(
+                "time", "int", get: { $0.time }, set: { $0 = ScannedLine(text: $0.text, device: $0.device, time: $1) }),
+            Parameter("device", "int", get: { $0.device.id }),
+            Parameter(
+                "text", "string", get: { $0.text },
+                set: { $0 = ScannedLine(text: $1, device: $0.device, time: $0.time) }),
+            Parameter(
+                "info", "Device", get: { $0.device },
+                set: { $0 = ScannedLine(text: $0.text, device: $1, time: $0.time) }),
+            Parameter(
+                "warning", "?string", \.warning, "Comes once, with the first line that another device has changed"),
+            Parameter(
+                "symbology", "?string", \.symbology,
+                "With aim, the identifier that was taken off the line, such as ]E0"),
         ])
-    }
+}
 
-    package init?(json: JSON) {
-        try? self.init(text: json.required("text"), device: json.required("info"), time: json.required("time"))
-        warning = json["warning"]?.decoded()
-        symbology = json["symbology"]?.decoded()
-    }
+/// A drop, put into words. A `LineDrop` has none until it is known who will read them.
+private struct DropReport: ReplyType {
+    var reason: String = ""
+    var advice: String = ""
+    var time: Microseconds = 0
+    var device: UInt32 = 0
+    var code: String = ""
+    var key: String?
+
+    static let table: ReplyTable<DropReport> = ReplyTable(
+        "Dropped", summary: "A line that was in doubt. Programs read the code, and people the rest.",
+        blank: DropReport(),
+        [
+            Parameter("reason", "string", \.reason),
+            Parameter("advice", "string", \.advice),
+            Parameter("time", "int", \.time),
+            Parameter("device", "int", \.device, "0 where it may have been any device's line"),
+            Parameter("code", "string", \.code, "Such as lost_events or unfinished. Later versions may add codes"),
+            Parameter("key", "?string", \.key, "With stray_key, the name of that key"),
+        ])
 }
 
 extension LineDrop: JSONValue {
     package var json: JSON {
-        let wording = wording(in: .wire)
-        return JSON([
-            "reason": wording.reason, "advice": wording.advice, "time": time, "device": device, "code": wording.code,
-            "key": key,
-        ])
+        let words = wording(in: .wire)
+        return DropReport(
+            reason: words.reason, advice: words.advice, time: time, device: device, code: words.code, key: key
+        ).json
     }
 
     package init?(json: JSON) {
-        try? self.init(
-            Wording(
-                code: json.optional("code") ?? "", reason: json.required("reason"), advice: json.required("advice")),
-            device: json.required("device"), at: json.required("time"), key: json.optional("key"))
+        guard let report = DropReport(json: json) else { return nil }
+        self.init(
+            Wording(code: report.code, reason: report.reason, advice: report.advice), device: report.device,
+            at: report.time, key: report.key)
     }
 }
 

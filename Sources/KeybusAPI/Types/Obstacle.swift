@@ -1,16 +1,16 @@
 import KeybusCore
 
 /// Why a binding can't fire as things stand. The binding stays, and works as soon as the obstacle has gone.
-package struct Obstacle: JSONValue {
+package struct Obstacle: ReplyType {
     package enum Code: String, CaseIterable {
         case refused
         case noDevice = "no_device"
     }
 
-    package let code: Code
+    package var code: Code
     /// The index of the chord that it concerns. Nil where it concerns the whole watch.
-    package let chord: Int?
-    package let message: String
+    package var chord: Int?
+    package var message: String
 
     init(_ code: Code, chord: Int? = nil, message: String) {
         self.code = code
@@ -18,23 +18,13 @@ package struct Obstacle: JSONValue {
         self.message = message
     }
 
-    package var json: JSON { JSON(["code": code.rawValue, "chord": chord, "message": message]) }
-
-    package init?(json: JSON) {
-        try? self.init(
-            Code(rawValue: json.required("code")) ?? .refused, chord: json.optional("chord"),
-            message: json.required("message"))
-    }
-}
-
-extension Declaration {
-    static var obstacle: Declaration {
-        Declaration(
-            name: "Obstacle", summary: "Why a binding can't fire as things stand.",
-            fields: [
-                Field("code", enumeration(Obstacle.Code.allCases.map(\.rawValue))),
-                Field("chord", "?int", "The index of the chord. Absent where it concerns the whole watch"),
-                Field("message", "string"),
-            ])
-    }
+    static let table: ReplyTable<Obstacle> = ReplyTable(
+        "Obstacle", summary: "Why a binding can't fire as things stand.", blank: Obstacle(.refused, message: ""),
+        [
+            Parameter(
+                "code", Declaration.enumeration(Code.allCases.map(\.rawValue)), get: { $0.code.rawValue },
+                set: { $0.code = Code(rawValue: $1) ?? .refused }),
+            Parameter("chord", "?int", \.chord, "The index of the chord. Absent where it concerns the whole watch"),
+            Parameter("message", "string", \.message),
+        ])
 }

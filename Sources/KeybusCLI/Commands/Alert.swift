@@ -66,7 +66,7 @@ private final class Question {
     private var answer: AlertAnswer?
     private var deadline: Microseconds?
 
-    init(_ arguments: Arguments, field: AlertRequest.Field?) throws(KeybusError) {
+    init(_ arguments: Arguments, field: AlertState.Field?) throws(KeybusError) {
         var buttons = arguments.values(Self.button)
         let cancel = arguments.value(Self.cancel) ?? (buttons.isEmpty ? "Cancel" : nil)
         if buttons.isEmpty { buttons = ["OK"] }
@@ -163,7 +163,7 @@ private final class Question {
         // A terminal gets control characters spelt out. A pipe gets the text unchanged, since it may be a passphrase.
         let plain =
             request.field == nil
-            ? answer.button?.visible : answer.text.map { session.output.isTerminal ? $0.string.visible : $0.string }
+            ? answer.button?.visible : answer.text.map { session.output.isTerminal ? $0.visible : $0 }
         _ = try Output.print((arguments.has(.json) ? answer.json.text : plain).map { $0 + "\n" } ?? "")
         return status
     }

@@ -26,7 +26,7 @@ struct AlertPicture {
         let buttons = alert.buttons.enumerated().map { index, label in
             let keys = alert.keys.filter { $0.value == index }.keys.sorted { $0.rawValue < $1.rawValue }.map(
                 \.shortName)
-            return (alert.destructive.contains(index) ? "! " : "")
+            return (alert.destructiveIndexes.contains(index) ? "! " : "")
                 + safe(label.map { $0.isNewline ? " " : String($0) }.joined())
                 + (keys.isEmpty ? "" : " (\(keys.prefix(3).joined(separator: " ")))")
         }
@@ -95,7 +95,7 @@ struct AlertPicture {
 
     /// The marks show the focus where there is neither colour nor reverse video.
     private func button(_ label: String, at index: Int, in alert: AlertState) -> (text: String, style: String?) {
-        let isRed = alert.destructive.contains(index)
+        let isRed = alert.destructiveIndexes.contains(index)
         return index == alert.focus ? ("[> \(label) <]", isRed ? "7;31" : "7") : ("[  \(label)  ]", isRed ? "31" : nil)
     }
 

@@ -1,7 +1,5 @@
 /// An alert as a client asks for it, checked and with its defaults filled in.
 package struct AlertRequest: Sendable {
-    package enum Field: String, Sendable { case text, secret }
-
     /// What the client gives. `PresentAlert` describes each.
     package struct Options: Sendable {
         package var title: String
@@ -14,7 +12,7 @@ package struct AlertRequest: Sendable {
         package var devices: [String] = []
         package var keys: [KeyCode: Int] = [:]
         package var grabs: Bool = false
-        package var field: Field?
+        package var field: AlertState.Field?
         package var maxLength: Int?
         package var takesDigits: Bool = false
         package var destructive: [Int] = []
@@ -38,7 +36,7 @@ package struct AlertRequest: Sendable {
     package let keys: [KeyCode: Int]
     package let grabs: Bool
     /// Makes it a prompt.
-    package let field: Field?
+    package let field: AlertState.Field?
     package let maxLength: Int
     package let takesDigits: Bool
     /// The indexes of the buttons that are drawn as a warning.

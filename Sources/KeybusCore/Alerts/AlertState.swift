@@ -1,88 +1,74 @@
-/// An open alert, as one client may see it.
-package struct AlertState: Equatable, Sendable {
-    package let id: Int64
-    package let title: String
-    package let message: String?
-    package let buttons: [String]
-    package let cancel: Int
-    package var focus: Int
-    package var isTop: Bool
-    /// For an alert that grabs, whether its keys reach nothing else.
-    package var isGrabbed: Bool?
-    package var remaining: Microseconds?
-    package var keys: [KeyCode: Int] = [:]
-    package var field: AlertRequest.Field?
-    /// How many characters the field holds, for those who may see that typing.
-    package var length: Int?
-    /// A prompt's text. Only the owner gets it, and nobody gets a secret.
-    package var text: String?
-    package var maxLength: Int?
-    package var takesDigits: Bool = false
-    package var destructive: [Int] = []
-    package var answerer: UInt32?
-    /// False while no device that is plugged in may answer it.
-    package var isAnswerable: Bool = true
+/// An open alert, with what it takes to draw it. Applications know it as `Alert.Snapshot`.
+public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConvertible {
+    /// The kind of a prompt's field.
+    public enum Field: String, CaseIterable, Sendable {
+        /// Its text is shown.
+        case text
+        /// Its text is drawn as dots.
+        case secret
+    }
 
-    package init(id: Int64, title: String, message: String?, buttons: [String], cancel: Int, focus: Int, isTop: Bool) {
+    /// The alert's number on the bus.
+    public package(set) var id: Int64
+    /// The title.
+    public package(set) var title: String
+    /// The text under the title.
+    public package(set) var message: String?
+    /// The buttons' labels.
+    public package(set) var buttons: [String]
+    /// The index of the cancel button, if there is one.
+    public package(set) var cancelIndex: Int?
+    /// The index of the button that Enter would choose.
+    public package(set) var focus: Int
+    /// False while another alert covers it.
+    public var isTop: Bool = true
+    /// For an alert that grabs, whether the grab is in place. A field is live only then.
+    public var isGrabbed: Bool?
+    package var timeLeft: Microseconds?
+    /// The keys that choose a button, each with that button's index.
+    public var keys: [KeyCode: Int] = [:]
+    /// For a prompt, its field.
+    public var field: Field?
+    /// How many characters the field holds, if the process may see that typing.
+    public var length: Int?
+    /// What the field holds: for the prompt's owner alone, and never a secret.
+    public var text: String?
+    /// For a prompt, the most characters that its field takes.
+    public var maxLength: Int?
+    /// True for a prompt that takes only digits.
+    public var takesDigits: Bool = false
+    /// The indexes of the buttons to draw as a warning.
+    public var destructiveIndexes: [Int] = []
+    /// The id of another user who may end it.
+    public var answerer: UInt32?
+    /// False while no device that is plugged in may answer it.
+    public var isAnswerable: Bool = true
+
+    /// Creates a snapshot, as a test or a preview would. Each parameter sets the property of its name.
+    public init(
+        id: Int64, title: String, message: String? = nil, buttons: [String], cancelIndex: Int? = nil, focus: Int
+    ) {
         self.id = id
         self.title = title
         self.message = message
         self.buttons = buttons
-        self.cancel = cancel
+        self.cancelIndex = cancelIndex
         self.focus = focus
-        self.isTop = isTop
     }
+
+    /// The time that was left until its timeout when it last changed.
+    public var remaining: Duration? {
+        get { timeLeft.map { .microseconds($0) } }
+        set { timeLeft = newValue.map(Microseconds.init(clamping:)) }
+    }
+
+    /// The title and the buttons.
+    public var description: String { "\(title) [\(buttons.joined(separator: ", "))]".visible }
 
     /// Whether anything but the remaining time has changed.
     package func differs(from other: AlertState?) -> Bool {
         var other = other
-        other?.remaining = remaining
+        other?.timeLeft = timeLeft
         return other != self
-    }
-}
-
-/// How an alert ended.
-package struct AlertAnswer: Equatable, Sendable {
-    package enum Reason: String, CaseIterable, Sendable { case enter, escape, timeout, dismissed, key }
-
-    /// -1 where no button was chosen.
-    package let index: Int
-    package let button: String?
-    package let reason: Reason
-    /// A prompt's text, with a button other than cancel.
-    package let text: TypedText?
-    /// The alert's answerer, where it was that user who ended it.
-    package var by: UInt32?
-
-    package init(index: Int, among buttons: [String], reason: Reason, text: TypedText? = nil) {
-        self.index = index
-        self.reason = reason
-        self.text = text
-        button = buttons.indices.contains(index) ? buttons[index] : nil
-    }
-}
-
-/// A button, as whoever dismisses an alert names it.
-package enum AlertChoice: Equatable, Sendable {
-    /// -1 for none.
-    case index(Int)
-    case label(String)
-
-    func index(among buttons: [String]) throws(Refusal) -> Int {
-        switch self {
-        case .index(let index): if (-1..<buttons.count).contains(index) { return index }
-        case .label(let label): if let index = buttons.firstIndex(of: label) { return index }
-        }
-        throw refusal
-    }
-
-    /// The error for an alert that has no such button.
-    package var refusal: Refusal {
-        switch self {
-        case .index(let index):
-            .invalidParameter("index", advice: "The alert has no button \(index). Give a button's index, or -1.")
-        case .label(let label):
-            .invalidParameter("button", advice: "The alert has no button '\(label.visible)'. Give one of its labels.")
-        }
     }
 }

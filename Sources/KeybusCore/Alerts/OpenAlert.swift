@@ -68,24 +68,25 @@ struct OpenAlert {
 
     /// - Parameter given: Takes the place of what has been typed.
     func answer(index: Int, reason: AlertAnswer.Reason, text given: TypedText?) -> AlertAnswer {
-        AlertAnswer(
-            index: index, among: request.buttons, reason: reason,
-            text: index == -1 || index == request.cancel ? nil : given ?? text)
+        var answer = AlertAnswer(index: index, button: index < 0 ? nil : request.buttons[index], reason: reason)
+        if index >= 0, index != request.cancel { answer.typedText = given ?? text }
+        return answer
     }
 
     /// The alert as its owner sees it.
     func state(isTop: Bool, isGrabbed: Bool, at now: Microseconds) -> AlertState {
         var state = AlertState(
-            id: id, title: request.title, message: request.message, buttons: request.buttons, cancel: request.cancel,
-            focus: focus, isTop: isTop)
+            id: id, title: request.title, message: request.message, buttons: request.buttons,
+            cancelIndex: request.cancel < 0 ? nil : request.cancel, focus: focus)
+        state.isTop = isTop
         state.isGrabbed = request.grabs ? isTop && isGrabbed : nil
-        state.remaining = deadline.map { max(0, $0 - now) }
+        state.timeLeft = deadline.map { max(0, $0 - now) }
         state.keys = request.keys
         state.field = request.field
         state.length = text?.count
         state.maxLength = request.field == nil ? nil : request.maxLength
         state.takesDigits = request.takesDigits
-        state.destructive = request.destructive
+        state.destructiveIndexes = request.destructive
         state.answerer = request.answerer
         state.text = request.field == .text ? text?.string : nil
         return state

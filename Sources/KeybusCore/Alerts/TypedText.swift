@@ -3,7 +3,7 @@ private import Glibc
 /// What is typed into a prompt. It has one place in memory, which is wiped at the end.
 ///
 /// It is safe to send, since only the prompt changes it, and never after the answer has been given.
-package final class TypedText: Equatable, @unchecked Sendable {
+package final class TypedText: Hashable, @unchecked Sendable {
     private let storage: UnsafeMutableBufferPointer<UInt8>
     private var size: Int = 0
 
@@ -35,6 +35,7 @@ package final class TypedText: Equatable, @unchecked Sendable {
     func clear() { truncate(to: 0) }
 
     package static func == (left: TypedText, right: TypedText) -> Bool { left.bytes.elementsEqual(right.bytes) }
+    package func hash(into hasher: inout Hasher) { hasher.combine(size) }
 
     private static func startsScalar(_ byte: UInt8) -> Bool { byte & 0xC0 != 0x80 }
 

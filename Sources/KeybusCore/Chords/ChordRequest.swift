@@ -67,13 +67,13 @@ package struct ChordRequest: Sendable {
 /// A chord that has fired.
 package struct Fired: Equatable, Sendable {
     /// The chord as it was written.
-    package let chord: String
+    package var chord: String
     /// Its place among the chords of the request.
-    package let index: Int
-    package let time: Microseconds
-    package let device: UInt32
+    package var index: Int
+    package var time: Microseconds
+    package var device: UInt32
     /// True for an `:up` that stands in for a release that could not be had.
-    package let isSynthetic: Bool
+    package var isSynthetic: Bool
     /// True where a switch's chord fires for how the switch stands at the start.
     package var isInitial: Bool = false
     /// True where it is `*` that fires. `chord` then names what was pressed.

@@ -1,7 +1,7 @@
 private import Glibc
 
 /// What a device says of itself, and where it is.
-package struct DeviceIdentity: Equatable, Sendable {
+package struct DeviceIdentity: Hashable, Sendable {
     package var name: String
     /// The event node. A recording has none.
     package var path: String?

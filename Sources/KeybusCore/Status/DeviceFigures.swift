@@ -1,8 +1,8 @@
 /// What one dedicated device has typed since the service started, in numbers. They last through an unplug.
 package struct DeviceFigures: Sendable {
-    package let identity: DeviceIdentity
+    package var identity: DeviceIdentity
     /// Tells devices apart that have the same name, ids, serial number and port. It counts from 1.
-    package let number: Int
+    package var number: Int
     /// Its id while it is plugged in.
     package var device: UInt32?
     package var lines: Int64 = 0

@@ -17,11 +17,11 @@ package struct Finding: Equatable, Sendable {
         }
     }
 
-    package let code: Code
+    package var code: Code
     /// What is wrong.
-    package let message: String
+    package var message: String
     /// A shell's command that mends it, where one can.
-    package let command: String?
+    package var command: String?
 
     package init(_ code: Code, _ message: String, command: String? = nil) {
         self.code = code

@@ -16,12 +16,12 @@ package struct NodeReport: Equatable, Sendable {
         package var isFault: Bool { ![.noKeys, .notSelected, .otherSeat, .ignored, .absoluteAxes].contains(self) }
     }
 
-    package let identity: DeviceIdentity
-    package let reason: Reason
+    package var identity: DeviceIdentity
+    package var reason: Reason
     /// The cause, and the command that mends it.
-    package let advice: String
+    package var advice: String
     /// True for a node that has no keys, but has buttons, switches or dials.
-    package let hasControls: Bool
+    package var hasControls: Bool
 
     package init(identity: DeviceIdentity, reason: Reason, advice: String, hasControls: Bool = false) {
         self.identity = identity

@@ -22,12 +22,12 @@ package struct ServiceStatus: Sendable {
         }
     }
 
-    package let version: String
-    package let layout: String
-    package let isPaused: Bool
-    package let alerts: Int64
+    package var version: String
+    package var layout: String
+    package var isPaused: Bool
+    package var alerts: Int64
     package var listeners: [Listener]
-    package let warnings: [String]
+    package var warnings: [String]
     package var findings: [Finding] = []
     package var figures: [DeviceFigures] = []
     /// The devices whose keys reach the desktop through the filter.

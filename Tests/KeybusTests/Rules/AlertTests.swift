@@ -50,7 +50,7 @@ import Testing
         let rig = try Rig()
         let prompt = try rig.ask(#""field":"secret""#, as: .typist)
         try rig.play("1 2 | \(fault) | 2:5 2:6 2:enter")
-        #expect(prompt.answers.first?.text?.string == "56")
+        #expect(prompt.answers.first?.text == "56")
     }
 
     @Test func escapeWithNoCancelButtonChoosesNone() throws {

@@ -99,7 +99,7 @@ import Testing
         let prompt = try rig.ask(#""field":"secret","devices":["device 3"]"#, as: .root)
         try scan("1 2 3 4 enter")
         try scan("@3 5 enter")
-        #expect(prompt.answers.first?.text?.string == "1234")
+        #expect(prompt.answers.first?.text == "1234")
         let scans = try reader(after: cursor).scans
         #expect(scans == ["!grabbed", "5"])
     }

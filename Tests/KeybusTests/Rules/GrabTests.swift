@@ -95,7 +95,7 @@ import Testing
         let (member, root) = (try rig.watchAlerts(as: .member), try rig.watchAlerts(as: .root))
         let prompt = try rig.ask(#""field":"secret","max":5"#, as: .typist)
         try rig.play(script)
-        #expect(prompt.answers.count == 1 && prompt.answers.last?.text?.string == text)
+        #expect(prompt.answers.count == 1 && prompt.answers.last?.text == text)
         #expect(subscriber.events.downs == [] && prompt.alerts.allSatisfy { $0?.text == nil })
         #expect(member.alerts.count > 2 && member.alerts.allSatisfy { $0?.length == nil })
         #expect(root.alerts.contains { $0?.length != nil })
@@ -125,7 +125,7 @@ import Testing
         #expect(["12345", "12a"].allSatisfy { tap(1, $0)?.description.contains("4 digits") == true })
         #expect(tap(1, "1234") == nil && tap(2, "1")?.description.contains("no prompt") == true && tap(2) == nil)
         #expect(
-            (pin.answers.first?.text?.string, pin.answers.first?.by, lower.outcome) == ("1234", 1000, "dismissed 1"))
+            (pin.answers.first?.text, pin.answers.first?.by, lower.outcome) == ("1234", 1000, "dismissed 1"))
     }
 
     @Test func aDestructiveButtonHasTheFocusOnlyIfAskedFor() throws {
@@ -160,7 +160,7 @@ import Testing
         let (first, second) = (try rig.ask(#""field":"secret""#), try rig.ask(#""field":"secret""#))
         try rig.type("1 2 enter 3")
         rig.seat(inFront: .typist)
-        #expect((first.answers.first?.text?.string, second.outcome, member.events.text) == ("12", "notPermitted", ""))
+        #expect((first.answers.first?.text, second.outcome, member.events.text) == ("12", "notPermitted", ""))
         #expect(watcher.alerts.contains { $0?.length == 2 })
     }
 
@@ -168,7 +168,7 @@ import Testing
         let rig = try Rig(layout: "de")
         let prompt = try rig.ask(#""field":"text""#, as: .typist)
         try rig.play("a b grave backspace e enter")
-        #expect(prompt.answers.last?.text?.string == "abe")
+        #expect(prompt.answers.last?.text == "abe")
     }
 
     /// The same run twice, once with the typing keys left out: a plain member must not be able to tell the two apart.
