@@ -9,47 +9,37 @@ public struct Alert {
 
     /// One of an alert's choices.
     public struct Button {
+        /// What a button does. It runs in the context that presented the alert, and `present` waits for it.
+        public typealias Action = nonisolated(nonsending) () async throws -> Void
+
         /// The text on the button.
         public let label: String
         /// True for the button that Esc chooses.
         public private(set) var isCancel: Bool = false
-        /// The keys and buttons whose whole press chooses it.
-        public var keys: [KeyCode] = []
+        /// The keys and buttons whose whole press chooses it. The process must be allowed to see them.
+        public var keys: [KeyCode]
         /// True for a button that is drawn as a warning. It has the focus at first only if ``Alert/focus`` says so.
         public var isDestructive: Bool = false
-        let action: (() -> Void)?
+        let action: Action?
 
-        /// Creates a button. The action runs if it is chosen, in the context that presented the alert.
-        public init(_ label: String, action: (() -> Void)? = nil) {
-            self.label = label
-            self.action = action
-        }
-
-        /// Creates a button that these keys choose too. The process must be allowed to see them.
-        public init(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) {
+        /// Creates a button. The action runs if it is chosen.
+        public init(_ label: String, keys: [KeyCode] = [], action: Action? = nil) {
             self.label = label
             self.keys = keys
             self.action = action
         }
 
         /// Creates the button that Esc chooses.
-        public static func cancel(_ label: String, action: (() -> Void)? = nil) -> Button {
-            var button = Button(label, action: action)
+        public static func cancel(_ label: String, keys: [KeyCode] = [], action: Action? = nil) -> Button {
+            var button = Button(label, keys: keys, action: action)
             button.isCancel = true
             return button
         }
 
         /// Creates a button that is drawn as a warning.
-        public static func destructive(_ label: String, action: (() -> Void)? = nil) -> Button {
-            var button = Button(label, action: action)
+        public static func destructive(_ label: String, keys: [KeyCode] = [], action: Action? = nil) -> Button {
+            var button = Button(label, keys: keys, action: action)
             button.isDestructive = true
-            return button
-        }
-
-        /// Creates the button that Esc and these keys choose.
-        public static func cancel(_ label: String, keys: [KeyCode], action: (() -> Void)? = nil) -> Button {
-            var button = cancel(label, action: action)
-            button.keys = keys
             return button
         }
     }
@@ -69,7 +59,7 @@ public struct Alert {
     /// Globs for the devices that may answer. Without any, all may but the dedicated ones.
     public var devices: [String]
     /// Keeps the keys from the desktop and from every subscriber. The timeout is then 60 s unless given, and 600 s at most.
-    public var grabs: Bool = false
+    public var grabs: Bool
     /// The id of a user who may end the alert too, once it is on top and armed. A tap on that user's page can then answer it.
     public var answerer: UInt32?
     /// Hears of the alert's presentation and dismissal.
@@ -78,8 +68,8 @@ public struct Alert {
     /// Creates an alert. Each parameter sets the property of its name.
     public init(
         _ title: String, message: String? = nil, buttons: [Button] = [], focus: Int? = nil,
-        armingDelay: Duration? = nil,
-        timeout: Duration? = nil, devices: [String] = [], delegate: (any AlertDelegate)? = nil
+        armingDelay: Duration? = nil, timeout: Duration? = nil, devices: [String] = [], grabs: Bool = false,
+        answerer: UInt32? = nil, delegate: (any AlertDelegate)? = nil
     ) {
         self.title = title
         self.message = message
@@ -88,19 +78,9 @@ public struct Alert {
         self.armingDelay = armingDelay
         self.timeout = timeout
         self.devices = devices
-        self.delegate = delegate
-    }
-
-    /// Creates an alert that may grab. Each parameter sets the property of its name.
-    public init(
-        _ title: String, message: String? = nil, buttons: [Button] = [], focus: Int? = nil,
-        armingDelay: Duration? = nil,
-        timeout: Duration? = nil, devices: [String] = [], grabs: Bool, delegate: (any AlertDelegate)? = nil
-    ) {
-        self.init(
-            title, message: message, buttons: buttons, focus: focus, armingDelay: armingDelay, timeout: timeout,
-            devices: devices, delegate: delegate)
         self.grabs = grabs
+        self.answerer = answerer
+        self.delegate = delegate
     }
 
     var options: AlertRequest.Options {

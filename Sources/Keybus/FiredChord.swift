@@ -32,4 +32,12 @@ public struct FiredChord: Hashable, Sendable, CustomStringConvertible {
 
     /// The chord in the form that `Chord` reads.
     public var description: String { chord.description }
+
+    /// Lets a `switch` name the chord as text, as in `case .chord("f1")`.
+    public static func ~= (text: String, fired: FiredChord) -> Bool { text ~= fired.chord }
+}
+
+extension Chord {
+    /// Lets a `switch` name a chord as text, as in `case "ctrl+t"`.
+    public static func ~= (text: String, chord: Chord) -> Bool { (try? Chord(text)) == chord }
 }

@@ -78,8 +78,10 @@ public struct KeyEvent: Hashable, Sendable, CustomStringConvertible {
     public var deviceID: Device.ID? { base.device == 0 ? nil : base.device }
     /// The physical key or control, with `down`, `up`, `repeat`, `switch` and `turn`.
     public var key: KeyCode? { base.kind.isKey || base.kind.hasValue ? base.key : nil }
-    /// The modifiers after a key event.
+    /// The modifiers after a key event, with their sides and the locks.
     public var flags: Modifiers { base.flags }
+    /// Those of Ctrl, Alt, Shift and Meta that are held, as in a chord: `event.modifiers == [.control, .shift]`.
+    public var modifiers: Modifiers { base.flags.intersection(.chord) }
     /// What the layout makes of a `down` or a `repeat`.
     public var text: String? { base.text.isEmpty ? nil : base.text.description }
     /// The `MSC_SCAN` value that came with the key.

@@ -4,10 +4,16 @@ import KeybusCore
 extension Keyboard {
     /// Presents an alert, and waits for its answer. Cancelling the task withdraws it.
     ///
+    /// - Parameters:
+    ///   - alert: The title, the buttons and the rest.
+    ///   - onChange: Gets what it takes to draw the alert, at first and at each change. The library draws nothing.
     /// - Returns: The answer, after the chosen button's action has run.
-    /// - Throws: `CancellationError`, or a ``KeybusError`` if the alert is not valid, the service goes away, or the recording ends first.
-    @discardableResult public nonisolated(nonsending) func present(_ alert: Alert) async throws -> Alert.Answer {
-        try await ask(alert, alert.options, onChange: nil)
+    /// - Throws: `CancellationError`, what the action throws, or a ``KeybusError``: if the alert is not valid, if the
+    ///   recording ends first, or `serviceUnavailable` if the service restarts. The alert is then gone, and is not asked again.
+    @discardableResult public nonisolated(nonsending) func present(
+        _ alert: Alert, onChange: ((Alert.Snapshot) -> Void)? = nil
+    ) async throws -> Alert.Answer {
+        try await ask(alert, alert.options, onChange: onChange)
     }
 
     /// Presents an alert with a text field, and waits for its answer. It always grabs, so the typing reaches nothing else.
@@ -15,19 +21,13 @@ extension Keyboard {
     /// - Parameters:
     ///   - alert: The title, the buttons and the rest.
     ///   - secret: Keeps the text from `onChange`, which then gets only its length.
+    ///   - digits: Takes only digits.
     ///   - maxLength: How many characters the field takes, up to 1,024.
     ///   - onChange: Gets what it takes to draw the prompt, at first and at each change.
     /// - Returns: The answer, whose `text` is nil unless a button other than cancel was chosen.
-    /// - Throws: As ``present(_:)`` does, and `notPermitted` if the process may not see that typing.
+    /// - Throws: As ``present(_:onChange:)`` does, and `notPermitted` if the process may not see that typing.
     public nonisolated(nonsending) func prompt(
-        _ alert: Alert, secret: Bool = false, maxLength: Int? = nil, onChange: ((Alert.Snapshot) -> Void)? = nil
-    ) async throws -> Alert.Answer {
-        try await prompt(alert, secret: secret, digits: false, maxLength: maxLength, onChange: onChange)
-    }
-
-    /// Presents a prompt that with `digits` takes only digits. The rest is as for ``prompt(_:secret:maxLength:onChange:)``.
-    public nonisolated(nonsending) func prompt(
-        _ alert: Alert, secret: Bool = false, digits: Bool, maxLength: Int? = nil,
+        _ alert: Alert, secret: Bool = false, digits: Bool = false, maxLength: Int? = nil,
         onChange: ((Alert.Snapshot) -> Void)? = nil
     ) async throws -> Alert.Answer {
         var options = alert.options
@@ -37,19 +37,22 @@ extension Keyboard {
         return try await ask(alert, options, onChange: onChange)
     }
 
-    /// Ends an alert of this user's, with the button at that index or with none.
-    public func dismiss(_ id: Alert.Snapshot.ID, index: Int = -1) async throws(KeybusError) {
-        _ = try await worker.ask { DismissAlert(id, with: .index(index)) }
-    }
-
-    /// Ends an alert of this user's, with the button that has that label.
-    public func dismiss(_ id: Alert.Snapshot.ID, button label: String) async throws(KeybusError) {
-        _ = try await worker.ask { DismissAlert(id, with: .label(label)) }
-    }
-
-    /// Ends a prompt with the button at that index, and with this text in place of what has been typed.
-    public func dismiss(_ id: Alert.Snapshot.ID, index: Int, text: String) async throws(KeybusError) {
-        _ = try await worker.ask { DismissAlert(id, with: .index(index), text: text) }
+    /// Ends an alert of this user's.
+    ///
+    /// - Parameters:
+    ///   - id: The alert.
+    ///   - index: The button to choose, or -1 for none.
+    ///   - button: The label of the button to choose, in place of its index.
+    ///   - text: Answers a prompt with this text in place of what has been typed.
+    /// - Throws: An error that says what to do, if there is no such alert or button.
+    public func dismiss(_ id: Alert.Snapshot.ID, index: Int? = nil, button: String? = nil, text: String? = nil)
+        async throws(KeybusError)
+    {
+        _ = try await worker.ask { () throws(KeybusError) in
+            try explaining { () throws(Refusal) in
+                try DismissAlert(DismissAlert.Options(id: id, index: index, button: button, text: text))
+            }
+        }
     }
 
     private nonisolated(nonsending) func ask(
@@ -59,33 +62,30 @@ extension Keyboard {
         try Task.checkCancellation()
         alert.delegate?.alertWillPresent(alert)
         let news = news(of: call)
-        guard var update = try await news.next() else { throw CancellationError() }
+        var update = try await news.next()
+        guard update != nil else { throw CancellationError() }
         alert.delegate?.alertDidPresent(alert)
 
         var answer: Alert.Answer?
-        defer {
-            alert.delegate?.alert(alert, willDismissWith: answer)
-            if let index = answer?.index, alert.buttons.indices.contains(index) { alert.buttons[index].action?() }
-            alert.delegate?.alert(alert, didDismissWith: answer)
-        }
-        while true {
-            switch update {
-            case .answered(let given):
-                answer = given
-                return given
-            case .changed(let snapshot): onChange?(snapshot)
+        defer { alert.delegate?.alert(alert, didDismissWith: answer) }
+        do {
+            defer { alert.delegate?.alert(alert, willDismissWith: answer) }
+            while case .changed(let snapshot) = update {
+                onChange?(snapshot)
+                update = try await news.next()
             }
-            guard let next = try await news.next() else { throw CancellationError() }
-            update = next
+            if case .answered(let given) = update { answer = given }
         }
+        guard let answer else { throw CancellationError() }
+        if alert.buttons.indices.contains(answer.index) { try await alert.buttons[answer.index].action?() }
+        return answer
     }
 
     private func news(of call: PresentAlert) -> KeyboardSequence<AlertUpdate> {
         KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             let reader = Relay(to: channel) { reply in
                 switch reply.item {
-                case .alert(let state?) where channel.backlog < Limit.backlog.value:
-                    channel.send(.element(.changed(state)))
+                case .alert(let state?): channel.send(.element(.changed(state)), weight: reply.item.weight)
                 case .answer(let answer, _): channel.send(.element(.answered(answer)))
                 default: break
                 }

@@ -11,32 +11,30 @@ extension Keyboard {
     ///   - chords: Passes a key's down where it matches, with its repeats and its up. One with no modifier is its key.
     ///   - kinds: Passes only these of `down`, `up` and `repeat`.
     ///   - devices: Globs, tried on each device's node, links, name, serial and `vendor:product`.
+    ///   - controls: Adds every button, switch and dial.
+    ///   - scanCodes: Adds each scan code that comes with no key. Those count as typing.
     /// - Returns: A sequence that ends with a recording, and outlives a restart of the service.
-    public func events(keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [])
-        -> KeyboardSequence<KeyEvent>
-    {
-        events(keys: keys, chords: chords, kinds: kinds, devices: devices, controls: false)
-    }
-
-    /// Subscribes to events, and with `controls` to every button, switch and dial too.
-    public func events(
-        keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [], controls: Bool
-    ) -> KeyboardSequence<KeyEvent> {
-        events(keys: keys, chords: chords, kinds: kinds, devices: devices, controls: controls, scanCodes: false)
-    }
-
-    /// Subscribes to events, and with `scanCodes` to each scan code that comes with no key too. Those count as typing.
     public func events(
         keys: [KeyCode] = [], chords: [Chord] = [], kinds: [KeyEvent.Kind] = [], devices: [String] = [],
-        controls: Bool = false,
-        scanCodes: Bool
+        controls: Bool = false, scanCodes: Bool = false
     ) -> KeyboardSequence<KeyEvent> {
-        KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
+        events(
+            keys: keys, chords: chords.map(\.description), kinds: kinds, devices: devices, controls: controls,
+            scanCodes: scanCodes)
+    }
+
+    /// Subscribes to events, with the chords written as text, such as `ctrl+c`. The sequence throws for a misspelt one.
+    public func events(
+        keys: [KeyCode] = [], chords: [some StringProtocol], kinds: [KeyEvent.Kind] = [], devices: [String] = [],
+        controls: Bool = false, scanCodes: Bool = false
+    ) -> KeyboardSequence<KeyEvent> {
+        let texts = keys.map { Chord($0).description } + chords.map { String($0) }
+        return KeyboardSequence(worker: worker) { backend, channel throws(KeybusError) in
             var filter = EventFilter(devices: devices)
             filter.kinds = kinds.map(\.base)
             filter.wantsAllControls = controls
             filter.wantsScanCodes = scanCodes
-            for chord in keys.map({ Chord($0) }) + chords { try filter.add(key: chord.description) }
+            for text in texts { try filter.add(key: text) }
             let reader = Relay(to: channel) { reply in
                 if let (event, device) = reply.item.event { channel.send(.element(KeyEvent(event, info: device))) }
             }

@@ -5,7 +5,7 @@ extension Keyboard {
     /// The devices that are attached.
     ///
     /// - Parameters:
-    ///   - patterns: Globs, as for ``events(keys:chords:kinds:devices:)``.
+    ///   - patterns: Globs, as for ``events(keys:chords:kinds:devices:controls:scanCodes:)``.
     ///   - controls: Adds the devices that have buttons, switches or dials and no key.
     /// - Returns: The devices, oldest first.
     /// - Throws: An error that says what to do, if the service can't be reached.

@@ -49,6 +49,9 @@ public final class Keyboard: Sendable {
 
     /// Opens the source.
     ///
+    /// Sequences and pauses outlive a restart of the service. An alert that is open then is gone: `present` and `prompt`
+    /// throw `serviceUnavailable`, and never ask again by themselves.
+    ///
     /// - Parameters:
     ///   - source: Where the keys come from.
     ///   - layout: An XKB layout such as `de` or `de(nodeadkeys)`. Without it the devices have the system's, and a
@@ -61,7 +64,7 @@ public final class Keyboard: Sendable {
             loop: loop, backend: Self.open(source, layout: layout.map { Layout($0) }, on: loop, log: log))
     }
 
-    /// What a recording's readers have warned of so far, and what has changed the text of a layout or a line.
+    /// Each warning so far, once: of a recording, a layout or a line, and of the drops and losses that no closure has taken.
     public var warnings: [String] { log.all }
 
     /// Starts to follow the attached devices and the top alert, until the result is released.

@@ -5,6 +5,9 @@ import KeybusCore
 ///
 /// The subscription starts when the sequence is made. It ends when the consuming task is cancelled, or when the
 /// sequence and its iterator are released.
+///
+/// The closures that it was given run on the consumer's task, and on the actor on which the sequence was made. If it was
+/// made on no actor, consume it on the task that owns what those closures use.
 public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
     /// The iterator of a ``KeyboardSequence``.
     public struct AsyncIterator: AsyncIteratorProtocol {
@@ -21,10 +24,16 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
 
     private let channel: Channel<Element>
     private let lease: Lease
+    /// The actor on which the sequence was made. Its closures may belong to that actor, wherever the consumer is.
+    private let home: (any Actor)?
 
-    init(worker: Worker, open: @escaping @Sendable (any Backend, Channel<Element>) throws(KeybusError) -> OpenStream) {
+    init(
+        worker: Worker, home: (any Actor)? = nil,
+        open: @escaping @Sendable (any Backend, Channel<Element>) throws(KeybusError) -> OpenStream
+    ) {
         let channel = Channel<Element>(mailbox: worker.mailbox)
         self.channel = channel
+        self.home = home
         lease = worker.lease { backend in
             do throws(KeybusError) {
                 let stream = try open(backend, channel)
@@ -51,7 +60,7 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
             }
             switch outcome {
             case .item(.element(let element)): return element
-            case .item(.work(let work)): work()
+            case .item(.work(let work)): await Self.run(work, on: home ?? actor)
             case .end(let error):
                 lease.end()
                 if let error { throw error }
@@ -59,4 +68,6 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
             }
         }
     }
+
+    private static func run(_ work: @Sendable () -> Void, on actor: isolated (any Actor)?) async { work() }
 }

@@ -21,7 +21,7 @@ public final class KeyboardState: Observable, Sendable {
         let lease = worker.lease { [weak self] backend in
             var filter = EventFilter()
             filter.kinds = [.attached, .detached]
-            let reader = Listener(onEnd: { [weak self] in self?.note($0) }, { [weak self] in self?.note($0) })
+            let reader = Listener(onEnd: { [weak self] in self?.stop(with: $0) }, { [weak self] in self?.follow($0) })
             do throws(KeybusError) {
                 let streams = [
                     try backend.open(Subscribe(filter), for: reader), try backend.open(WatchAlerts(), for: reader),
@@ -53,7 +53,7 @@ public final class KeyboardState: Observable, Sendable {
         return values.withLock { $0.error }
     }
 
-    private func note(_ item: Item) {
+    private func follow(_ item: Item) {
         switch item {
         case .notice(let event, let device?):
             change(\.devices) { values in
@@ -66,7 +66,7 @@ public final class KeyboardState: Observable, Sendable {
         }
     }
 
-    private func note(_ error: KeybusError?) {
+    private func stop(with error: KeybusError?) {
         if let error { change(\.error) { $0.error = error } }
     }
 

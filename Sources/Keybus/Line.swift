@@ -24,20 +24,14 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         public var after: String?
 
         /// Creates options. Each parameter sets the property of its name.
-        public init(gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "") {
+        public init(
+            gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "",
+            aim: Bool? = nil, accept: [String] = [], ignoreRepeat: Duration? = nil, after: String? = nil
+        ) {
             self.gap = gap
             self.end = end
             self.map = map
             self.prefix = prefix
-        }
-
-        /// Creates options with checks or a cursor. Each parameter sets the property of its name.
-        public init(
-            gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "",
-            aim: Bool? = nil,
-            accept: [String] = [], ignoreRepeat: Duration? = nil, after: String? = nil
-        ) {
-            self.init(gap: gap, end: end, map: map, prefix: prefix)
             self.aim = aim
             self.accept = accept
             self.ignoreRepeat = ignoreRepeat

@@ -29,22 +29,17 @@ public final class Pause: Sendable {
 extension Keyboard {
     /// Withholds typing from every client. It returns once that is so, and takes the pause again if the service restarts.
     ///
-    /// - Throws: `CancellationError`, or a ``KeybusError`` if the service can't be reached.
-    public func pause() async throws -> Pause { try await pause { _ in } }
-
-    /// Withholds typing from every client, and tells of each lapse.
-    ///
     /// - Parameter onChange: Gets true once the pause is in force, false when the service goes away, and true again when
     ///   it is back. It runs on the keyboard's thread, and must not block.
     /// - Returns: The pause, once it is in force.
     /// - Throws: `CancellationError`, or a ``KeybusError`` if the service can't be reached.
-    public func pause(onChange: @escaping @Sendable (_ isInForce: Bool) -> Void) async throws -> Pause {
+    public func pause(onChange: (@Sendable (_ isInForce: Bool) -> Void)? = nil) async throws -> Pause {
         let state = Pause.State()
         let starts = KeyboardSequence<Void>(worker: worker) { backend, channel throws(KeybusError) in
             let reader = Relay(to: channel) { reply in
                 guard let isInForce = reply.item.isInForce else { return }
                 state.isInForce.store(isInForce, ordering: .sequentiallyConsistent)
-                onChange(isInForce)
+                onChange?(isInForce)
                 if isInForce, channel.backlog == 0 { channel.send(.element(())) }
             }
             return try backend.open(KeybusAPI.Pause(), for: reader)

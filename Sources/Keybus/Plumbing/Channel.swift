@@ -29,8 +29,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
 
     init(mailbox: Worker.Mailbox) { self.mailbox = mailbox }
 
-    /// The number of queued items. A finished channel gives 0, so that its leftovers don't hold up the recording's next
-    /// run.
+    /// The number of queued items. A finished channel gives 0, so that its leftovers don't hold a recording up.
     var backlog: Int { state.withLock { $0.isFinished ? 0 : $0.backlog } }
     var isWaiting: Bool { state.withLock { !$0.waiters.isEmpty } }
 
@@ -45,12 +44,6 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
             return nil
         }
         waiter?.resume(returning: .item(item))
-    }
-
-    /// Has the handler run on the consumer's task, if the item is a notice.
-    func send(noticeIn item: KeybusAPI.Item, to handler: (@Sendable (KeyEvent) -> Void)?) {
-        guard case .notice(let event, let device) = item, let handler else { return }
-        send(.work { handler(KeyEvent(event, info: device)) })
     }
 
     /// The consumer still gets the items that are queued.
@@ -79,7 +72,8 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
     func next(isolation actor: isolated (any Actor)?) async -> Outcome {
         await withCheckedContinuation { continuation in
             let outcome: Outcome? = state.withLock { state in
-                if let (item, weight) = state.items.popFirst() {
+                let first = state.items.popFirst()
+                if let (item, weight) = first {
                     state.backlog -= weight
                     return .item(item)
                 }

@@ -58,7 +58,8 @@ final class Worker: Sendable {
     }
 
     /// Asks on the thread, which goes on with its streams while the answer is on its way.
-    func ask<Call: Query & SendableMetatype>(_ makeCall: @escaping @Sendable () -> Call) async throws(KeybusError)
+    func ask<Call: Query & SendableMetatype>(_ makeCall: @escaping @Sendable () throws(KeybusError) -> Call)
+        async throws(KeybusError)
         -> Call.Answer
     where Call.Answer: Sendable {
         var question: Lease?

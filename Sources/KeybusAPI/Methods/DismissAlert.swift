@@ -2,10 +2,17 @@ import KeybusCore
 
 package struct DismissAlert: Query {
     package struct Options {
-        package var id: Int64 = 0
-        package var index: Int?
-        package var button: String?
-        package var text: String?
+        var id: Int64
+        var index: Int?
+        var button: String?
+        var text: String?
+
+        package init(id: Int64, index: Int? = nil, button: String? = nil, text: String? = nil) {
+            self.id = id
+            self.index = index
+            self.button = button
+            self.text = text
+        }
     }
 
     package static var interface: Interface { .service }
@@ -13,7 +20,7 @@ package struct DismissAlert: Query {
     package static var summary: String {
         "Ends an alert with a button, or with none. For root, the user who presented it, and its answerer."
     }
-    package static var defaults: Options { Options() }
+    package static var defaults: Options { Options(id: 0) }
     package static var replies: [Field] { [] }
     package static var answerField: String? { nil }
 

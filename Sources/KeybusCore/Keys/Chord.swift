@@ -62,17 +62,15 @@ public struct Chord: Hashable, Sendable {
     public internal(set) var firesInitially: Bool = false
     package internal(set) var isModifiersOnly: Bool = false
 
-    /// Creates a chord. Flags other than Ctrl, Alt, Shift and Meta are ignored.
-    public init(_ key: KeyCode, modifiers: Modifiers = [], hold: Duration? = nil) {
+    /// Creates a chord. Flags other than Ctrl, Alt, Shift and Meta are ignored, and the pace of `every` is 0.1 s.
+    public init(
+        _ key: KeyCode, modifiers: Modifiers = [], holding heldKeys: [KeyCode] = [], hold: Duration? = nil,
+        gesture: Gesture = .down
+    ) {
         self.key = key
         self.modifiers = modifiers.intersection(.chord)
         self.hold = hold
-    }
-
-    /// Creates a chord with a gesture, and perhaps with physical keys that must be held. The pace of `every` is 0.1 s.
-    public init(_ key: KeyCode, modifiers: Modifiers = [], holding heldKeys: [KeyCode] = [], gesture: Gesture) {
-        self.init(key, modifiers: modifiers)
-        self.heldKeys = Array(KeySet(heldKeys))
+        self.heldKeys = heldKeys.isEmpty ? [] : Array(KeySet(heldKeys))
         self.gesture = gesture
         interval = gesture == .every ? .milliseconds(100) : nil
     }

@@ -50,8 +50,8 @@ import Testing
             try await all(keyboard.chords([Chord("power"), Chord(.power, hold: .seconds(2))])).map(\.description) == [
                 "power", "power:2s",
             ])
-        #expect(try await all(keyboard.lines(onDrop: log.add)).map(\.text) == ["42"])
-        #expect(log.text == "it was never finished")
+        #expect(try await all(keyboard.lines(gap: nil) { log.add($0.reason.code) }).map(\.text) == ["42"])
+        #expect(log.text == "unfinished")
     }
 
     @Test func alertsTakeTheScriptsPressesInTurn() async throws {
@@ -62,6 +62,64 @@ import Testing
         #expect(try await keyboard.present(alert).button == "No")
         #expect(try await keyboard.present(alert).reason == .escape)
         #expect(await #expect(throws: KeybusError.self) { try await keyboard.present(alert) }?.code == .recordingEnded)
+    }
+
+    @Test func inputsComeInTheOrderInWhichTheyHappened() async throws {
+        var story: [String] = []
+        for try await input in try Keyboard(.script("1 enter f1 2 enter f2 f1 3")).inputs(chords: ["f1", "f2"]) {
+            switch input {
+            case .chord("f1"): story.append("undo")
+            case .chord(let other): story.append(other.description)
+            case .line(let line): story.append(line.text)
+            case .drop(let drop): story.append(drop.reason.code)
+            }
+        }
+        #expect(story == ["1", "undo", "2", "f2", "undo", "unfinished"])
+    }
+
+    @Test func chordsMayBeTextAndAMisspeltOneThrows() async throws {
+        #expect(try await all(Keyboard(.script("f1 ctrl+t")).chords(["Ctrl+T"])) == [Chord(.t, modifiers: .control)])
+        let events = try await all(Keyboard(.script("t ctrl+t")).events(chords: ["ctrl+t"], kinds: [.down]))
+        #expect(events.filter { $0.key == .t }.map(\.modifiers) == [.control])
+        let misspelt = try Keyboard(.script("f1")).firedChords(["entr"])
+        #expect(await #expect(throws: KeybusError.self) { try await all(misspelt) }?.code == .invalidArgument)
+    }
+
+    @Test func aDropOrALossThatNoClosureTakesIsAWarning() async throws {
+        let recording = try scratch.recording(of: "1 2 ! 3 enter")
+        let (reader, listener) = (try Keyboard(.replay(recording)), try Keyboard(.replay(recording)))
+        #expect(try await all(reader.lines()) == [])
+        #expect(try await all(listener.chords(["f1"])) == [])
+        #expect(reader.warnings.count == 1 && reader.warnings.allSatisfy { $0.contains("dropped") })
+        #expect(listener.warnings.count == 1 && listener.warnings.allSatisfy { $0.contains("lost") })
+    }
+
+    @Test @MainActor func aClosureMayUseItsActorsStateWhereverTheConsumerIs() async throws {
+        var drops = 0
+        let lines = try Keyboard(.script("1 2")).lines { _ in
+            MainActor.assertIsolated()
+            drops += 1
+        }
+        #expect(try await Task.detached { try await lines.reduce(0) { count, _ in count + 1 } }.value == 0)
+        #expect(drops == 1)
+    }
+
+    @Test func aButtonsActionMayWaitAndThrow() async throws {
+        struct Jam: Error {}
+        let (keyboard, log) = (try Keyboard(.script("tab tab enter")), Log())
+        let print = Alert.Button("Print") {
+            await Task.yield()
+            log.add("action")
+            throw Jam()
+        }
+        var focus: [Int] = []
+        await #expect(throws: Jam.self) {
+            try await keyboard.present(Alert("?", buttons: [.cancel("No"), print], delegate: log)) {
+                focus.append($0.focus)
+            }
+        }
+        #expect(log.text == "will present, did present, will dismiss Print, action, did dismiss")
+        #expect(focus == [1, 0, 1])
     }
 
     @Test func aScriptsLineMayFollowAnyKey() async throws {
