@@ -15,7 +15,8 @@ let imports: [String: [String]] = [
     "KeybusInput": ["KeybusSystem", "CKeybusEvdev", "CKeybusUdev", "CKeybusXkbCommon"],
     "KeybusEngine": ["KeybusAPI", "KeybusRecording", "KeybusInput"],
     "KeybusClient": ["KeybusAPI", "KeybusSystem"],
-    "KeybusService": ["KeybusEngine", "KeybusSettings", "CKeybusSystemd"],
+    "KeybusVarlink": ["KeybusEngine"],
+    "KeybusService": ["KeybusVarlink", "KeybusSettings", "CKeybusSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
     "KeybusFuzzing": ["KeybusBindings", "KeybusInput", "KeybusRecording", "KeybusSettings"],
@@ -50,7 +51,8 @@ let frontEnds: [Target] = [
     // No pkgConfig: these need no flags, and applications that lack their -dev packages would get a warning.
     .systemLibrary(name: "CKeybusSystemd"),
     .systemLibrary(name: "CKeybusMicroHTTP"),
-    module("KeybusClient"), module("KeybusService"), module("Keybus"), module("KeybusFoundation"),
+    module("KeybusClient"), module("KeybusVarlink"), module("KeybusService"), module("Keybus"),
+    module("KeybusFoundation"),
     .executableTarget(
         name: "KeybusCLI", dependencies: closure(of: ["KeybusBindings", "KeybusClient", "KeybusService"])),
     .executableTarget(

@@ -4,6 +4,7 @@ import Glibc
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
+import KeybusVarlink
 
 /// Serves an engine over Varlink and D-Bus, on one loop.
 package final class Service {

@@ -33,7 +33,7 @@ extension Command {
         session.onStop = { _ in session.finish(.done) }
         session.catchSignals()
         let passed = PassedDescriptors()
-        let socket = try ListeningSocket(path: arguments.value(.socket), passed: passed)
+        let socket = try passed.listen(at: arguments.value(.socket))
         let settings = ServiceSettings(
             grants: arguments.value(grants), filter: arguments.value(filterFile), readsDevices: !source.isReplay,
             keymap: { () throws(KeybusError) in try source.keymap(arguments) }, warn: warn)

@@ -2,6 +2,7 @@ import KeybusAPI
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
+import KeybusVarlink
 
 /// One caller on the bus, from its first call until it leaves: its credentials, its subscription and its alerts.
 final class BusPeer {

@@ -1,6 +1,7 @@
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
+import KeybusVarlink
 
 /// Keeps `io.keybus.Service1` on the system bus whenever there is one, and hands each call to its caller's peer.
 final class BusServer {

@@ -3,6 +3,7 @@ import Glibc
 import KeybusCore
 import KeybusEngine
 import KeybusSystem
+import KeybusVarlink
 
 /// What systemd has passed: the socket, and the dedicated devices that it has kept grabbed since the last run.
 package final class PassedDescriptors: GrabStore {
@@ -24,9 +25,11 @@ package final class PassedDescriptors: GrabStore {
         }
     }
 
-    func takeSocket() -> Descriptor? {
-        guard let number = socket.take() else { return nil }
-        return Descriptor(adopting: number)
+    /// - Parameter path: Nil takes the socket that systemd has passed, or else the usual path.
+    package func listen(at path: String?) throws(KeybusError) -> ListeningSocket {
+        guard path == nil, let number = socket else { return try ListeningSocket(path: path ?? UnixSocket.defaultPath) }
+        socket = nil
+        return ListeningSocket(adopting: Descriptor(adopting: number))
     }
 
     package var inheritedNames: [String] { Array(numbers.keys) }

@@ -5,7 +5,7 @@ import KeybusEngine
 import KeybusSystem
 
 /// Accepts Varlink connections, within the limits.
-final class VarlinkServer {
+package final class VarlinkServer {
     private let socket: ListeningSocket
     private let engine: Engine
     private let admission: Admission
@@ -20,7 +20,7 @@ final class VarlinkServer {
     private var spare: Descriptor? = try? Descriptor(opening: "/dev/null", O_RDONLY)
     private lazy var restTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in watch?.interest = .readable }
 
-    init(socket: ListeningSocket, engine: Engine, admission: Admission, loop: EventLoop) throws(KeybusError) {
+    package init(socket: ListeningSocket, engine: Engine, admission: Admission, loop: EventLoop) throws(KeybusError) {
         self.socket = socket
         self.admission = admission
         self.loop = loop
@@ -30,7 +30,7 @@ final class VarlinkServer {
         }
     }
 
-    func stop() {
+    package func stop() {
         for connection in connections.values { connection.stop() }
     }
 

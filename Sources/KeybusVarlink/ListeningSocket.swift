@@ -7,15 +7,13 @@ package final class ListeningSocket {
     let descriptor: Descriptor
     private let made: (path: String, inode: UInt64?)?
 
-    /// - Parameter path: Nil takes the socket that systemd has passed, or else the usual path.
-    package init(path requested: String?, passed: PassedDescriptors) throws(KeybusError) {
-        if requested == nil, let socket = passed.takeSocket() {
-            _ = fcntl(socket.number, F_SETFL, O_NONBLOCK)
-            descriptor = socket
-            made = nil
-            return
-        }
-        let path = requested ?? UnixSocket.defaultPath
+    package init(adopting socket: consuming Descriptor) {
+        _ = fcntl(socket.number, F_SETFL, O_NONBLOCK)
+        descriptor = socket
+        made = nil
+    }
+
+    package init(path: String) throws(KeybusError) {
         if path.hasPrefix("/run/keybus/") { mkdir("/run/keybus", 0o755) }
         try Self.removeStaleSocket(at: path)
         descriptor = try attempting(

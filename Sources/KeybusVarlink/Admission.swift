@@ -2,20 +2,22 @@ import KeybusCore
 import KeybusSystem
 
 /// Knows the clients of both front ends, and counts their connections so that one user can't lock out another.
-final class Admission {
+package final class Admission {
     private var total: Int = 0
     private var byUser: [UInt32: Int] = [:]
     private var knownGroups: KnownGroups = KnownGroups()
 
-    var groups: KnownGroups {
+    package init() {}
+
+    package var groups: KnownGroups {
         if knownGroups.isOutdated { reload() }
         return knownGroups
     }
 
-    func reload() { knownGroups = KnownGroups() }
+    package func reload() { knownGroups = KnownGroups() }
 
     /// The connection counts until the ticket is released.
-    func admit(_ client: Client) throws(Refusal) -> Ticket {
+    package func admit(_ client: Client) throws(Refusal) -> Ticket {
         let uid = client.uid
         if uid != 0 { try Limit.connectionsOfUser.check(byUser[uid, default: 0] + 1) }
         try Limit.connections.check(total + 1)
