@@ -3,8 +3,12 @@ package func nearest(to word: String, among candidates: [String]) -> String? {
     let typed = Array(word.utf8)
     guard (1...40).contains(typed.count) else { return nil }
     let tolerance = max(1, (typed.count + 1) / 3)
-    let best = candidates.filter { abs($0.utf8.count - typed.count) <= tolerance }
-        .map { (name: $0, distance: editDistance(typed, Array($0.utf8))) }
+    let letters = letterSet(of: word)
+    // One edit brings in one new letter at most, which rules most candidates out at little cost.
+    let close = candidates.filter {
+        abs($0.utf8.count - typed.count) <= tolerance && (letterSet(of: $0) & ~letters).nonzeroBitCount <= tolerance
+    }
+    let best = close.map { (name: $0, distance: editDistance(typed, Array($0.utf8))) }
         .min { ($0.distance, abs($0.name.count - typed.count)) < ($1.distance, abs($1.name.count - typed.count)) }
     return best.flatMap { $0.distance <= tolerance ? $0.name : nil }
 }
@@ -22,17 +26,23 @@ package func nearestName(to pattern: String, among names: [String]) -> String? {
     return scored.min { $0.distance < $1.distance }.flatMap { $0.distance <= typed.count / 3 ? $0.name : nil }
 }
 
+/// A bit for each byte of the word. Some bytes share a bit.
+private func letterSet(of word: String) -> UInt64 { word.utf8.reduce(0) { $0 | (1 &<< UInt64($1)) } }
+
 /// Counts insertions, deletions, changes and swaps of neighbours.
 private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
-    var rows = [Array(0...right.count)]
+    let width = right.count + 1
+    var costs = [Int](repeating: 0, count: (left.count + 1) * width)
+    for j in 0..<width { costs[j] = j }
     for (i, byte) in left.enumerated() {
-        var row = [i + 1]
+        let (above, row) = (i * width, (i + 1) * width)
+        costs[row] = i + 1
         for (j, other) in right.enumerated() {
-            var cost = min(rows[i][j + 1] + 1, row[j] + 1, rows[i][j] + (byte == other ? 0 : 1))
-            if i > 0, j > 0, byte == right[j - 1], other == left[i - 1] { cost = min(cost, rows[i - 1][j - 1] + 1) }
-            row.append(cost)
+            var cost = min(costs[above + j + 1] + 1, costs[row + j] + 1, costs[above + j] + (byte == other ? 0 : 1))
+            let isSwap = i > 0 && j > 0 && byte == right[j - 1] && other == left[i - 1]
+            if isSwap { cost = min(cost, costs[above - width + j - 1] + 1) }
+            costs[row + j + 1] = cost
         }
-        rows.append(row)
     }
-    return rows[left.count][right.count]
+    return costs[costs.count - 1]
 }
