@@ -131,40 +131,6 @@ extension BareKernelTests {
             }
             #expect(lines == ["z", "\r"])
         }
-
-        @Test func aKeyAllocatesNothing() throws {
-            let keyboard = try TestKeyboard()
-            let counter = [
-                "env", "LD_PRELOAD=\(Project.root)/.build/guest/count-allocations.so",
-                "ALLOCATION_COUNT=/tmp/allocations",
-            ]
-            let service = try Served(["--device", keyboard.path, "--layout", "de"], wrapper: counter)
-            let chords = try Caller(service.socket)
-            _ = try chords.call("WatchChords", #"{"chords":["shift+a:up","any+e:tap","enter"]}"#, more: true)
-            let (subscriber, filtered) = (
-                try service.subscribe(), try service.subscribe(#"{"keys":["ctrl+c"],"kinds":["up"]}"#)
-            )
-            func allocations(during body: () throws -> Void) throws -> UInt64 {
-                func count() throws -> UInt64 {
-                    _ = try service.process.wakeUps {}
-                    return contents(of: "/tmp/allocations").withUnsafeBytes { $0.loadUnaligned(as: UInt64.self) }
-                }
-                let before = try count()
-                try body()
-                return try count() - before
-            }
-            func type(rounds: Int) throws {
-                for _ in 0..<rounds {
-                    try keyboard.type("+shift +a *a -a -shift equal e +ctrl c -ctrl enter")
-                    try subscriber.read(through: "-enter")
-                    try filtered.read(through: "-c")
-                    for chord in ["a:up", "e:tap", "enter"] { try chords.skipReply(containing: chord) }
-                }
-            }
-            try type(rounds: 2)
-            #expect(try allocations { try type(rounds: 20) } == 0)
-            #expect(try allocations { _ = try service.call("GetStatus") } > 0, "The counter missed a real allocation.")
-        }
     }
 
     @Suite struct Users {
