@@ -67,6 +67,8 @@ package final class EventLoop {
     /// Set while the desktop's keys go through this loop. Clients then can't keep it busy.
     package var pacesClients: Bool = false
 
+    package private(set) var isRunning: Bool = false
+
     private let epoll: Descriptor
     /// The timerfd. It stays set from turn to turn, so a timer that is far off costs a key nothing.
     private let alarm: Descriptor
@@ -142,6 +144,7 @@ package final class EventLoop {
         let endTurn = endTurn ?? {}
         var input = InputState.none
         var hasYielded = false
+        isRunning = true
         endTurn()
         while !isStopped {
             if timeline.nextDeadline != alarmTime { setAlarm() }
@@ -163,6 +166,7 @@ package final class EventLoop {
             }
             endTurn()
         }
+        isRunning = false
         // Work that never ran is dropped, since it may hold a reference to the loop's owner.
         deferred = []
         clientWork = Queue()
