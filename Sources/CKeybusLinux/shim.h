@@ -1,8 +1,5 @@
 // What Swift's Glibc module leaves out.
 #include <asm/socket.h>
-#include <linux/inet_diag.h>
-#include <linux/netlink.h>
-#include <linux/sock_diag.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/epoll.h>
@@ -10,7 +7,6 @@
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <wchar.h>

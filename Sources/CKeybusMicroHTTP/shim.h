@@ -3,11 +3,13 @@
 // Swift can't call a variadic function of C's, so each use of one has a wrapper.
 
 static inline struct MHD_Daemon *http_start(
-    MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback complete, void *context, unsigned idle_seconds
+    MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback complete, void *context, unsigned idle_seconds,
+    size_t memory_per_connection
 ) {
     return MHD_start_daemon(
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle, context,
-        MHD_OPTION_NOTIFY_COMPLETED, complete, context, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_END);
+        MHD_OPTION_NOTIFY_COMPLETED, complete, context, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory_per_connection, MHD_OPTION_END);
 }
 
 static inline int http_epoll(struct MHD_Daemon *daemon) {
@@ -20,6 +22,10 @@ static inline unsigned http_connection_count(struct MHD_Daemon *daemon) {
 
 static inline int http_socket(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static inline size_t http_header_size(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
 }
 
 static inline void http_never_time_out(struct MHD_Connection *connection) {

@@ -24,7 +24,7 @@ final class CursorFile {
         let bytes = withExtendedLifetime(buffer) { Array(buffer.bytes) }
         // A power cut can leave a file with its size and none of its bytes.
         let isWiped = (1...Cursor.length + 1).contains(bytes.count) && bytes.allSatisfy { $0 == 0 }
-        let text = String(decoding: bytes, as: UTF8.self).filter { $0 != "\u{FEFF}" }.trimmed
+        let text = ByteOrderMark.removed(from: String(decoding: bytes, as: UTF8.self)).trimmed
         guard bytes.count < 1024, let found = isWiped ? .unknown : Cursor(text: text) else {
             throw usageError(
                 "\(path) holds something other than a cursor, and is left as it is. Give --cursor-file a file of its own, or remove this one."

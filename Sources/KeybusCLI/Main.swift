@@ -49,7 +49,7 @@ enum ExitStatus: Int32, CaseIterable {
             return try Output.print(words.count > 1 ? Help.page(for: Command.named(words[1])) : Help.overview)
         default:
             let command = try Command.named(first)
-            let arguments = try Arguments(words.dropFirst(), for: command)
+            let arguments = try Arguments(words.dropFirst(), for: command.syntax)
             if arguments.has(.help) { return try Output.print(Help.page(for: command)) }
             if arguments.has(.version) { return try run(["--version"]) }
             return try command.run(arguments)
@@ -59,8 +59,6 @@ enum ExitStatus: Int32, CaseIterable {
 
 /// Says something on standard error. The text may quote a device or a file, so it is made safe to show.
 func warn(_ message: String) { Output.standardError.write("keybus: \(message.visible)\n") }
-
-func usageError(_ message: String) -> KeybusError { KeybusError(.invalidArgument, message) }
 
 /// Tells of every fault, and fails if there is one.
 func throwLast(of faults: [KeybusError]) throws(KeybusError) {

@@ -41,15 +41,15 @@ package struct InputNode {
         func property(_ name: String) -> String? {
             udev_device_get_property_value(device, name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
         }
-        func isSet(_ name: String) -> Bool { property(name)?.meansYes == true }
+        func value(of known: DeviceProperty) -> String? { property(known.name) }
         guard let node = property("DEVNAME"), node.hasPrefix(Self.folder + "/event") else { return nil }
         path = node
         sysfsPath = udev_device_get_syspath(device).map { String(cString: $0) }
         links = property("DEVLINKS")?.split(separator: " ").map(String.init).sorted() ?? []
         settings = Settings(
-            isDedicated: isSet("KEYBUS_DEDICATED"), isIgnored: isSet("KEYBUS_IGNORE"),
-            layout: property("KEYBUS_LAYOUT"),
-            group: property("KEYBUS_GROUP"), lines: property("KEYBUS_LINES"), seat: property("ID_SEAT"))
+            isDedicated: value(of: .dedicated)?.meansYes == true, isIgnored: value(of: .ignore)?.meansYes == true,
+            layout: value(of: .layout),
+            group: value(of: .group), lines: value(of: .lines), seat: property("ID_SEAT"))
     }
 
     /// From sysfs, which anyone may read. Nil where that is not mounted.

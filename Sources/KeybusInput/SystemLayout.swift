@@ -17,14 +17,13 @@ package enum SystemLayout {
     /// Reads shell-style assignments, or Xorg's options. Nil if they name no layout.
     package static func layout(in text: String, origin: String) throws(KeybusError) -> Layout? {
         var values: [String: String] = [:]
-        for line in text.split(whereSeparator: \.isNewline).map({ $0.prefix { $0 != "#" } }) {
+        for line in ByteOrderMark.removed(from: text).split(whereSeparator: \.isNewline).map({ $0.prefix { $0 != "#" } }
+        ) {
             let quoted = line.split(separator: "\"", omittingEmptySubsequences: false)
             let sides =
                 quoted.count >= 4 && quoted[0].trimmed.lowercased() == "option"
                 ? [quoted[1], quoted[3]] : line.split(separator: "=", maxSplits: 1)
-            guard sides.count == 2,
-                let name = sides[0].split(whereSeparator: { $0.isWhitespace || $0 == "\u{FEFF}" }).last
-            else { continue }
+            guard sides.count == 2, let name = sides[0].split(whereSeparator: \.isWhitespace).last else { continue }
             let value = sides[1].filter { $0 != "\"" && $0 != "'" }.trimmed
             values[name.uppercased()] = value.isEmpty ? nil : value
         }

@@ -33,7 +33,7 @@ package final class RecordingReader {
             return RecordFileReader(batch: batch)
         }
         if let size = RawDumpReader.eventSize(of: head) { return RawDumpReader(eventSize: size, batch: batch) }
-        if head.starts(with: [0xFF, 0xFE]) || head.starts(with: [0xFE, 0xFF]) { return try UTF16Reader(batch: batch) }
+        if ByteOrderMark.startsUTF16(head) { return try UTF16Reader(batch: batch) }
         if head.starts(with: [0x1F, 0x8B]) {
             throw Damage(line: nil, "the file is compressed. Unpack it with gunzip first")
         }

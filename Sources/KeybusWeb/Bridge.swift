@@ -24,7 +24,7 @@ final class Bridge {
 
     func handle(_ exchange: Exchange) {
         guard exchange.isWhole else { return screen(exchange) }
-        switch (exchange.method, exchange.path) {
+        switch (exchange.isReading ? "GET" : exchange.method, exchange.path) {
         case ("GET", "/") where "http://" + (exchange.header("Host") ?? "") != address:
             exchange.responseHeaders["Location"] = address + "/"
             exchange.respond(307, address)
@@ -35,6 +35,8 @@ final class Bridge {
             exchange.respond(200, PackageResources.index_html + script, as: "text/html")
         case ("GET", "/keybus.js"): exchange.respond(200, PackageResources.keybus_js, as: "text/javascript")
         case ("GET", "/keybus.d.ts"): exchange.respond(200, PackageResources.keybus_d_ts, as: "text/plain")
+        case ("GET", "/favicon.ico"): exchange.respond(204, [], as: "text/plain")
+        case ("OPTIONS", _): answerPreflight(exchange)
         case ("POST", "/page"): open(exchange)
         case ("POST", "/call"): call(exchange)
         default: exchange.respond(404, "There is no such thing here. Import \(address)/keybus.js.")
@@ -48,9 +50,11 @@ final class Bridge {
             return exchange.respond(403, reason.visible)
         }
         exchange.responseHeaders["Access-Control-Allow-Origin"] = exchange.header("Origin")
-        if exchange.header("Transfer-Encoding") != nil {
+        if exchange.headerSize > HTTPServer.headerLimit {
+            exchange.respond(431, "The request's headers are over the limit of 64 KiB. Clear the cookies of 127.0.0.1.")
+        } else if exchange.header("Transfer-Encoding") != nil {
             exchange.respond(411, "A request must say how long it is. Send Content-Length.")
-        } else if Int(exchange.header("Content-Length") ?? "0") ?? .max > Limit.request.value {
+        } else if (Int(exchange.header("Content-Length") ?? "0") ?? .max) > Limit.request.value {
             exchange.respond(413, Refusal.limitExceeded(.request).error.description)
         }
     }
@@ -66,13 +70,24 @@ final class Bridge {
                 "Refused the host '\(host.prefix(200))'. Import from \(address), and give the page's site to --origin."
         }
         guard let origin = exchange.header("Origin") else {
-            let isPublic = exchange.method == "GET" && ["/", "/keybus.js", "/keybus.d.ts"].contains(exchange.path)
+            // The files are no secret, and a browser asks for icons and the like by itself.
+            let isPublic = exchange.isReading && !["/page", "/call"].contains(exchange.path)
             return isPublic ? nil : "Refused a request with no origin. Make it from a page that --origin names."
         }
         if origins.contains(origin) { return nil }
         return origin == "null"
             ? "Refused the origin 'null', which any site can take. Serve the page over HTTP, and give that to --origin."
             : "Refused the origin '\(origin.prefix(200))'. If the page is yours, add --origin \(origin.prefix(200))."
+    }
+
+    /// A browser asks first when a page adds a header, as tracing libraries do, or when a public site calls loopback.
+    /// Only an origin that is let in gets this far.
+    private func answerPreflight(_ exchange: Exchange) {
+        exchange.responseHeaders["Access-Control-Allow-Methods"] = "GET, HEAD, POST"
+        exchange.responseHeaders["Access-Control-Allow-Headers"] = exchange.header("Access-Control-Request-Headers")
+        exchange.responseHeaders["Access-Control-Allow-Private-Network"] = "true"
+        exchange.responseHeaders["Access-Control-Max-Age"] = "600"
+        exchange.respond(204, [], as: "text/plain")
     }
 
     private func open(_ exchange: Exchange) {

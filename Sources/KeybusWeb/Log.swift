@@ -7,7 +7,8 @@ enum Log {
 
     /// Says something on standard error, unless that was the last thing said: a refused page may try for ever.
     static func warn(_ message: String) {
-        guard latest.withLock({ exchange(&$0, with: message) }) != message else { return }
+        let previous = latest.withLock { exchange(&$0, with: message) }
+        guard message != previous else { return }
         put("keybus-web: \(message.visible)\n", to: STDERR_FILENO)
     }
 

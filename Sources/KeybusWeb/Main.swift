@@ -6,8 +6,10 @@ import KeybusSystem
     static func main() {
         signal(SIGPIPE, SIG_IGN)
         do {
-            let options = try Options(commandWords())
-            if let answer = options.answer { Log.print(answer) } else { try serve(options) }
+            let arguments = try Arguments(commandWords()[...], for: Options.syntax)
+            if arguments.has(.help) { return Log.print(Options.help) }
+            if arguments.has(.version) { return Log.print("keybus-web \(keybusVersion)") }
+            try serve(Options(arguments))
         } catch {
             Log.warn(error.description)
             exit(error.code == .invalidArgument ? 2 : 3)

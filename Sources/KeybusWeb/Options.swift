@@ -2,57 +2,52 @@ import Glibc
 import KeybusCore
 import KeybusSystem
 
-/// The command line.
+extension Option {
+    fileprivate static let origin: Option = Option(
+        name: "origin", value: "URL", repeats: true, help: "Let in the pages of this site")
+    fileprivate static let port: Option = Option(
+        name: "port", value: "N", help: "Listen on this port: 7411 by default, or 0 for any")
+    fileprivate static let user: Option = Option(
+        name: "user", value: "USER", repeats: true, help: "Also let in this user's browser")
+    fileprivate static let socket: Option = Option(
+        name: "socket", value: "PATH", help: "Use the service at this socket, or else at $KEYBUS_SOCKET")
+    fileprivate static let demo: Option = Option(name: "demo", help: "Play a recording, in a service of its own")
+}
+
+/// The bridge's command line, checked.
 struct Options {
-    static let help: String = """
-        Usage: keybus-web [--origin URL]... [OPTION]...
+    static var syntax: Syntax { Syntax(program: "keybus-web", options: [.origin, .port, .user, .socket, .demo]) }
 
-        Brings keys, scans and alerts to web pages on this machine. A page imports
-        http://127.0.0.1:7411/keybus.js, and http://127.0.0.1:7411/ tests the devices.
-
-          --origin URL   Let in the pages of this site (repeatable)
-          --port N       Listen on this port: 7411 by default, or 0 for any
-          --user USER    Also let in this user's browser (repeatable)
-          --socket PATH  Use the service at this socket, or else at $KEYBUS_SOCKET
-          --demo         Play a recording, in a service of its own
-          -h, --help     Show this help
-          -V, --version  Show the version
-        """
-
-    private static let flags: [String] = ["--origin", "--port", "--user", "--socket", "--demo", "--help", "--version"]
-
-    private(set) var origins: [String] = []
-    private(set) var port: UInt16 = 7411
-    private(set) var users: Set<UInt32> = [geteuid()]
-    private(set) var socket: String?
-    private(set) var isDemo: Bool = false
-    /// What to print in place of running.
-    private(set) var answer: String?
-
-    init(_ words: [String]) throws(KeybusError) {
-        var words = words[...]
-        while let word = words.popFirst() {
-            let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
-            func value<Value>(_ expected: String, _ convert: (String) -> Value?) throws(KeybusError) -> Value {
-                let text = parts.count == 2 ? parts[1] : words.popFirst() ?? ""
-                if !text.isEmpty, let value = convert(text) { return value }
-                throw KeybusError(.invalidArgument, "\(parts[0]) takes \(expected), not '\(text)'.")
-            }
-            switch parts[0] {
-            case "--origin": origins.append(try value("a site with no path, as in https://till.example", Self.origin))
-            case "--port": port = try value("a number from 0 to 65535") { UInt16($0) }
-            case "--user": users.insert(try value("a user's name or number") { userID(named: $0) ?? UInt32($0) })
-            case "--socket": socket = try value("a path") { $0 }
-            case "--demo" where parts.count == 1: isDemo = true
-            case "--help", "-h": answer = Self.help
-            case "--version", "-V": answer = "keybus-web \(keybusVersion)"
-            default:
-                let hint = nearest(to: parts[0], among: Self.flags).map { "Did you mean '\($0)'?" }
-                throw KeybusError(.invalidArgument, "Unknown flag '\(word)'. \(hint ?? "--help lists the flags.")")
-            }
+    static var help: String {
+        let rows = (syntax.options + [.help, .version]).map { option in
+            let gap = String(repeating: " ", count: 15 - option.synopsis.count)
+            return "  " + option.synopsis + gap + option.help + (option.repeats ? " (repeatable)" : "")
         }
+        return """
+            Usage: \(syntax.synopsis)
+
+            Brings keys, scans and alerts to web pages on this machine. A page imports
+            http://127.0.0.1:7411/keybus.js, and http://127.0.0.1:7411/ tests the devices.
+
+            \(rows.joined(separator: "\n"))
+            """
+    }
+
+    let origins: [String]
+    let port: UInt16
+    let users: Set<UInt32>
+    let socket: String?
+    let isDemo: Bool
+
+    init(_ arguments: Arguments) throws(KeybusError) {
+        origins = try arguments.parseAll(.origin, as: "a site with no path, as in https://till.example", Self.origin)
+        port = try arguments.parse(.port, as: "a number from 0 to 65535") { UInt16($0) } ?? 7411
+        let others = try arguments.parseAll(.user, as: "a user's name or number") { userID(named: $0) ?? UInt32($0) }
+        users = Set(others + [geteuid()])
+        socket = try arguments.parse(.socket, as: "a path") { $0.isEmpty ? nil : $0 }
+        isDemo = arguments.has(.demo)
         guard !isDemo || socket == nil else {
-            throw KeybusError(.invalidArgument, "--demo starts a service of its own. Leave out --socket.")
+            throw usageError("--demo starts a service of its own. Leave out --socket.")
         }
     }
 

@@ -445,6 +445,34 @@ class Strangers(Case):
             self.assertEqual(self.request("GET", "/").status, 200)
 
 
+class OrdinaryRequests(Case):
+    def test_head_is_get_without_the_body(self):
+        for path in "/", "/keybus.js", "/keybus.d.ts":
+            head = self.request("HEAD", path)
+            self.assertEqual((head.status, int(head.getheader("Content-Length"))), (200, len(self.request("GET", path).read())))
+
+    def test_what_a_browser_asks_for_by_itself_is_not_logged(self):
+        self.assertEqual([self.request("GET", path).status for path in ("/favicon.ico", "/apple-touch-icon.png")], [204, 404])
+        self.assertEqual(self.bridge.errors(), "")
+
+    def test_a_preflight_passes_only_for_a_page_that_is_let_in(self):
+        call = f"""return fetch('{self.bridge.address}/call', {{method: 'POST', body: '{{"page": "gone"}}',
+            headers: {{'Content-Type': 'application/json', traceparent: '1'}}}}).then(reply => reply.status, () => 'refused')"""
+        self.assertEqual([self.visit(origin).run(call) for origin in (site.origin, Site().origin)], [410, "refused"])
+
+    def test_large_cookies_get_a_reply(self):
+        for kilobytes, status in (15, 200), (16, 200), (17, 200), (32, 200), (63, 200), (65, 431), (100, 431):
+            cookies = "; ".join(f"c{index:03}={'x' * 1017}" for index in range(kilobytes))
+            self.assertEqual(self.request("GET", "/keybus.js", Cookie=cookies).status, status, kilobytes)
+
+    @unittest.skipUnless(os.path.exists("/proc/self/net/tcp6"), "this kernel has no IPv6")
+    def test_the_user_of_an_ipv6_socket_is_known(self):
+        with socket.socket(socket.AF_INET6) as client:
+            client.connect(("::ffff:127.0.0.1", self.bridge.port))
+            client.sendall(b"HEAD /keybus.js HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+            self.assertIn(b" 200 ", client.makefile("rb").readline())
+
+
 class Limits(Case):
     def test_a_sixth_page_is_refused_and_the_others_carry_on(self):
         pages = [self.connect() for _ in range(5)]

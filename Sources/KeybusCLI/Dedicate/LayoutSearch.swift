@@ -1,5 +1,6 @@
 import KeybusCore
 import KeybusInput
+import KeybusSystem
 
 /// Finds the layout in which a scan's keys spell a known text.
 struct LayoutSearch {

@@ -31,7 +31,14 @@ struct Command: Sendable {
         )
     }
 
-    var synopsis: String {
-        "keybus \(name)" + (options.isEmpty ? "" : " [OPTION]...") + (operands.map { " " + $0.synopsis } ?? "")
+    var syntax: Syntax {
+        var syntax = Syntax(program: "keybus " + name, options: options)
+        guard let operands else { return syntax }
+        syntax.operands = operands.synopsis
+        syntax.operandCount = operands.count
+        syntax.operandEndsOptions = operands.endOptions
+        return syntax
     }
+
+    var synopsis: String { syntax.synopsis }
 }

@@ -15,7 +15,8 @@ enum ManualPage {
             lines += command.options.flatMap { item($0.synopsis, $0.help + ($0.repeats ? ". May be repeated." : ".")) }
         }
         lines += [".SH EXAMPLES"] + examples.flatMap { item($0.key, $0.value) }
-        lines += [".SH UDEV PROPERTIES"] + properties.flatMap { item($0.key, $0.value) }
+        lines +=
+            [".SH UDEV PROPERTIES"] + DeviceProperty.allCases.flatMap { item($0.name + "=" + $0.example, $0.meaning) }
         lines.append(".SH FILES")
         for file in files {
             lines += item(file.path, file.text)
@@ -40,13 +41,6 @@ enum ManualPage {
         "sudo keybus dedicate --install --group till": "Set a scanner up, by scanning once.",
         "keybus lines --end tab --map 'f8=\\x1d'":
             "Read a scanner that ends with Tab, and sends F8 for GS1's separator.",
-    ]
-
-    private static let properties: KeyValuePairs<String, String> = [
-        "KEYBUS_DEDICATED=1": "The device is grabbed, has its own modifiers, and answers only alerts that name it.",
-        "KEYBUS_LAYOUT=de": "A dedicated device's layout. Without it, that is the system's first Latin layout, or us.",
-        "KEYBUS_GROUP=till": "Members of that group see all that the device types.",
-        "KEYBUS_IGNORE=1": "The device is never opened. That is the default for Yubico's keys, and 0 overrides it.",
     ]
 
     private static let files: [(path: String, text: String, sample: [String])] = [

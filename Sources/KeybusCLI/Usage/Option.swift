@@ -1,31 +1,7 @@
-/// A flag of the command line. `--help`, the manual page and the completions all come from these.
-struct Option: Equatable, Sendable {
-    /// What a shell can offer for a value.
-    enum Completion: Equatable {
-        case nothing, file, key
-        case words([String])
-    }
+import KeybusCore
 
-    let name: String
-    var letter: Character?
-    /// The name of its value. Nil for a switch.
-    var value: String?
-    var completion: Completion = .nothing
-    var repeats: Bool = false
-    let help: String
-
-    var flag: String { "--" + name }
-    var synopsis: String { (letter.map { "-\($0), " } ?? "") + flag + (value.map { " " + $0 } ?? "") }
-
-    /// A command may describe a flag in its own words.
-    static func == (left: Option, right: Option) -> Bool { left.name == right.name }
-
-    func saying(_ help: String) -> Option {
-        Option(name: name, letter: letter, value: value, completion: completion, repeats: repeats, help: help)
-    }
-
-    static let help: Option = Option(name: "help", letter: "h", help: "Show this help")
-    static let version: Option = Option(name: "version", help: "Show the version")
+/// The flags that several commands have.
+extension Option {
     static let socket: Option = Option(
         name: "socket", value: "PATH", completion: .file, help: "Use the service on this socket")
     static let direct: Option = Option(name: "direct", help: "Open the devices, with no service")

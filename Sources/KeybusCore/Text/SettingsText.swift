@@ -23,8 +23,7 @@ package struct SettingsText {
             $0 == "\n" || $0 == "\r\n" || $0 == "\r"
         }
         for (index, row) in rows.enumerated() {
-            // Joined files have byte order marks in the middle.
-            let text = String(row.unicodeScalars.drop { $0 == "\u{FEFF}" }).trimmed
+            let text = ByteOrderMark.removed(from: row).trimmed
             if !text.isEmpty, !text.hasPrefix("#") { lines.append(Line(number: index + 1, text: text)) }
         }
     }

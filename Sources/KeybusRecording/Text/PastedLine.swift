@@ -14,7 +14,7 @@ struct PastedLine {
     /// - Parameter storage: Holds the text until the next line is cleaned.
     init(_ raw: Scanner, number: Int, isTerminated: Bool, storage: ByteBuffer) {
         self.number = number
-        text = raw.contains("\u{A0}") || raw.contains("\u{FEFF}") ? Self.withPlainBlanks(raw, in: storage) : raw
+        text = raw.contains("\u{A0}") || raw.contains(ByteOrderMark.utf8) ? Self.withPlainBlanks(raw, in: storage) : raw
         text.trimEnd()
         text = text.behindLogPrefix ?? text
         let endsInInterrupt = text.endsInInterrupt
@@ -43,12 +43,12 @@ struct PastedLine {
         return rest.isAtEnd || (rest.skip("+") && rest.number(radix: 10) != nil && rest.equals("ms"))
     }
 
-    /// Web pages turn spaces into no-break spaces, and joined files have byte order marks in the middle.
+    /// Web pages turn spaces into no-break spaces.
     private static func withPlainBlanks(_ raw: Scanner, in storage: ByteBuffer) -> Scanner {
         var rest = raw
         storage.removeAll()
         while !rest.isAtEnd {
-            if !rest.skip("\u{FEFF}") { storage.append(rest.skip("\u{A0}") ? 0x20 : rest.take(1).next) }
+            if !rest.skip(ByteOrderMark.utf8) { storage.append(rest.skip("\u{A0}") ? 0x20 : rest.take(1).next) }
         }
         return Scanner(storage.bytes)
     }

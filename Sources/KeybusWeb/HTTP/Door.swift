@@ -31,7 +31,7 @@ final class Door {
     private func admit() throws(SystemFailure) {
         let socket = try checked { accept(listener.socket.number, nil, nil) }
         let user: UInt32?
-        do { user = try Loopback.peerUser(of: socket) } catch {
+        do { user = try ConnectionOwner.user(of: socket) } catch {
             close(socket)
             throw error
         }
@@ -60,7 +60,8 @@ final class Door {
     /// Stops accepting for a moment. A listener that can't be served stays readable, and would spin the loop.
     private func rest(after failure: SystemFailure) {
         guard failure.code != EAGAIN, failure.code != ECONNABORTED else { return }
-        Log.warn(failure.error("admit a connection", next: "A sandbox must allow AF_INET and AF_NETLINK.").description)
+        Log.warn(
+            failure.error("admit a connection", next: "A sandbox must allow AF_INET and /proc/self/net.").description)
         watch?.interest = []
         timer.set(after: .second)
     }

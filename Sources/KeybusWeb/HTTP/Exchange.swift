@@ -28,6 +28,9 @@ final class Exchange {
     }
 
     var socket: Int32 { connection.map(http_socket) ?? -1 }
+    var headerSize: Int { connection.map(http_header_size) ?? 0 }
+    /// A HEAD is answered as a GET is, and the library leaves the body out.
+    var isReading: Bool { method == "GET" || method == "HEAD" }
 
     func header(_ name: String) -> String? {
         MHD_lookup_connection_value(connection, http_header_kind, name).map { String(cString: $0) }
@@ -60,7 +63,8 @@ final class Exchange {
     }
 
     func flush() {
-        guard !output.isEmpty || isEnding, exchange(&isSuspended, with: false), let connection else { return }
+        guard !output.isEmpty || isEnding, isSuspended, let connection else { return }
+        isSuspended = false
         MHD_resume_connection(connection)
         server.wake()
     }

@@ -5,6 +5,12 @@ import KeybusSystem
 
 /// libmicrohttpd, run from the event loop. It lasts as long as the process.
 final class HTTPServer {
+    /// The most that a request's headers may hold. A browser sends along the cookies of every site on 127.0.0.1.
+    static var headerLimit: Int { 64 * 1024 }
+    /// The library keeps the headers, a copy of the cookies and the reply's headers in this much memory. If it runs out
+    /// after the request is read, the library closes the connection with no reply.
+    private static var memoryPerConnection: Int { 4 * headerLimit }
+
     /// Runs once the headers are in, and again with the whole body unless it has answered.
     private let handler: (Exchange) -> Void
     private let loop: EventLoop
@@ -34,9 +40,10 @@ final class HTTPServer {
                 return http_yes
             },
             { _, _, state, _ in
-                guard let known = state?.pointee.take() else { return }
+                guard let known = state?.pointee else { return }
+                state?.pointee = nil
                 Unmanaged<Exchange>.fromOpaque(known).takeRetainedValue().complete()
-            }, Unmanaged.passRetained(self).toOpaque(), 10)
+            }, Unmanaged.passRetained(self).toOpaque(), 10, Self.memoryPerConnection)
         guard daemon != nil else { throw SystemFailure(code: errno) }
         watch = try loop.watch(http_epoll(daemon), for: .readable) { [unowned self] _ in wake() }
         turnEnd = loop.onTurnEnd { [unowned self] in run() }
@@ -56,7 +63,8 @@ final class HTTPServer {
     func wake() { hasWork = true }
 
     private func run() {
-        guard exchange(&hasWork, with: false) else { return }
+        guard hasWork else { return }
+        hasWork = false
         MHD_run(daemon)
         var milliseconds: UInt64 = 0
         let isTimed = MHD_get_timeout(daemon, &milliseconds) == http_yes || hasWork

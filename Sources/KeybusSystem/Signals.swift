@@ -1,11 +1,9 @@
 import Glibc
-import KeybusCore
-import KeybusSystem
 import Synchronization
 
-/// Brings signals to the event loop. Real handlers, unlike signalfd, also interrupt a write that is stuck.
-final class Signals {
-    static let stopping: [Int32] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM]
+/// Brings signals to the event loop. Real handlers, unlike a signalfd, also interrupt a write that is stuck.
+package final class Signals {
+    package static let stopping: [Int32] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM]
 
     private static let pending: Atomic<UInt32> = Atomic(0)
     private static let stopMask: Atomic<UInt32> = Atomic(0)
@@ -16,9 +14,9 @@ final class Signals {
     private var watch: EventLoop.Watch?
     private var reloads: Bool = false
 
-    static var isStopping: Bool { hasStopSignal.load(ordering: .relaxed) }
+    package static var isStopping: Bool { hasStopSignal.load(ordering: .relaxed) }
 
-    init(loop: EventLoop) throws(SystemFailure) {
+    package init(loop: EventLoop) throws(SystemFailure) {
         let doorbell = try Doorbell()
         Self.doorbellNumber.store(doorbell.number, ordering: .relaxed)
         Self.stopMask.store(Self.stopping.reduce(0) { $0 | 1 << UInt32($1) }, ordering: .relaxed)
@@ -31,13 +29,13 @@ final class Signals {
     deinit { Self.doorbellNumber.store(-1, ordering: .relaxed) }
 
     /// Takes `SIGHUP` as the request to read the settings again, and no longer as one to stop.
-    func handleReload(_ handler: @escaping () -> Void) {
+    package func handleReload(_ handler: @escaping () -> Void) {
         Self.stopMask.bitwiseAnd(~(1 << UInt32(SIGHUP)), ordering: .relaxed)
         reloads = true
         handle([SIGHUP]) { _ in handler() }
     }
 
-    func handle(_ numbers: [Int32], _ handler: @escaping (Int32) -> Void) {
+    package func handle(_ numbers: [Int32], _ handler: @escaping (Int32) -> Void) {
         for number in numbers {
             var (action, earlier) = (sigaction(), sigaction())
             sigaction(number, nil, &earlier)
@@ -58,7 +56,7 @@ final class Signals {
     }
 
     /// Ends the process as the signal would have, so that a script doesn't take the end for a result.
-    static func die(of number: Int32) -> Never {
+    package static func die(of number: Int32) -> Never {
         signal(number, SIG_DFL)
         raise(number)
         exit(128 + number)
