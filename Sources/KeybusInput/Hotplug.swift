@@ -22,6 +22,7 @@ package final class Hotplug {
     private var inotify: Descriptor?
     private var parentWatch: Int32?
     private var folderWatch: Int32?
+    private var databaseWatch: Int32?
     private var watches: [EventLoop.Watch] = []
 
     /// The nodes that udev has not got to, and since when.
@@ -29,7 +30,8 @@ package final class Hotplug {
     private var timer: Timeline.Timer?
 
     /// True also while udevd is stopped, when its rules must still be waited for.
-    package static var hasUdev: Bool { Files.mayExist("/run/udev/control") || Files.mayExist("/run/udev/data") }
+    package static var hasUdev: Bool { Files.mayExist("/run/udev/control") || Files.mayExist(database) }
+    private static var database: String { "/run/udev/data" }
     private static var patience: Microseconds { 2 * .second }
 
     /// Starts to listen. Call `scan` afterwards, so that nothing falls between the two.
@@ -50,6 +52,9 @@ package final class Hotplug {
         inotify = consume descriptor
         watches.append(try loop.watch(number, for: .readable) { [unowned self] _ in readInotify(number) })
         watchFolder(number)
+        // udev's events don't reach another network namespace, but a container may see udev's database.
+        let watch = inotify_add_watch(number, Self.database, UInt32(IN_MOVED_TO | IN_CLOSE_WRITE))
+        databaseWatch = watch < 0 ? nil : watch
     }
 
     deinit {
@@ -80,6 +85,14 @@ package final class Hotplug {
         timer?.set(after: Self.patience / 2)
     }
 
+    /// - Parameter entry: A file of udev's database. An input node's is `c13:` and its minor number.
+    private func examine(entry: String) {
+        guard entry.hasPrefix("c13:"), let device = udev_device_new_from_device_id(udev, entry) else { return }
+        defer { udev_device_unref(device) }
+        let name = udev_device_get_sysname(device).map { String(cString: $0) }
+        if let name, name.hasPrefix("event") { examine(name) }
+    }
+
     private func stopWaiting(for name: String) {
         waiting[name] = nil
         if waiting.isEmpty { timer?.deadline = nil }
@@ -101,7 +114,9 @@ package final class Hotplug {
         let watch = inotify_add_watch(
             inotify, InputNode.folder, UInt32(IN_CREATE | IN_ATTRIB | IN_DELETE | IN_MOVED_TO))
         folderWatch = watch < 0 ? nil : watch
-        if folderWatch != nil, let parent = parentWatch.take() { inotify_rm_watch(inotify, parent) }
+        guard folderWatch != nil, let parent = parentWatch else { return }
+        inotify_rm_watch(inotify, parent)
+        parentWatch = nil
     }
 
     private func readInotify(_ inotify: Int32) {
@@ -118,6 +133,8 @@ package final class Hotplug {
             if isFolderGone || event.mask & UInt32(IN_Q_OVERFLOW) != 0 || (event.wd == parentWatch && name == "input") {
                 watchFolder(inotify)
                 scan()
+            } else if event.wd == databaseWatch {
+                examine(entry: name)
             } else if name.hasPrefix("event"), event.wd == folderWatch, event.mask & UInt32(IN_DELETE) != 0 {
                 stopWaiting(for: name)
                 onChange(.removed(path: InputNode.folder + "/" + name))

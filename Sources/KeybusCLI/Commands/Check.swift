@@ -78,7 +78,8 @@ private struct SettingsCheck {
 
     private var ruleFaults: [KeybusError] {
         let accounts = Accounts(root: root)
-        return RuleFiles(root: root).rules.flatMap { rule in
+        let files = RuleFiles(root: root)
+        return (files.rules + files.misnamed).flatMap { rule in
             rule.faults(
                 groupExists: { root.isEmpty ? Group(named: $0) != nil : accounts.groupID(named: $0) != nil },
                 checkLayout: { name throws(KeybusError) in _ = try Keymap(Layout(name)) })

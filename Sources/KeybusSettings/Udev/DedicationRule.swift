@@ -71,6 +71,9 @@ package struct DedicationRule {
         conditions = [Self.condition(forIDsOf: model)]
     }
 
+    /// Fits the path of every file that `keybus dedicate` has written. The package's purge goes by this pattern too.
+    static var pathPattern: String { "/etc/udev/rules.d/90-keybus-????-????-????????.rules" }
+
     /// The rule's file. The same device always gets the same file, so that a second rule replaces the first.
     package var path: String {
         let hash = conditions.joined().utf8.reduce(UInt32(2_166_136_261)) { ($0 ^ UInt32($1)) &* 16_777_619 }
@@ -79,10 +82,11 @@ package struct DedicationRule {
 
     package func text(with settings: Settings) -> String {
         let lineSettings = settings.lines.property
-        let properties = [
-            ("DEDICATED", "1"), ("GROUP", settings.group), ("LAYOUT", settings.layout),
-            ("LINES", lineSettings.isEmpty ? nil : lineSettings), ("OPTIONAL", settings.isOptional ? "1" : nil),
-        ].compactMap { name, value in value.map { #", ENV{KEYBUS_\#(name)}="\#($0)""# } }
+        let values: KeyValuePairs<DeviceProperty, String?> = [
+            .dedicated: "1", .group: settings.group, .layout: settings.layout,
+            .lines: lineSettings.isEmpty ? nil : lineSettings, .optional: settings.isOptional ? "1" : nil,
+        ]
+        let properties = values.compactMap { property, value in value.map { #", ENV{\#(property.name)}="\#($0)""# } }
         let subject = device.name.isEmpty ? "every device \(device.vendorAndProduct)" : "'\(device.name.visible)'"
         let lines =
             [

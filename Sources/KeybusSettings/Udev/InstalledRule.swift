@@ -1,3 +1,4 @@
+private import Glibc
 import KeybusCore
 
 /// What an installed udev rule says of one device, as far as that can be told without udev.
@@ -15,29 +16,64 @@ package struct InstalledRule: Equatable {
     package private(set) var model: Model = Model()
     /// One for each node of the device. Empty where the rule takes any name.
     package private(set) var names: [String] = []
-    /// The properties that it sets, without `KEYBUS_`.
-    package private(set) var settings: [String: String] = [:]
+    package private(set) var settings: [DeviceProperty: String] = [:]
+    /// The properties that it sets which look like keybus's, and are not.
+    private(set) var unknownProperties: [String] = []
+    /// Why udev drops the rule or never applies it.
+    package private(set) var defect: String?
+    /// Each of its lines as it is written, in tokens.
+    private(set) var lines: [[RuleLine.Token]] = []
 
-    /// Reads the lines that set a property of keybus's. The lines for one device's nodes become one rule.
+    /// Reads the lines that set a property of keybus's, or are meant to. The lines for one device's nodes become one rule.
     package static func rules(in text: String, file: String) -> [InstalledRule] {
+        let lines = RuleLine.all(in: text)
+        let isOurs = lines.map { mentionsOurProperty($0.text) }
         var rules: [InstalledRule] = []
-        for (number, line) in joinedLines(of: text) {
-            let rule = InstalledRule(line, file: file, line: number)
-            guard !rule.settings.isEmpty else { continue }
-            let sibling = rules.firstIndex {
-                $0.model == rule.model && $0.settings == rule.settings && $0.model.vendor != nil
-            }
-            if let sibling, !rule.names.isEmpty, !rules[sibling].names.isEmpty {
+        for (index, line) in lines.enumerated() {
+            // Conditions that have lost their backslash leave the line below them to apply to every device.
+            let isCutOff = line.hasOnlyConditions && index + 1 < lines.count && isOurs[index + 1]
+            guard isOurs[index] || isCutOff else { continue }
+            let rule = InstalledRule(line, file: file)
+            if let sibling = rules.suffix(Limit.devices.value).lastIndex(where: rule.isOtherNode) {
                 rules[sibling].names += rule.names
-            } else {
+                rules[sibling].lines += rule.lines
+            } else if rule.defect != nil || line.tokens.contains(where: \.setsOurProperty) {
                 rules.append(rule)
             }
         }
         return rules
     }
 
-    package var isDedicating: Bool { settings["DEDICATED"]?.meansYes == true && settings["IGNORE"]?.meansYes != true }
-    package var group: String? { settings["GROUP"].flatMap { $0.isEmpty ? nil : $0 } }
+    static func mentionsOurProperty(_ text: String) -> Bool {
+        strstr(text, DeviceProperty.prefix) != nil || strstr(text, "{" + DeviceProperty.prefix.lowercased()) != nil
+    }
+
+    package var isDedicating: Bool { isSet(.dedicated) && !isSet(.ignore) }
+    package var group: String? { value(of: .group) }
+    package var place: String { "\(file):\(line)" }
+
+    /// Only a file that `keybus dedicate` has written is known to hold nothing else.
+    package var isFromDedicate: Bool { file.fits([DedicationRule.pathPattern]) }
+
+    /// False for a rule that picks its device by something that only udev can judge. Any dedicated device may be that one.
+    var namesDevice: Bool { model != Model() || !names.isEmpty }
+
+    func isSet(_ property: DeviceProperty) -> Bool { settings[property]?.meansYes == true }
+    func value(of property: DeviceProperty) -> String? { settings[property].flatMap { $0.isEmpty ? nil : $0 } }
+
+    func isSameModel(_ node: DeviceIdentity) -> Bool {
+        guard let vendor = model.vendor, let product = model.product else { return false }
+        return node.vendor.hex(4).fits([vendor]) && node.product.hex(4).fits([product])
+    }
+
+    func fits(_ node: DeviceIdentity) -> Bool {
+        let attributes = [
+            (node.vendor.hex(4), model.vendor), (node.product.hex(4), model.product), (node.uniq ?? "", model.serial),
+            (node.phys ?? "", model.port),
+        ]
+        return attributes.allSatisfy { value, pattern in pattern.map { value.fits([$0]) } ?? true }
+            && (names.isEmpty || node.name.fits(names))
+    }
 
     /// The device's nodes as a reader's `--device` would see them. Nil where the rule says too little for that.
     package var identities: [DeviceIdentity]? {
@@ -54,46 +90,46 @@ package struct InstalledRule: Equatable {
         }
     }
 
-    private init(_ text: Substring, file: String, line: Int) {
+    /// A file that udev can't use at all.
+    init(file: String, defect: String) {
         self.file = file
-        self.line = line
-        for (key, operation, value) in Self.pairs(in: text) {
-            switch (key, operation) {
-            case ("ATTRS{id/vendor}", "=="), ("ATTRS{idVendor}", "=="), ("ENV{ID_VENDOR_ID}", "=="):
-                model.vendor = value
-            case ("ATTRS{id/product}", "=="), ("ATTRS{idProduct}", "=="), ("ENV{ID_MODEL_ID}", "=="):
-                model.product = value
-            case ("ATTRS{uniq}", "=="), ("ATTRS{serial}", "=="): model.serial = value
-            case ("ATTRS{phys}", "=="): model.port = value
-            case ("ATTRS{name}", "=="): names = [value]
-            case (_, "=") where key.hasPrefix("ENV{KEYBUS_"), (_, ":=") where key.hasPrefix("ENV{KEYBUS_"):
-                settings[String(key.dropFirst("ENV{KEYBUS_".count).dropLast())] = value
-            default: break
+        line = 1
+        self.defect = defect
+    }
+
+    private init(_ source: RuleLine, file: String) {
+        self.file = file
+        line = source.number
+        defect = source.defect
+        lines = [source.tokens]
+        for token in source.tokens {
+            if token.setsOurProperty, let name = token.attribute {
+                set(name, to: token.value, appends: token.operation == "+=")
+            } else if token.operation == "==" {
+                require(token.name, toFit: token.value)
             }
         }
     }
 
-    /// The lines that are no comments, each with its number. A backslash at the end of a line joins the next one to it.
-    private static func joinedLines(of text: String) -> [(number: Int, text: Substring)] {
-        var lines: [(number: Int, text: Substring)] = []
-        var isContinued = false
-        for (index, row) in text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).enumerated() {
-            let row = row.drop(while: \.isWhitespace)
-            guard !row.hasPrefix("#") else { continue }
-            let piece = row.hasSuffix("\\") ? row.dropLast() : row
-            if isContinued { lines[lines.count - 1].text += piece } else { lines.append((index + 1, piece)) }
-            isContinued = row.hasSuffix("\\")
-        }
-        return lines
+    private mutating func set(_ name: String, to value: String, appends: Bool) {
+        guard let property = DeviceProperty(rawValue: name) else { return unknownProperties.append(name) }
+        settings[property] = (appends ? settings[property].map { $0 + " " + value } : nil) ?? value
     }
 
-    /// Cuts `KEY=="value", KEY="value"` up.
-    private static func pairs(in line: Substring) -> [(key: String, operation: String, value: String)] {
-        let pieces = line.split(separator: "\"", omittingEmptySubsequences: false)
-        return stride(from: 0, to: pieces.count - 2, by: 2).map { index in
-            let head = pieces[index].filter { !$0.isWhitespace && $0 != "," }
-            let key = head.prefix { !"=!+-:".contains($0) }
-            return (String(key), String(head[key.endIndex...]), String(pieces[index + 1]))
+    private mutating func require(_ name: String, toFit pattern: String) {
+        switch name {
+        case "ATTRS{id/vendor}", "ATTRS{idVendor}", "ENV{ID_VENDOR_ID}": model.vendor = pattern
+        case "ATTRS{id/product}", "ATTRS{idProduct}", "ENV{ID_MODEL_ID}": model.product = pattern
+        case "ATTRS{uniq}", "ATTRS{serial}": model.serial = pattern
+        case "ATTRS{phys}": model.port = pattern
+        case "ATTRS{name}": names = [pattern]
+        default: break
         }
+    }
+
+    private func isOtherNode(ofDeviceIn other: InstalledRule) -> Bool {
+        model == other.model && model.vendor != nil && !names.isEmpty && !other.names.isEmpty
+            && !settings.isEmpty && settings == other.settings && unknownProperties == other.unknownProperties
+            && defect == nil && other.defect == nil
     }
 }

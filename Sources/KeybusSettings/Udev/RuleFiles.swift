@@ -1,4 +1,3 @@
-private import Glibc
 import KeybusCore
 import KeybusSystem
 
@@ -30,13 +29,33 @@ package final class RuleFiles {
 
     package var announcedDevices: [ExpectedDevice] {
         rules.flatMap { rule -> [ExpectedDevice] in
-            guard let group = rule.group.flatMap({ groups[$0] }) else { return [] }
+            guard rule.defect == nil, let group = rule.group.flatMap({ groups[$0] }) else { return [] }
             return rule.identities?.map { ExpectedDevice($0, group: group) } ?? [ExpectedDevice(nil, group: group)]
         }
     }
 
     package func findings(devices: [DeviceInfo], skipped: [NodeReport]) -> [Finding] {
         rules.findings(devices: devices, skipped: skipped.map(\.identity))
+    }
+
+    /// Files with our properties that udev passes over, since an editor or a slip has given them another ending.
+    package var misnamed: [InstalledRule] {
+        let folder = root + Self.folders[0]
+        let names = Files.names(in: folder).filter { $0.fits(["*.rule", "*.txt", "*.conf"]) }
+        return names.map { folder + "/" + $0 }.filter { !Self.rules(at: $0).isEmpty }.map {
+            InstalledRule(file: $0, defect: "udev reads only files whose names end in .rules. Rename it.")
+        }
+    }
+
+    private static func rules(at path: String) -> [InstalledRule] {
+        guard let text = Files.text(at: path) else { return [] }
+        guard text.utf8.contains(0) else {
+            return InstalledRule.mentionsOurProperty(text) ? InstalledRule.rules(in: text, file: path) : []
+        }
+        guard InstalledRule.mentionsOurProperty(String(decoding: text.utf8.filter { $0 != 0 }, as: UTF8.self)) else {
+            return []
+        }
+        return [InstalledRule(file: path, defect: "This is not UTF-8 text, but perhaps UTF-16. Save it as UTF-8.")]
     }
 
     private func read() {
@@ -46,12 +65,7 @@ package final class RuleFiles {
                 paths[name] = folder + "/" + name
             }
         }
-        cached = paths.sorted { $0.key < $1.key }.flatMap { _, path -> [InstalledRule] in
-            guard let text = Files.text(at: root + path), text.withCString({ strstr($0, "ENV{KEYBUS_") != nil }) else {
-                return []
-            }
-            return InstalledRule.rules(in: text, file: root + path)
-        }
+        cached = paths.sorted { $0.key < $1.key }.flatMap { Self.rules(at: root + $0.value) }
         groups = [:]
         for name in Set(cached.compactMap(\.group)) { groups[name] = Group(named: name) }
     }

@@ -7,7 +7,7 @@ import Testing
     @Test func aReleasedRuleKeepsItsMeaning() throws {
         let rule = try #require(
             InstalledRule.rules(in: text(of: Project.sample("scanner-0.3.0.rules")), file: "").first)
-        let options = try LineOptions(property: #require(rule.settings["LINES"]))
+        let options = try LineOptions(property: #require(rule.settings[.lines]))
         #expect(
             options.gap == 100 * .millisecond && options.end == ["tab"]
                 && options.map == [.init(key: "f8", text: "\u{1D}")])
