@@ -43,7 +43,7 @@ extension Keyboard {
     ///   - id: The alert.
     ///   - index: The button to choose, or -1 for none.
     ///   - button: The label of the button to choose, in place of its index.
-    ///   - text: Answers a prompt with this text in place of what has been typed.
+    ///   - text: Answers a prompt with this text in place of what has been typed. With no button, it goes with the default one.
     /// - Throws: An error that says what to do, if there is no such alert or button.
     public func dismiss(_ id: Alert.Snapshot.ID, index: Int? = nil, button: String? = nil, text: String? = nil)
         async throws(KeybusError)
@@ -51,6 +51,21 @@ extension Keyboard {
         _ = try await worker.ask { () throws(KeybusError) in
             try explaining { () throws(Refusal) in
                 try DismissAlert(DismissAlert.Options(id: id, index: index, button: button, text: text))
+            }
+        }
+    }
+
+    /// Changes the field of a prompt that this user may dismiss, as a keypad on a screen does.
+    ///
+    /// - Parameters:
+    ///   - id: The prompt.
+    ///   - append: The characters to add at the end.
+    ///   - erase: How many characters to take off the end first.
+    /// - Throws: An error that says what to do, if there is no such prompt or its field can't take the text.
+    public func edit(_ id: Alert.Snapshot.ID, append: String? = nil, erase: Int = 0) async throws(KeybusError) {
+        _ = try await worker.ask { () throws(KeybusError) in
+            try explaining { () throws(Refusal) in
+                try EditAlert(EditAlert.Options(id: id, append: append, erase: erase))
             }
         }
     }

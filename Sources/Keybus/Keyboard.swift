@@ -32,8 +32,8 @@ public final class Keyboard: Sendable {
 
         /// A recording in any format that `keybus replay` reads.
         ///
-        /// It runs on its own clock, without waiting and without loss, while a sequence or an alert waits for keys.
-        /// So each consumer goes on where the last one stopped. Once it has ended, the next to ask plays it from the start.
+        /// It runs on its own clock and loses nothing. It gives the next key only while an alert is open, or while every
+        /// sequence that exists waits for one. So each consumer goes on where the last one stopped. It plays once.
         public static func replay(_ path: String) -> Source { Source(kind: .replay(path)) }
 
         /// Chords that are pressed and released in turn, for tests: `"shift+h i tab enter power:2s"`.

@@ -14,11 +14,11 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
         fileprivate let sequence: KeyboardSequence
 
         /// Waits for the next element. Gives nil at the end of a recording, and once the task is cancelled.
-        public mutating func next() async throws(KeybusError) -> Element? { try await sequence.next() }
+        public mutating func next() async throws(KeybusError) -> Element? { try await sequence.nextOrEnd() }
 
         /// Waits for the next element without leaving the caller's isolation. The stream's closures run there too.
         public mutating func next(isolation actor: isolated (any Actor)?) async throws(KeybusError) -> Element? {
-            try await sequence.next(isolation: actor)
+            try await sequence.nextOrEnd(isolation: actor)
         }
     }
 
@@ -50,6 +50,16 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
     public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(sequence: self) }
 
     func end() { lease.end() }
+
+    /// A sequence that is made after the end of a recording is empty, as one that was there at the end is by then.
+    fileprivate func nextOrEnd(isolation actor: isolated (any Actor)? = #isolation) async throws(KeybusError)
+        -> Element?
+    {
+        do { return try await next(isolation: actor) } catch {
+            guard error.code == .recordingEnded else { throw error }
+            return nil
+        }
+    }
 
     func next(isolation actor: isolated (any Actor)? = #isolation) async throws(KeybusError) -> Element? {
         while true {

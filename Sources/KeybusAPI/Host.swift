@@ -22,7 +22,8 @@ package protocol Host: Backend {
     /// Why a stream with this filter would be refused now, if it would.
     /// - Parameter user: Whom to judge in place of the host's own client.
     func denial(of filter: EventFilter, for user: Client?) -> Denial?
-    func dismiss(_ id: Int64, with choice: AlertChoice, text: String?) throws(KeybusError)
+    func dismiss(_ id: Int64, with choice: AlertChoice, text: TypedText?) throws(KeybusError)
+    func edit(_ id: Int64, erasing count: Int, appending text: TypedText?) throws(KeybusError)
     func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo]
     func findSkippedNodes(matching patterns: [String]) -> [NodeReport]
     func reload() throws(KeybusError) -> [KeybusError]

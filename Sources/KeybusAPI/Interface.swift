@@ -11,6 +11,7 @@ package enum Interface: String, CaseIterable {
     package static var allMethods: [any Method.Type] {
         [
             Subscribe.self, WatchChords.self, WatchLines.self, ListDevices.self, PresentAlert.self, DismissAlert.self,
+            EditAlert.self,
             WatchAlerts.self, Pause.self, GetStatus.self,
             FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self, SubscribeToTyping.self,
             SubscribeToMask.self,

@@ -57,18 +57,19 @@ package final class Engine {
     package var filter: FilterRules = FilterRules() { didSet { applyFilter() } }
     let cursors: CursorDesk
     var unblockCount: Int = 0
-    private(set) var pausers: [(id: Int, client: Client)] = []
-    private var lastPauser: Int = 0
+    package let pauses: Pauses
     private let turnEnd: Ticket
 
     package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
         self.source = source
         self.keymap = keymap
         cursors = CursorDesk(router: source.router)
+        pauses = Pauses(router: source.router)
         turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
     }
 
     package var router: Router { source.router }
+    var pausers: [(id: Int, client: Client)] { pauses.holders }
 
     package static func endTurn(of source: any KeySource, router: Router) {
         if router.hasNewDemand { router.publishDemand(to: source.follow) }
@@ -101,16 +102,5 @@ package final class Engine {
     func refreshAnnouncedDevices() {
         let announced = findAnnouncedDevices()
         if announced != router.policy.announcedDevices { router.changePolicy { $0.announcedDevices = announced } }
-    }
-
-    /// Withholds typing from everyone until the ticket is released.
-    func pause(for client: Client) -> Ticket {
-        lastPauser += 1
-        pausers.append((lastPauser, client))
-        router.changePolicy { $0.setPaused(true, at: router.now) }
-        return Ticket { [self, id = lastPauser] in
-            pausers.removeAll { $0.id == id }
-            router.changePolicy { $0.setPaused(!pausers.isEmpty, at: router.now) }
-        }
     }
 }

@@ -52,7 +52,7 @@ package final class LocalBackend: Host {
     }
 
     package func watchAlerts(to outlet: Outlet) -> Ticket { router.alerts.watch(for: client, to: outlet) }
-    package func pause() -> Ticket { engine.pause(for: client) }
+    package func pause() -> Ticket { engine.pauses.take(for: client) }
 
     package func unblock() throws(KeybusError) -> Ticket {
         try requireRoot(to: "lift the filter")
@@ -101,8 +101,12 @@ package final class LocalBackend: Host {
         router.policy.denial(of: filter, for: user ?? client, among: router.devices)
     }
 
-    package func dismiss(_ id: Int64, with choice: AlertChoice, text: String?) throws(KeybusError) {
-        try explaining { () throws(Refusal) in try router.alerts.dismiss(id, with: choice, text: text, for: client) }
+    package func dismiss(_ id: Int64, with choice: AlertChoice, text: TypedText?) throws(KeybusError) {
+        try router.alerts.dismiss(id, with: choice, text: text, for: client)
+    }
+
+    package func edit(_ id: Int64, erasing count: Int, appending text: TypedText?) throws(KeybusError) {
+        try router.alerts.edit(id, erasing: count, appending: text, for: client)
     }
 
     package func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo] {

@@ -22,6 +22,9 @@ package enum JSON: Equatable, Sendable {
         }
     }
 
+    /// Whether a parameter of that name may be a secret. A call's reader makes it `typed`, and never a string.
+    package static func mayBeSecret(_ parameter: String) -> Bool { parameter == "text" || parameter == "append" }
+
     /// An object without the fields that are nil.
     package init(_ fields: KeyValuePairs<String, (any JSONValue)?>) {
         self = .object(fields.compactMap { name, value in value.map { Member(name, $0.json) } })

@@ -2,8 +2,9 @@ import KeybusCore
 
 extension JSON {
     /// Nil unless the bytes are one JSON value in valid UTF-8, nested no deeper than the limit.
-    package init?(parsing bytes: UnsafeRawBufferPointer) {
-        var parser = JSONParser(bytes: bytes)
+    /// - Parameter guardsSecrets: Reads what may be a secret into memory that is wiped afterwards.
+    package init?(parsing bytes: UnsafeRawBufferPointer, guardsSecrets: Bool = false) {
+        var parser = JSONParser(bytes: bytes, guardsSecrets: guardsSecrets)
         guard let value = parser.value(depth: 0), parser.peek() == nil else { return nil }
         self = value
     }
@@ -11,6 +12,7 @@ extension JSON {
 
 private struct JSONParser {
     let bytes: UnsafeRawBufferPointer
+    let guardsSecrets: Bool
     var index: Int = 0
 
     /// The next byte that is not white space.
@@ -60,8 +62,9 @@ private struct JSONParser {
     }
 
     private mutating func member(depth: Int) -> JSON.Member? {
-        guard let name = string(), skip(mark: ":"), let value = value(depth: depth) else { return nil }
-        return JSON.Member(name, value)
+        guard let name = string(), skip(mark: ":") else { return nil }
+        let isSecret = guardsSecrets && JSON.mayBeSecret(name) && peek() == UInt8(ascii: "\"")
+        return (isSecret ? secret().map(JSON.typed) : value(depth: depth)).map { JSON.Member(name, $0) }
     }
 
     private mutating func digits() -> Bool {
@@ -83,21 +86,35 @@ private struct JSONParser {
     }
 
     private mutating func string() -> String? {
-        guard skip(mark: "\"") else { return nil }
         var utf8: [UInt8] = []
+        let isWhole = readString { utf8.append($0) }
+        return isWhole ? String(validating: utf8, as: UTF8.self) : nil
+    }
+
+    /// Reads the string twice, since a buffer that grew would leave copies behind.
+    private mutating func secret() -> TypedText? {
+        var (scout, size) = (self, 0)
+        _ = scout.readString { _ in size += 1 }
+        let text = TypedText(capacity: size)
+        let isWhole = readString { text.append($0) }
+        return isWhole && text.allScalars { _ in true } ? text : nil
+    }
+
+    /// Hands over the bytes of a string, and says whether it had its end.
+    private mutating func readString(into append: (UInt8) -> Void) -> Bool {
+        guard skip(mark: "\"") else { return false }
         while index < bytes.count, bytes[index] >= 0x20 {
             let byte = bytes[index]
             index += 1
-            if byte == 0x22 { return String(validating: utf8, as: UTF8.self) }
-            if byte != 0x5C {
-                utf8.append(byte)
-            } else if let scalar = escape() {
-                utf8 += scalar.utf8
-            } else {
-                return nil
+            switch byte {
+            case 0x22: return true
+            case 0x5C:
+                guard let scalar = escape() else { return false }
+                for unit in scalar.utf8 { append(unit) }
+            default: append(byte)
             }
         }
-        return nil
+        return false
     }
 
     private mutating func escape() -> Unicode.Scalar? {

@@ -45,7 +45,14 @@ extension JSON: JSONValue {
 
 extension String: JSONValue {
     package var json: JSON { .string(self) }
-    package init?(json: JSON) { if case .string(let value) = json { self = value } else { return nil } }
+
+    package init?(json: JSON) {
+        switch json {
+        case .string(let value): self = value
+        case .typed(let text): self = text.string
+        default: return nil
+        }
+    }
 }
 
 extension Bool: JSONValue {

@@ -5,13 +5,13 @@ package struct DismissAlert: Query {
         var id: Int64
         var index: Int?
         var button: String?
-        var text: String?
+        var text: TypedText?
 
         package init(id: Int64, index: Int? = nil, button: String? = nil, text: String? = nil) {
             self.id = id
             self.index = index
             self.button = button
-            self.text = text
+            self.text = text.map(TypedText.init)
         }
     }
 
@@ -30,7 +30,8 @@ package struct DismissAlert: Query {
             Parameter("index", "?int", \.index, "The index of the button to choose, or -1 for none"),
             Parameter("button", "?string", \.button, "The label of the button to choose, in place of its index"),
             Parameter(
-                "text", "?string", \.text, "For a prompt, the text to answer with in place of what has been typed"),
+                "text", "?string", \.text,
+                "For a prompt, the text to answer with. With no button, it goes with the default one"),
         ]
     }
 
@@ -43,13 +44,6 @@ package struct DismissAlert: Query {
 
     package let options: Options
 
-    package init(_ id: Int64, with choice: AlertChoice, text: String? = nil) {
-        switch choice {
-        case .index(let index): options = Options(id: id, index: index, text: text)
-        case .label(let label): options = Options(id: id, button: label, text: text)
-        }
-    }
-
     package init(_ options: Options) throws(Refusal) {
         guard options.index == nil || options.button == nil else {
             throw .invalidParameter("button", advice: "Give an index or a label, and not both.")
@@ -58,8 +52,9 @@ package struct DismissAlert: Query {
     }
 
     package func answer(on host: any Host) throws(KeybusError) -> JSON {
-        try host.dismiss(
-            options.id, with: options.button.map(AlertChoice.label) ?? .index(options.index ?? -1), text: options.text)
+        let unnamed: AlertChoice = options.text == nil ? .index(-1) : .usual
+        let choice = options.button.map(AlertChoice.label) ?? options.index.map(AlertChoice.index) ?? unnamed
+        try host.dismiss(options.id, with: choice, text: options.text)
         return JSON([:])
     }
 }

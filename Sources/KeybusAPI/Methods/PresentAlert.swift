@@ -60,7 +60,7 @@ package struct PresentAlert: StreamCall, Sendable {
         request = try AlertRequest(options)
     }
 
-    package var shapes: [StreamShape] { [StreamShape(.question(timeout: request.timeout), hasNotices: false)] }
+    package var shapes: [StreamShape] { [StreamShape(.question(timeout: request.longestTime), hasNotices: false)] }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
         try host.present(request, to: outlets[0])

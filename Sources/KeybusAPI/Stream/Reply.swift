@@ -57,7 +57,7 @@ package enum Item {
     package var weight: Int {
         switch self {
         case .line(let line): 1 + line.text.utf8.count / 256
-        case .alert: 16
+        case .alert(let alert): 16 + (alert?.textSize ?? 0) / 16
         default: 1
         }
     }

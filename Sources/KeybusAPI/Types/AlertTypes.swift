@@ -36,6 +36,7 @@ extension AlertState: ReplyType {
             Parameter("destructive", "?[]int", \.destructiveIndexes, "The indexes of the buttons to draw as a warning"),
             Parameter("answerer", "?int", \.answerer, "The id of another user who may end it"),
             Parameter("answerable", "?bool", \.isAnswerable, "False while no device that is plugged in may answer it"),
+            Parameter("retry", "?bool", \.retry, "True when a prompt's text was in doubt, and must be typed again"),
         ])
 }
 
@@ -53,14 +54,17 @@ extension AlertAnswer: ReplyType {
         ])
 }
 
-extension TypedText: JSONValue {
+extension JSONValue where Self: TypedText {
     package var json: JSON { .typed(self) }
 
-    package convenience init?(json: JSON) {
-        guard let text: String = json.decoded() else { return nil }
-        self.init(text)
+    package init?(json: JSON) {
+        let text: TypedText? = if case .typed(let text) = json { text } else { String(json: json).map(TypedText.init) }
+        guard let text = text as? Self else { return nil }
+        self = text
     }
 }
+
+extension TypedText: JSONValue {}
 
 extension Parameter {
     /// The keys that choose an alert's buttons.

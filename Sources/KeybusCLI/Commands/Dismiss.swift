@@ -5,7 +5,8 @@ import KeybusSystem
 
 extension Command {
     private static let button: Option = Option(
-        name: "button", value: "LABEL", help: "Choose this button; without it, none is chosen")
+        name: "button", value: "LABEL",
+        help: "Choose this button; without it, none is chosen, or with --text the default")
 
     private static let text: Option = Option(
         name: "text", value: "TEXT", help: "Answer a prompt with this text; other users can see a command's arguments")
@@ -34,8 +35,8 @@ extension Command {
             id = top.id
         }
         do throws(KeybusError) {
-            _ = try backend.ask(
-                DismissAlert(id, with: label.map(AlertChoice.label) ?? .index(-1), text: arguments.value(text)))
+            let options = DismissAlert.Options(id: id, button: label, text: arguments.value(text))
+            _ = try backend.ask(explaining { () throws(Refusal) in try DismissAlert(options) })
         } catch {
             // An alert that has ended by itself is a failure, and no wrong usage.
             throw error.refusal == .noSuchAlert(id: id) ? KeybusError(.system, error.description) : error

@@ -43,7 +43,8 @@ struct AlertPicture {
             rowWidth <= width
             ? ([row(of: buttons, in: alert, width: width)], 0)
             : stack(buttons, in: alert, width: width)
-        let field = alert.field == nil ? [] : [self.field(of: alert, width: width), Row()]
+        let retry = alert.retry ? String("Type it again".prefix(width)) : ""
+        let field = alert.field == nil ? [] : [self.field(of: alert, width: width), Row(retry, style: "1")]
         let state =
             !alert.isTop ? "Another alert is on top" : alert.isGrabbed == false ? "Wait: release all keys" : Self.hint
         let notes = [state, secondsLeft.map { "\($0) s left" }]

@@ -22,6 +22,7 @@ package struct AlertRequest: Sendable {
     }
 
     private static var usualGrabTime: Microseconds { 60 * .second }
+    private static var longestGrabTime: Microseconds { Microseconds(Limit.grabSeconds.value) * .second }
 
     package let title: String
     package let message: String?
@@ -31,6 +32,9 @@ package struct AlertRequest: Sendable {
     package let focus: Int
     package let arm: Microseconds
     package let timeout: Microseconds?
+    /// How long it can last. That is more than the timeout for a prompt that has none of its own, since each key starts
+    /// the timeout again.
+    package let longestTime: Microseconds?
     package let devices: [String]
     /// The keys that choose a button, each with that button's index.
     package let keys: [KeyCode: Int]
@@ -63,6 +67,7 @@ package struct AlertRequest: Sendable {
         arm = options.arm ?? 0
         grabs = options.grabs || options.field != nil
         timeout = options.timeout ?? (grabs ? Self.usualGrabTime : nil)
+        longestTime = options.field != nil && options.timeout == nil ? Self.longestGrabTime : timeout
         devices = options.devices
         keys = options.keys
         field = options.field
@@ -73,7 +78,7 @@ package struct AlertRequest: Sendable {
         guard buttons.indices.contains(focus) else {
             throw .invalidParameter("focus", advice: "Give a button's index.")
         }
-        guard !grabs || timeout ?? 0 <= Microseconds(Limit.grabSeconds.value) * .second else {
+        guard !grabs || (timeout ?? 0) <= Self.longestGrabTime else {
             throw .invalidParameter(
                 "timeout", advice: "An alert that grabs may last \(Limit.grabSeconds.value) s at most.")
         }
@@ -95,19 +100,24 @@ package struct AlertRequest: Sendable {
     func takes(_ scalar: UInt32) -> Bool { takesDigits ? (0x30...0x39).contains(scalar) : KeyText.isPrintable(scalar) }
 
     /// Refuses a text that could not have been typed into its field.
-    func check(text: String) throws(Refusal) {
+    /// - Parameters:
+    ///   - parameter: The name of the parameter that has the text.
+    ///   - length: How many characters stand ahead of it.
+    func check(_ text: TypedText, named parameter: String, behind length: Int = 0) throws(Refusal) {
         guard field != nil else {
-            throw .invalidParameter("text", advice: "That alert is no prompt. Leave the text out.")
+            throw .invalidParameter(parameter, advice: "That alert is no prompt. Leave the text out.")
         }
-        guard text.unicodeScalars.count <= maxLength, text.unicodeScalars.allSatisfy({ takes($0.value) }) else {
+        guard length + text.count <= maxLength, text.allScalars(satisfy: takes) else {
             throw .invalidParameter(
-                "text",
+                parameter,
                 advice: "The prompt takes up to \(maxLength) \(takesDigits ? "digits" : "printable characters").")
         }
     }
 
-    /// A scan that comes while a question is open is meant for something else, and its Enter must not answer.
-    var takesScans: Bool { field != nil || !devices.isEmpty }
+    /// Whether what this device types or scans is meant for the alert. Otherwise its Enter must not answer.
+    func takesTyping(on device: DeviceInfo) -> Bool {
+        field != nil || (device.isDedicated && device.identity.matches(devices.filter { $0 != "*" }))
+    }
 
     /// Whether the device has a key that can answer the alert, or type into it.
     package func isAnswerable(on device: DeviceInfo, classes: KeyClasses) -> Bool {

@@ -1,4 +1,6 @@
 /// The open alerts, of which only the top one listens. After any change, `settle` gives the news for their owners.
+///
+/// What the keys do is in `AlertStack+Keys.swift`.
 package struct AlertStack {
     /// What the alerts need to know of the policy and of the devices.
     package struct Scene {
@@ -12,7 +14,7 @@ package struct AlertStack {
 
     /// What an alert's owner must be told.
     package enum Change {
-        case shown(AlertState)
+        case shown(ShownAlert)
         case answered(AlertAnswer, AlertState)
         /// Its owner has lost a right that it needs.
         case revoked(Refusal)
@@ -22,33 +24,39 @@ package struct AlertStack {
 
     /// The devices that the top alert must have to itself.
     package private(set) var grabs: Set<UInt32> = []
-    private var scene: Scene
-    private var alerts: [OpenAlert] = []
+    /// Whether a key may have changed something since the last `settle`.
+    package internal(set) var hasNews: Bool = false
+    private(set) var scene: Scene
+    var alerts: [OpenAlert] = []
+    /// For each device that the top alert listens to, what its owner may see there.
+    private(set) var clearances: [UInt32: Clearance] = [:]
+    /// Presses that begin before this don't count for the top alert.
+    private(set) var armedAt: Microseconds = 0
+    var choices: Choices = Choices()
+    var hatch: EscapeHatch = EscapeHatch()
+    /// One for each device.
+    var trails: [KeyTrail] = []
     private var ended: [News] = []
     private var lastID: Int64 = 0
     private var topID: Int64?
-    /// For each device that the top alert listens to, what its owner may see there.
-    private var clearances: [UInt32: Clearance] = [:]
     /// The alerts that some attached device may answer.
     private var answerable: Set<Int64> = []
-    /// Presses that begin before this don't count for the top alert.
-    private var armedAt: Microseconds = 0
-    /// Presses that will answer the top alert when they are released.
-    private var choices: [OpenAlert.Choice] = []
-    private var hatch: EscapeHatch = EscapeHatch()
 
     package init(_ scene: Scene) {
         self.scene = scene
-        choices.reserveCapacity(8)
+        change(scene)
     }
 
     package var count: Int { alerts.count }
-    package var nextDeadline: Microseconds? {
-        (alerts.compactMap(\.deadline) + [hatch.deadline].compactMap { $0 }).min()
-    }
     package var requests: [AlertRequest] { alerts.map(\.request) }
 
-    private var top: Int? { alerts.firstIndex { $0.id == topID } }
+    /// When `expire` next has something to do.
+    package func nextDeadline(after now: Microseconds) -> Microseconds? {
+        let startOfField = top.flatMap { alerts[$0].field } != nil && armedAt > now ? armedAt : nil
+        return (alerts.map(\.publicDeadline) + [hatch.deadline, choices.deadline, startOfField]).compactMap { $0 }.min()
+    }
+
+    var top: Int? { alerts.firstIndex { $0.id == topID } }
 
     private var isGrabbed: Bool {
         grabs.allSatisfy { scene.claims[$0] != nil } && grabs.contains { scene.claims[$0]?.claim == .held }
@@ -71,106 +79,101 @@ package struct AlertStack {
     /// Removes an alert whose owner has gone.
     package mutating func withdraw(_ id: Int64) { alerts.removeAll { $0.id == id } }
 
+    /// Says whether the alert has ended. A prompt whose text is in doubt asks again instead.
     /// - Parameter text: For a prompt, the text to answer with.
     package mutating func dismiss(
-        _ id: Int64, with choice: AlertChoice, text: String?, by uid: UInt32, at now: Microseconds
-    )
-        throws(Refusal)
-    {
-        guard let position = alerts.firstIndex(where: { $0.id == id }) else { throw .noSuchAlert(id: id) }
+        _ id: Int64, with choice: AlertChoice, text: TypedText?, by uid: UInt32, at now: Microseconds
+    ) throws(Refusal) -> Bool {
+        let position = try position(of: id, for: uid, at: now)
         let request = alerts[position].request
-        // An answerer stands for a finger on the screen, so it must wait as a key would.
-        let isAnswerer = uid == request.answerer
-        guard uid == 0 || uid == alerts[position].owner.uid || (isAnswerer && id == topID && now >= armedAt) else {
-            throw .noSuchAlert(id: id)
+        if let text { try request.check(text, named: "text") }
+        let index = try choice.index(in: request)
+        choose(index, of: position, reason: .dismissed, text: text, by: uid == request.answerer ? uid : nil, at: now)
+        return !alerts.contains { $0.id == id }
+    }
+
+    package mutating func edit(
+        _ id: Int64, erasing count: Int, appending text: TypedText?, by uid: UInt32, at now: Microseconds
+    ) throws(Refusal) {
+        let position = try position(of: id, for: uid, at: now)
+        guard alerts[position].field != nil else {
+            throw .invalidParameter("id", advice: "That alert is no prompt, so it has no field to edit.")
         }
-        let index = try choice.index(among: request.buttons)
-        if let text { try request.check(text: text) }
-        end(
-            position, index: index, reason: .dismissed, text: text.map(TypedText.init), by: isAnswerer ? uid : nil,
-            at: now)
+        try alerts[position].field?.edit(erasing: count, appending: text)
+        alerts[position].prolong(at: now)
     }
 
     package mutating func change(_ new: Scene) {
-        // A pause hides typing from a prompt too. Its field is cleared, since the text would otherwise lack a part.
-        if new.policy.isPaused, !scene.policy.isPaused { for alert in alerts { alert.text?.clear() } }
-        // What is typed while a keyboard is unplugged is lost too.
-        if let top, !grabs.isSubset(of: new.devices.map(\.id)) { alerts[top].text?.clear() }
-        scene = new
-        while let position = alerts.firstIndex(where: {
-            $0.request.grabs && !scene.policy.mayGrab($0.owner, for: $0.request)
-        }) {
-            let alert = alerts.remove(at: position)
-            let isOnShared =
-                alert.request.field != nil
-                && !scene.devices.contains { $0.isDedicated && alert.request.listens(to: $0) }
-            let refusal =
-                isOnShared
-                ? scene.policy.refusalOfPrompt(to: alert.owner, on: [])
-                : scene.policy.refusal(of: alert.owner, grant: .grab)
-            ended.append((alert.id, .revoked(refusal)))
+        let present = Set(new.devices.map(\.id))
+        if let top, let field = alerts[top].field {
+            // A pause hides the typing of shared devices from a prompt too.
+            let isPausedNow = new.policy.isPaused && !scene.policy.isPaused
+            let isHit = isPausedNow && scene.devices.contains { !$0.isDedicated && grabs.contains($0.id) }
+            if isHit || !field.typists.isSubset(of: present) { alerts[top].field?.doubt() }
         }
+        trails.removeAll { !present.contains($0.device) }
+        trails += present.subtracting(trails.map(\.device)).map(KeyTrail.init)
+        scene = new
+        revokeLapsedGrabs()
         survey()
     }
 
     package mutating func expire(at now: Microseconds) {
-        while let position = alerts.lastIndex(where: { $0.deadline ?? .max <= now }) {
-            end(position, index: -1, reason: .timeout, at: now)
+        if let choice = choices.ripe(at: min(now, top.flatMap { alerts[$0].deadline } ?? now)) { make(choice, at: now) }
+        while let position = alerts.lastIndex(where: { ($0.deadline ?? .max) <= now }) {
+            choose(-1, of: position, reason: .timeout, at: now)
         }
-        guard hatch.opens(at: now) else { return }
-        while let position = alerts.lastIndex(where: \.request.grabs) {
-            end(position, index: alerts[position].request.cancel, reason: .escape, at: now)
+        for position in alerts.indices { alerts[position].publishDeadline(at: now) }
+        let isHatchOpen = hatch.opens(at: now)
+        while isHatchOpen, let position = alerts.lastIndex(where: \.request.grabs) {
+            choose(alerts[position].request.cancel, of: position, reason: .escape, at: now)
         }
     }
 
-    /// Says whether there may be news.
-    /// - Parameters:
-    ///   - isScanned: Whether the key is a part of a scan, or of a scan's suffix.
-    ///   - time: When the key moved, on the clock of the other calls.
-    package mutating func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds)
-        -> Bool
-    {
-        // Esc on any keyboard ends a grab, whatever is held and whichever devices the alert listens to.
-        let isEscape = event.key.cancels && (!device.isDedicated || clearances[device.id] != nil)
-        // A release after the deadline is too late, even if the timer has not fired yet.
-        if !event.isSynthetic, event.kind == .up, event.key.cancels || !choices.isEmpty { expire(at: time) }
-        // Holding Esc counts on any device, since the only keyboard may be dedicated.
-        if event.key.cancels { hatch.note(event) }
-        guard let top else { return !ended.isEmpty }
-        if event.kind == .up {
-            // The device was suspended or unplugged, so the field may lack a character.
-            let isCut = event.isSynthetic && grabs.contains(device.id)
-            if isCut { alerts[top].text?.clear() }
-            guard let place = choices.firstIndex(where: { $0.key == DeviceKey(of: event) }) else {
-                return isEscape || isCut || !ended.isEmpty
-            }
-            let choice = choices.remove(at: place)
-            if !event.isSynthetic {
-                end(top, index: choice.index ?? alerts[top].focus, reason: choice.reason, at: time)
-            }
-            return true
+    /// Ends an alert with that button, unless the button would give a text that is in doubt.
+    mutating func choose(
+        _ index: Int, of position: Int, reason: AlertAnswer.Reason, text: TypedText? = nil, by user: UInt32? = nil,
+        at now: Microseconds
+    ) {
+        let alert = alerts[position]
+        hasNews = true
+        if alert.id == topID { choices = Choices() }
+        // Whoever was typing when the time ran out goes on typing, into whatever comes next.
+        if reason != .timeout, let typists = alert.field?.typists {
+            for place in trails.indices where typists.contains(trails[place].device) { trails[place].closeLine() }
         }
-        if isEscape, alerts[top].request.grabs, event.key == .escape || alerts[top].request.keys[event.key] == nil {
-            if event.kind == .down { choices.append(alerts[top].escape(by: event)) }
-            return true
+        if text == nil, alert.givesText(with: index), alert.field?.isWhole == false {
+            alerts[position].field?.askAgain()
+            return
         }
-        guard event.kind.isKey, time >= armedAt, let clearance = clearances[device.id], clearance.allows(event),
-            !alerts[top].request.grabs
-                || scene.claims[device.id].map({ $0.claim == .held && $0.since <= event.time }) == true
-        else { return false }
-        let focus = alerts[top].focus
-        if isScanned, !isEscape, !alerts[top].request.takesScans {
-            alerts[top].takeBackMovesOfScan(at: event.time)
-        } else if let choice = alerts[top].press(clearance.censor(event), on: device) {
-            choices.append(choice)
-        }
-        return alerts[top].focus != focus || alerts[top].text != nil
+        alerts.remove(at: position)
+        var last = shown(alert).state(at: now)
+        last.text = nil
+        var answer = alert.answer(index: index, reason: reason, text: text)
+        answer.by = user
+        ended.append((alert.id, .answered(answer, last)))
     }
 
-    /// A key that is held across a loss may have been released and pressed again, and a field may lack a character.
-    package mutating func noteLoss(_ loss: Event) {
-        choices.removeAll { loss.isLoss(on: $0.key.device) }
-        if let top, loss.device == 0 || clearances[loss.device] != nil { alerts[top].text?.clear() }
+    /// The place of an alert that this user may end or edit now.
+    private func position(of id: Int64, for uid: UInt32, at now: Microseconds) throws(Refusal) -> Int {
+        guard let position = alerts.firstIndex(where: { $0.id == id }) else { throw .noSuchAlert(id: id) }
+        // An answerer stands for a finger on the screen, so it must wait as a key would.
+        let isAnswerersTurn = uid == alerts[position].request.answerer && id == topID && now >= armedAt
+        guard uid == 0 || uid == alerts[position].owner.uid || isAnswerersTurn else { throw .noSuchAlert(id: id) }
+        return position
+    }
+
+    private mutating func revokeLapsedGrabs() {
+        let policy = scene.policy
+        for alert in alerts where alert.request.grabs && !policy.mayGrab(alert.owner, for: alert.request) {
+            withdraw(alert.id)
+            let isOnShared =
+                alert.field != nil && !scene.devices.contains { $0.isDedicated && alert.request.listens(to: $0) }
+            let refusal =
+                isOnShared
+                ? policy.refusalOfPrompt(to: alert.owner, on: []) : policy.refusal(of: alert.owner, grant: .grab)
+            ended.append((alert.id, .revoked(refusal)))
+        }
     }
 
     // MARK: News
@@ -180,42 +183,50 @@ package struct AlertStack {
         // No later alert may cover one that grabs, or the rest of a PIN would go to the console.
         let next = eligible.first(where: \.request.grabs) ?? eligible.last
         if next?.id != topID {
+            if let top { alerts[top].field?.leaveTop() }
             // An alert that comes to the top forgets every press that is under way, so that one press answers only one
             // alert.
-            if let top { alerts[top].text?.clear() }
-            choices.removeAll(keepingCapacity: true)
+            choices = Choices()
             topID = next?.id
             armedAt = now + (next?.request.arm ?? 0)
             survey()
         }
-        if next?.request.grabs == true { hatch.noteGrab(at: now) }
-        var news = exchange(&ended, with: [])
-        for index in alerts.indices {
-            var state = alerts[index].state(isTop: alerts[index].id == topID, isGrabbed: isGrabbed, at: now)
-            state.isAnswerable = answerable.contains(state.id)
-            if state.differs(from: alerts[index].told) { news.append((state.id, .shown(state))) }
-            alerts[index].told = state
+        if next?.request.grabs == true { hatch.startCounting(at: now) }
+        startField(at: now)
+        var news = ended
+        ended = []
+        hasNews = false
+        for position in alerts.indices {
+            let shown = shown(alerts[position])
+            if shown != alerts[position].told { news.append((alerts[position].id, .shown(shown))) }
+            alerts[position].told = shown
         }
         return news
     }
 
     /// The top alert, or for a client in the background its own latest.
-    package func alert(shownTo client: Client, at now: Microseconds) -> AlertState? {
+    package func alert(shownTo client: Client) -> ShownAlert? {
         let policy = scene.policy
-        guard
-            let alert = policy.isInBackground(client)
-                ? alerts.last(where: { $0.owner.uid == client.uid }) : top.map({ alerts[$0] })
-        else { return nil }
-        var state = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
-        state.isAnswerable = answerable.contains(state.id)
-        alert.censor(&state, typedOn: scene.devices.filter { grabs.contains($0.id) }) { device in
-            let isOwner = client.uid == alert.owner.uid
-            return
-                (isOwner
-                ? policy.clearance(of: client, on: device, for: alert.request)
-                : policy.clearance(of: client, on: device)).seesTyping
+        let position = policy.isInBackground(client) ? alerts.lastIndex { $0.owner.uid == client.uid } : top
+        guard let alert = position.map({ alerts[$0] }) else { return nil }
+        let isOwner = client.uid == alert.owner.uid
+        func seesTyping(on device: DeviceInfo) -> Bool {
+            isOwner
+                ? policy.clearance(of: client, on: device, for: alert.request).seesTyping
+                : policy.clearance(of: client, on: device).seesTyping
         }
-        return state
+        let keyboards = scene.devices.filter { grabs.contains($0.id) }
+        // The answerer draws the field that it taps into.
+        let seesField =
+            client.uid == alert.request.answerer
+            || (keyboards.isEmpty ? isOwner || client.seesAllTyping : keyboards.allSatisfy(seesTyping))
+        var shown = shown(alert)
+        alert.censor(&shown, seesField: seesField, seesTyping: seesTyping)
+        return shown
+    }
+
+    private func shown(_ alert: OpenAlert) -> ShownAlert {
+        alert.shown(isTop: alert.id == topID, isGrabbed: isGrabbed, isAnswerable: answerable.contains(alert.id))
     }
 
     private func canBeAnswered(_ request: AlertRequest) -> Bool {
@@ -235,17 +246,5 @@ package struct AlertStack {
                 grabs.insert(device.id)
             }
         }
-    }
-
-    private mutating func end(
-        _ position: Int, index: Int, reason: AlertAnswer.Reason, text: TypedText? = nil, by user: UInt32? = nil,
-        at now: Microseconds
-    ) {
-        let alert = alerts.remove(at: position)
-        var last = alert.state(isTop: alert.id == topID, isGrabbed: isGrabbed, at: now)
-        last.text = nil
-        var answer = alert.answer(index: index, reason: reason, text: text)
-        answer.by = user
-        ended.append((alert.id, .answered(answer, last)))
     }
 }

@@ -37,6 +37,8 @@ public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConverti
     public var maxLength: Int?
     /// True for a prompt that takes only digits.
     public var takesDigits: Bool = false
+    /// True when a prompt's text was in doubt and has been cleared. Say "Type it again".
+    public var retry: Bool = false
     /// The indexes of the buttons to draw as a warning.
     public var destructiveIndexes: [Int] = []
     /// The id of another user who may end it.
@@ -62,13 +64,9 @@ public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConverti
         set { timeLeft = newValue.map(Microseconds.init(clamping:)) }
     }
 
+    /// In bytes.
+    package var textSize: Int { ([title, message ?? "", text ?? ""] + buttons).reduce(0) { $0 + $1.utf8.count } }
+
     /// The title and the buttons.
     public var description: String { "\(title) [\(buttons.joined(separator: ", "))]".visible }
-
-    /// Whether anything but the remaining time has changed.
-    package func differs(from other: AlertState?) -> Bool {
-        var other = other
-        other?.timeLeft = timeLeft
-        return other != self
-    }
 }

@@ -11,7 +11,7 @@ struct EscapeHatch {
 
     func refusesGrabs(at now: Microseconds) -> Bool { now < refusesUntil }
 
-    mutating func note(_ escape: Event) {
+    mutating func follow(_ escape: Event) {
         if escape.kind == .down {
             held = DeviceKey(of: escape)
             deadline = nil
@@ -22,7 +22,7 @@ struct EscapeHatch {
         }
     }
 
-    mutating func noteGrab(at now: Microseconds) {
+    mutating func startCounting(at now: Microseconds) {
         if held != nil { deadline = deadline ?? now + Self.holdTime }
     }
 

@@ -1,16 +1,21 @@
 private import Glibc
 
-/// What is typed into a prompt. It has one place in memory, which is wiped at the end.
+/// A prompt's text, or a part of it. It has one place in memory, which is wiped at the end.
 ///
-/// It is safe to send, since only the prompt changes it, and never after the answer has been given.
+/// It is safe to send, since only its maker changes it, and never after handing it on.
 package final class TypedText: Hashable, @unchecked Sendable {
     private let storage: UnsafeMutableBufferPointer<UInt8>
     private var size: Int = 0
 
-    package init(_ text: String = "") {
-        storage = .allocate(capacity: max(4 * Limit.prompt.value, text.utf8.count) + 1)
+    /// - Parameter capacity: In bytes. The text never moves, so it can't grow past this.
+    package init(capacity: Int) {
+        storage = .allocate(capacity: capacity + 1)
         storage.initialize(repeating: 0)
-        size = storage.initialize(fromContentsOf: text.utf8)
+    }
+
+    package convenience init(_ text: String) {
+        self.init(capacity: text.utf8.count)
+        for byte in text.utf8 { append(byte) }
     }
 
     deinit {
@@ -25,12 +30,27 @@ package final class TypedText: Hashable, @unchecked Sendable {
     /// In Unicode scalars.
     var count: Int { bytes.count(where: Self.startsScalar) }
 
-    func append(_ text: KeyText, limit: Int) {
-        guard count + (0..<text.count).count(where: { Self.startsScalar(text[$0]) }) <= limit else { return }
-        for index in 0..<text.count { storage[size + index] = text[index] }
-        size += text.count
+    /// Whether the bytes are valid UTF-8, and each scalar passes the test.
+    package func allScalars(satisfy test: (UInt32) -> Bool) -> Bool {
+        var passes = true
+        let isInvalid = transcode(bytes.makeIterator(), from: UTF8.self, to: UTF32.self, stoppingOnError: true) {
+            if !test($0) { passes = false }
+        }
+        return passes && !isInvalid
     }
 
+    func hasRoom(for text: KeyText, within limit: Int) -> Bool {
+        count + (0..<text.count).count { Self.startsScalar(text[$0]) } <= limit
+    }
+
+    package func append(_ byte: UInt8) {
+        guard size + 1 < storage.count else { return }
+        storage[size] = byte
+        size += 1
+    }
+
+    func append(_ text: KeyText) { for index in 0..<text.count { append(text[index]) } }
+    func append(_ text: TypedText) { for byte in text.bytes { append(byte) } }
     func removeLast() { truncate(to: bytes.lastIndex(where: Self.startsScalar) ?? 0) }
     func clear() { truncate(to: 0) }
 

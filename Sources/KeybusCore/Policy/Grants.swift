@@ -3,6 +3,8 @@ package struct Grants: Sendable {
     /// A grant that is no key.
     package enum Privilege: String, CaseIterable, Sendable {
         case grab, prompt
+        /// `prompt` for a user with no session on the seat, such as that of a system service.
+        case promptUnattended = "prompt-unattended"
     }
 
     package struct Rights: Sendable {
@@ -50,7 +52,8 @@ package struct Grants: Sendable {
     {
         guard words.count > 1 else {
             throw KeybusError(
-                .invalidArgument, "nothing is granted. Write a user or @group, then keys, 'grab' or 'prompt'")
+                .invalidArgument,
+                "nothing is granted. Write a user or @group, then keys, 'grab', 'prompt' or 'prompt-unattended'")
         }
         let isGroup = words[0].hasPrefix("@")
         let name = String(words[0].dropFirst(isGroup ? 1 : 0))

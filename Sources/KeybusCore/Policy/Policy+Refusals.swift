@@ -53,10 +53,14 @@ extension Policy {
         guard group == Group.typing, !typists.contains(where: \.isDedicated) else {
             return refusal(of: client, group: group)
         }
-        guard grants.rights(of: client).privileges.contains(.prompt) else { return refusal(of: client, grant: .prompt) }
+        if client.systemUnit != nil, !hasSession(client) { return refusal(of: client, grant: .promptUnattended) }
+        guard !grants.rights(of: client).privileges.isDisjoint(with: [.prompt, .promptUnattended]) else {
+            return refusal(of: client, grant: .prompt)
+        }
         let message =
             "The grant 'prompt' holds only while its user has the active session on the seat, and \(client.userName ?? "you") "
-            + "has not. Log in at the machine itself. 'loginctl seat-status seat0' shows the sessions."
+            + "has not. Log in at the machine itself. 'loginctl seat-status seat0' shows the sessions. "
+            + "A user with no session there needs the grant 'prompt-unattended'."
         return .notPermitted(Denial(group: Group.typing, keys: [], grant: nil, message: message))
     }
 

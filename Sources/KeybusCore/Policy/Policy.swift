@@ -58,9 +58,11 @@ package struct Policy: Sendable {
         client.seesAllTyping || grants.rights(of: client).privileges.contains(.grab)
     }
 
-    /// Whether the grant `prompt` holds for the client now.
+    /// Whether a grant lets the client prompt now. None does while its user's session is in the background.
     func mayPromptByGrant(_ client: Client) -> Bool {
-        activeUser == client.uid && grants.rights(of: client).privileges.contains(.prompt)
+        let privileges = grants.rights(of: client).privileges
+        return (privileges.contains(.prompt) && activeUser == client.uid)
+            || (privileges.contains(.promptUnattended) && !isInBackground(client))
     }
 
     /// Whether the client may keep this alert's grab.
@@ -96,6 +98,8 @@ package struct Policy: Sendable {
         if filter.isOnlyInFront, !device.isDedicated { clearance.hideEverything(until: backgroundUntil[client.uid]) }
         return clearance
     }
+
+    func hasSession(_ client: Client) -> Bool { activeUser == client.uid || isInBackground(client) }
 
     var expectedDevices: [ExpectedDevice] { announcedDevices + pastDevices }
 

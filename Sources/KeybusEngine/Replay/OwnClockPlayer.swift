@@ -2,7 +2,8 @@ import KeybusCore
 import KeybusInput
 import KeybusSystem
 
-/// Plays a recording on its own clock, for a command or a test. It plays only while someone waits, and so loses nothing.
+/// Plays a recording on its own clock, for a command or a test. It plays once, and only while an alert is open or
+/// every subscriber waits. So it loses nothing.
 package final class OwnClockPlayer: KeySource {
     private final class Clock { var now: Microseconds = 0 }
 
@@ -29,9 +30,7 @@ package final class OwnClockPlayer: KeySource {
 
     package func prepareForListener() throws(KeybusError) {
         guard hasEnded else { return }
-        try playback.rewind(clock: clock.now)
-        hasEnded = false
-        clock.now = playback.clock
+        throw KeybusError(.recordingEnded, "The recording has ended. Open it again to play it from the start.")
     }
 
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
@@ -69,7 +68,7 @@ package final class OwnClockPlayer: KeySource {
         }
     }
 
-    /// Stops until the next `play` if nobody waits.
+    /// Stops until the next `play` unless the next key is wanted.
     private func isWanted() -> Bool {
         let subscribers = router.subscribers
         isPlaying =

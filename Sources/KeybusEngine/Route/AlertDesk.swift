@@ -3,21 +3,16 @@ import KeybusCore
 
 /// Runs the alert stack: it keeps the timer, and tells owners and watchers of each change.
 final class AlertDesk {
-    private struct Watcher {
-        let client: Client
-        let outlet: Outlet
-        var told: AlertState?
-    }
-
     private(set) var isListening: Bool = false
     /// True once `addDemand` would give something else.
     var hasNewDemand: Bool = false
 
     private let timeline: Timeline
     private var stack: AlertStack
-    private var owners: [Int64: Outlet] = [:]
-    private var watchers: [Int: Watcher] = [:]
+    private var owners: [Int64: AlertAudience] = [:]
+    private var watchers: [Int: (client: Client, audience: AlertAudience)] = [:]
     private var lastWatcher: Int = 0
+    private var isAnyoneBehind: Bool = false
     private var published: (grabs: Set<UInt32>, ids: Set<Int64>) = ([], [])
     private lazy var timer: Timeline.Timer = timeline.timer { [unowned self] in
         stack.expire(at: timeline.now)
@@ -38,79 +33,113 @@ final class AlertDesk {
         for request in stack.requests { demand.add(request.filter.controls, of: request.devices) }
     }
 
+    // MARK: From the clients
+
     /// The outlet gets the alert's first state before this returns. Releasing the ticket withdraws the alert.
     func present(_ request: AlertRequest, for client: Client, to outlet: Outlet) throws(Refusal) -> Ticket {
         let id = try stack.present(request, for: client, at: timeline.now)
-        owners[id] = outlet
+        owners[id] = AlertAudience(outlet)
         outlet.send(.ready(at: timeline.now))
         tell()
         return Ticket { [self] in withdraw(id) }
     }
 
-    func dismiss(_ id: Int64, with choice: AlertChoice, text: String?, for client: Client) throws(Refusal) {
-        try stack.dismiss(id, with: choice, text: text, by: client.uid, at: timeline.now)
+    func dismiss(_ id: Int64, with choice: AlertChoice, text: TypedText?, for client: Client) throws(KeybusError) {
+        let hasEnded = try explaining { () throws(Refusal) in
+            try stack.dismiss(id, with: choice, text: text, by: client.uid, at: timeline.now)
+        }
+        tell()
+        guard !hasEnded else { return }
+        throw KeybusError(.system, "The prompt's text may have lacked a part, and has been cleared. Type it again.")
+    }
+
+    func edit(_ id: Int64, erasing count: Int, appending text: TypedText?, for client: Client) throws(KeybusError) {
+        try explaining { () throws(Refusal) in
+            try stack.edit(id, erasing: count, appending: text, by: client.uid, at: timeline.now)
+        }
         tell()
     }
 
     func watch(for client: Client, to outlet: Outlet) -> Ticket {
-        let alert = stack.alert(shownTo: client, at: timeline.now)
         lastWatcher += 1
-        watchers[lastWatcher] = Watcher(client: client, outlet: outlet, told: alert)
+        watchers[lastWatcher] = (client, AlertAudience(outlet))
         outlet.send(.ready(at: timeline.now))
-        outlet.send(.alert(alert))
+        tellWatcher(lastWatcher, at: timeline.now)
         return Ticket { [self, id = lastWatcher] in watchers[id] = nil }
     }
+
+    // MARK: From the router
 
     func change(_ scene: AlertStack.Scene) {
         stack.change(scene)
         tell()
     }
 
-    func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) {
-        if stack.receive(event, from: device, isScanned: isScanned, at: time) || (isListening && event.key.cancels) {
-            tell()
-        }
+    func overhear(_ event: Event, at time: Microseconds) { stack.overhear(event, at: time) }
+
+    func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) -> AlertUse {
+        let use = stack.receive(event, from: device, isScanned: isScanned, at: time)
+        if stack.hasNews { tell() }
+        return use
     }
 
-    func noteLoss(_ loss: Event) {
-        stack.noteLoss(loss)
+    func lose(_ loss: Event) {
+        stack.lose(loss)
         tell()
     }
 
-    /// Ends every alert without an answer.
+    /// Gives the latest state to the readers that have lagged and have room again.
+    func flush() {
+        guard isAnyoneBehind else { return }
+        let now = timeline.now
+        for id in Array(owners.keys) { owners[id]?.catchUp(at: now) }
+        for id in Array(watchers.keys) { watchers[id]?.audience.catchUp(at: now) }
+        isAnyoneBehind = owners.values.contains(where: \.isBehind) || watchers.values.contains { $0.audience.isBehind }
+    }
+
+    /// Ends every alert that the keys so far don't answer.
     func fail(with error: KeybusError) {
-        for (id, outlet) in owners.sorted(by: { $0.key < $1.key }) {
+        stack.endInput(at: timeline.now)
+        tell()
+        for (id, owner) in owners.sorted(by: { $0.key < $1.key }) {
             withdraw(id)
-            outlet.end(error, at: timeline.now)
+            owner.outlet.end(error, at: timeline.now)
         }
     }
 
     private func withdraw(_ id: Int64) {
-        guard owners.removeValue(forKey: id) != nil else { return }
+        guard owners[id] != nil else { return }
+        owners[id] = nil
         stack.withdraw(id)
         tell()
     }
 
     private func tell() {
         let now = timeline.now
-        for (id, change) in stack.settle(at: now) {
-            switch change {
-            case .shown(let alert): owners[id]?.send(.alert(alert))
-            case .answered(let answer, let alert): owners.removeValue(forKey: id)?.send(.answer(answer, to: alert))
-            case .revoked(let refusal): owners.removeValue(forKey: id)?.end(refusal.error, at: now)
-            }
-        }
-        timer.deadline = stack.nextDeadline
+        for (id, change) in stack.settle(at: now) { tellOwner(of: id, change, at: now) }
+        timer.deadline = stack.nextDeadline(after: now)
         isListening = !owners.isEmpty
         if published != (stack.grabs, Set(owners.keys)) {
             published = (stack.grabs, Set(owners.keys))
             hasNewDemand = true
         }
-        for (id, watcher) in watchers {
-            let alert = stack.alert(shownTo: watcher.client, at: now)
-            guard alert?.differs(from: watcher.told) ?? (watcher.told != nil) else { continue }
-            watchers[id]?.told = alert
-            watcher.outlet.send(.alert(alert))
+        for id in Array(watchers.keys) { tellWatcher(id, at: now) }
+    }
+
+    private func tellOwner(of id: Int64, _ change: AlertStack.Change, at now: Microseconds) {
+        switch change {
+        case .shown(let alert):
+            owners[id]?.show(alert, at: now)
+            if owners[id]?.isBehind == true { isAnyoneBehind = true }
+        case .answered(let answer, let alert): owners.removeValue(forKey: id)?.outlet.send(.answer(answer, to: alert))
+        case .revoked(let refusal): owners.removeValue(forKey: id)?.outlet.end(refusal.error, at: now)
         }
+    }
+
+    private func tellWatcher(_ id: Int, at now: Microseconds) {
+        guard let client = watchers[id]?.client else { return }
+        let alert = stack.alert(shownTo: client)
+        watchers[id]?.audience.show(alert, at: now)
+        if watchers[id]?.audience.isBehind == true { isAnyoneBehind = true }
     }
 }

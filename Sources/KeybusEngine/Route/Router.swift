@@ -63,8 +63,7 @@ package final class Router {
     /// Takes an event of a shared device.
     func route(_ event: Event, slot: Int) {
         surroundings.states[slot]?.follow(event)
-        // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
-        if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
+        showToAlerts(event, slot: slot)
         subscribers.offer(event, slot: slot)
     }
 
@@ -76,14 +75,14 @@ package final class Router {
             marked.marks.formUnion(subscribers.audience(of: event.key, slot: slot))
             if alerts.listens(to: device) { marked.marks.insert(.hasListener) }
         }
-        if alerts.isListening || event.key.cancels { showToAlerts(event, slot: slot) }
+        showToAlerts(event, slot: slot)
         scanStage.offer(marked, slot: slot)
         subscribers.offer(marked, slot: slot)
     }
 
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
-        alerts.noteLoss(loss)
+        alerts.lose(loss)
         for stage in allStages { stage.lose(loss, slot: slot) }
     }
 
@@ -105,10 +104,15 @@ package final class Router {
         subscribers.end(error)
     }
 
-    private func showToAlerts(_ event: Event, slot: Int) {
-        guard let device = surroundings.states[slot]?.info else { return }
+    @discardableResult private func showToAlerts(_ event: Event, slot: Int) -> AlertUse {
+        let time = surroundings.timelineTime(of: event.time)
+        // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
+        guard alerts.isListening || event.key.cancels, let device = surroundings.states[slot]?.info else {
+            alerts.overhear(event, at: time)
+            return .none
+        }
         let isScanned = surroundings.states[slot]?.isScanning(at: event.time) == true
-        alerts.receive(event, from: device, isScanned: isScanned, at: surroundings.timelineTime(of: event.time))
+        return alerts.receive(event, from: device, isScanned: isScanned, at: time)
     }
 
     /// A reader of typing may have been waiting for this device, only to find that it may not see it.
@@ -188,5 +192,8 @@ package final class Router {
     }
 
     /// Sends what the readers hold. The loop calls this at the end of its turn.
-    package func flush() { subscribers.flush() }
+    package func flush() {
+        alerts.flush()
+        subscribers.flush()
+    }
 }

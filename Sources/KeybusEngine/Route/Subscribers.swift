@@ -7,8 +7,11 @@ final class Subscribers {
     /// Set when a subscriber that asked for controls has come or gone.
     var hasNewDemand: Bool = false
 
-    /// Whether one of them wants more keys now.
-    var isWaiting: Bool { stages.contains { $0.filter.wantsKeys && $0.outlet.reader.isWaiting } }
+    /// Whether clients listen for keys, and all of them want more now. So an idle one can't run ahead of a busy one.
+    var isWaiting: Bool {
+        let listeners = stages.lazy.filter { $0.filter.wantsKeys && !$0.outlet.isInternal }
+        return !listeners.isEmpty && listeners.allSatisfy { $0.outlet.reader.isWaiting }
+    }
     var takeWholeBatches: Bool { stages.allSatisfy { $0.outlet.reader.takesWholeBatches } }
     var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
@@ -43,8 +46,7 @@ final class Subscribers {
 
     func end(_ error: KeybusError?) {
         for stage in stages where !stage.outlet.isInternal {
-            // A subscriber that only follows the devices stays, for a recording that is played again.
-            if stage.filter.wantsKeys { remove(stage) }
+            remove(stage)
             stage.end(error)
         }
     }

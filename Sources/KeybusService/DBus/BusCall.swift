@@ -28,7 +28,8 @@ final class BusCall: Caller {
         respond(with: JSON([:]))
         // A pause that replaces a pause has no lapse to tell of.
         if case .hold = call?.shapes.first?.content {} else { earlier?.stream?.close(.replaced) }
-        for signal in opening.take() ?? [] { outbox.add(signal) }
+        for signal in opening ?? [] { outbox.add(signal) }
+        opening = nil
     }
 
     func begin(_ call: any StreamCall) {
@@ -46,20 +47,15 @@ final class BusCall: Caller {
         // A method that waits for an answer has no way to tell of anything sooner.
         guard form.stopper != nil else { return }
         if isOfEvents, let (event, device) = reply.item.event { return add(outbox.signal(for: event, device: device)) }
-        guard let signal = BusSignal(reply, of: form.name) else { return }
-        if case .alert = reply.item {
-            // Each of these is a whole state, so a peer that lags needs only the latest.
-            outbox.postponed = opening == nil && backlog >= Limit.backlog.value ? signal : nil
-            guard outbox.postponed == nil else { return }
-        }
-        add(signal)
+        if let signal = BusSignal(reply, of: form.name) { add(signal) }
     }
 
     /// The outbox sends in turns of its own, so that making signals never holds up the keys.
     func flush() {}
 
     func end(_ error: KeybusError?) {
-        if let error, let call = message.take() {
+        if let error, let call = message {
+            message = nil
             outbox.refuse(call, error)
         } else if let error {
             let values = [form.name, BusOutbox.name(of: error), error.description].map(\.json)
@@ -73,7 +69,8 @@ final class BusCall: Caller {
     }
 
     private func respond(with parameters: JSON) {
-        guard let call = message.take(), call.expectsReply, let reply = call.makeReply() else { return }
+        defer { message = nil }
+        guard let call = message, call.expectsReply, let reply = call.makeReply() else { return }
         reply.append(form.results(parameters), as: form.outputs)
         outbox.send(reply: reply)
     }

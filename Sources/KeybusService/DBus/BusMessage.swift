@@ -1,4 +1,5 @@
 import CKeybusSystemd
+import Glibc
 import KeybusAPI
 import KeybusCore
 
@@ -126,19 +127,23 @@ final class BusMessage {
         return try values(size: &size)
     }
 
-    private func values(size: inout Int) throws(Refusal) -> [JSON] {
+    private func values(isEntry: Bool = false, isSecret: Bool = false, size: inout Int) throws(Refusal) -> [JSON] {
         var values: [JSON] = []
         var (type, contents): (CChar, UnsafePointer<CChar>?) = (0, nil)
         while sd_bus_message_peek_type(handle, &type, &contents) > 0 {
             size += 4
-            values.append(
-                try value(ofType: Unicode.Scalar(UInt8(truncatingIfNeeded: type)), contents: contents, size: &size))
+            // In a dictionary's entry, the name comes first and then the value.
+            let isSecret =
+                isSecret || (isEntry && values.first.flatMap(String.init(json:)).map(JSON.mayBeSecret) == true)
+            let code = Unicode.Scalar(UInt8(truncatingIfNeeded: type))
+            values.append(try value(ofType: code, contents: contents, isSecret: isSecret, size: &size))
             try Limit.request.check(size)
         }
         return values
     }
 
-    private func value(ofType type: Unicode.Scalar, contents: UnsafePointer<CChar>?, size: inout Int) throws(Refusal)
+    private func value(ofType type: Unicode.Scalar, contents: UnsafePointer<CChar>?, isSecret: Bool, size: inout Int)
+        throws(Refusal)
         -> JSON
     {
         func read<Value: BitwiseCopyable>(_ initial: Value) throws(Refusal) -> Value {
@@ -148,6 +153,15 @@ final class BusMessage {
             return value
         }
         switch type {
+        case "s" where isSecret:
+            sd_bus_message_sensitive(handle)
+            let start = try read(UnsafePointer<CChar>?.none)
+            let bytes = UnsafeRawBufferPointer(start: start, count: start.map { Int(strlen($0)) } ?? 0)
+            size += bytes.count
+            try Limit.request.check(size)
+            let text = TypedText(capacity: bytes.count)
+            for byte in bytes { text.append(byte) }
+            return .typed(text)
         case "s":
             let text = try read(UnsafePointer<CChar>?.none).map { String(cString: $0) } ?? ""
             size += text.utf8.count
@@ -162,7 +176,7 @@ final class BusMessage {
             guard sd_bus_message_enter_container(handle, Self.code(type), contents) > 0 else {
                 throw .invalidParameter("message")
             }
-            let items = try values(size: &size)
+            let items = try values(isEntry: type == "e", isSecret: isSecret, size: &size)
             sd_bus_message_exit_container(handle)
             if type == "v" { return items.first ?? .null }
             guard isDictionary else { return .array(items) }

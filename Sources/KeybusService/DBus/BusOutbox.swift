@@ -14,9 +14,6 @@ final class BusOutbox {
     /// The most that a peer may leave unread in the broker. The rest of its backlog waits here, where it is small.
     private static var window: Int { 1024 }
 
-    /// The latest top alert, for a peer that lags.
-    var postponed: BusSignal?
-
     private let peer: String
     private let connection: BusConnection
     private let latest: Latest
@@ -57,7 +54,6 @@ final class BusOutbox {
     func discardSignals() {
         queue = Queue()
         queuedWeight = 0
-        postponed = nil
     }
 
     /// Sends what waits without asking how much the peer has read, since the service is about to stop.
@@ -94,7 +90,8 @@ final class BusOutbox {
     private var isHopeless: Bool { backlog >= 2 * Limit.backlog.value }
 
     private func requestTurn() {
-        guard !queue.isEmpty, unread < Self.window, !exchange(&awaitsTurn, with: true) else { return }
+        guard !queue.isEmpty, unread < Self.window, !awaitsTurn else { return }
+        awaitsTurn = true
         connection.whenClear { [weak self] in self?.sendNext() }
     }
 
@@ -102,7 +99,6 @@ final class BusOutbox {
         awaitsTurn = false
         guard let signal = queue.popFirst() else { return }
         queuedWeight -= signal.weight
-        if backlog < Limit.backlog.value, let alert = postponed.take() { add(alert) }
         send(signal.message(to: peer, on: connection), weight: signal.weight)
         requestTurn()
     }

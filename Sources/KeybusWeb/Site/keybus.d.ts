@@ -80,6 +80,8 @@ export interface Alert {
   destructive?: number[];
   answerer?: number;
   answerable?: boolean;
+  /** True when a prompt's text was in doubt, and must be typed again. */
+  retry?: boolean;
 }
 
 export interface Answer {

@@ -89,7 +89,7 @@ import Testing
     }
 
     @Test(arguments: [
-        ("alert ?", "tab tab enter", "OK\n"), ("wait power power:0.1s", "+power @99 -power", "power:0.1s\n"),
+        ("alert ?", "tab right enter", "OK\n"), ("wait power power:0.1s", "+power @99 -power", "power:0.1s\n"),
         ("lines", "h i enter", "hi\n"), ("lines --gap 0.3", "h i", "hi\n"), ("record", "f1", "KEY_F1 up"),
     ])
     func commandsRunOnTheService(command: String, script: String, output: String) throws {

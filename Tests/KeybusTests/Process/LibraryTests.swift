@@ -44,13 +44,14 @@ import Testing
     }
 
     @Test func chordsAndLinesAreSequences() async throws {
-        let keyboard = try Keyboard(.script("power power:3s 4 2 enter x"))
+        let script = Keyboard.Source.script("power power:3s 4 2 enter x")
         let log = Log()
         #expect(
-            try await all(keyboard.chords([Chord("power"), Chord(.power, hold: .seconds(2))])).map(\.description) == [
-                "power", "power:2s",
-            ])
-        #expect(try await all(keyboard.lines(gap: nil) { log.add($0.reason.code) }).map(\.text) == ["42"])
+            try await all(Keyboard(script).chords([Chord("power"), Chord(.power, hold: .seconds(2))])).map(
+                \.description) == [
+                    "power", "power:2s",
+                ])
+        #expect(try await all(Keyboard(script).lines(gap: nil) { log.add($0.reason.code) }).map(\.text) == ["42"])
         #expect(log.text == "unfinished")
     }
 
@@ -120,6 +121,28 @@ import Testing
         }
         #expect(log.text == "will present, did present, will dismiss Print, action, did dismiss")
         #expect(focus == [1, 0, 1])
+    }
+
+    @Test func aScriptPlaysOnce() async throws {
+        let keyboard = try Keyboard(.script("1 enter"))
+        #expect(try await all(keyboard.lines()).map(\.text) == ["1"])
+        #expect(try await all(keyboard.lines()) == [])
+        #expect(
+            await #expect(throws: KeybusError.self) { try await keyboard.present(Alert("?")) }?.code == .recordingEnded)
+    }
+
+    @Test func anIdleListenerDoesNotRunAheadOfABusyOne() async throws {
+        for _ in 0..<20 {
+            let keyboard = try Keyboard(.script("1 enter tab enter f1 2 enter enter f1"))
+            let (hotkeys, lines) = (keyboard.chords(["f1"]), keyboard.lines())
+            async let undos = hotkeys.reduce(0) { count, _ in count + 1 }
+            var answers: [String?] = []
+            for try await _ in lines.filter({ ["1", "2"].contains($0.text.suffix(1)) }) {
+                await Task.yield()
+                answers.append(try await keyboard.present(Alert("Add?")).button)
+            }
+            #expect(try await (answers, undos) == (["Cancel", "OK"], 2))
+        }
     }
 
     @Test func aScriptsLineMayFollowAnyKey() async throws {

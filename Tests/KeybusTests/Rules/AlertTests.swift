@@ -5,7 +5,7 @@ import Testing
     @Test(arguments: [
         ("", "enter", "enter 2"), ("", "kpenter", "enter 2"), ("", "esc", "escape 0"), ("", "+enter *enter", "open"),
         ("", "enter enter esc", "enter 2"),
-        ("", "tab enter", "enter 0"), ("", "right down enter", "enter 1"), ("", "left up up enter", "enter 2"),
+        ("", "tab enter", "enter 0"), ("", "right down enter", "enter 1"), ("", "left up left enter", "enter 2"),
         ("", "+shift tab -shift enter", "enter 1"), ("", "+alt tab -alt enter", "enter 2"),
         ("+enter", "*enter -enter", "open"), ("+esc", "-esc enter", "enter 2"),
         ("", "+enter ~enter", "open"), ("", "+enter ! -enter", "open"), ("", "+enter 2:-enter", "open"),
@@ -25,17 +25,76 @@ import Testing
 
     @Test(arguments: [
         ("", "4 0 0 6 enter", "open"), ("", "4 0 0 6 tab enter enter @3 enter", "enter 1"),
-        ("", "4 0 0 6 @1.2 enter", "enter 1"),
-        ("", "4 0 0 enter", "enter 1"), ("", "4 @1.1 0 @1.2 0 @1.3 6 enter", "enter 1"),
         ("", "4 0 0 6 2:enter", "enter 1"),
         ("", "kp4 kp0 kp0 kp6 kp6 enter @3 enter", "enter 1"), ("", "4 0 0 6 down enter @3 enter", "enter 1"),
-        ("", "+shift left left left left -shift enter", "enter 1"), ("", "4 0 0 6 esc", "escape 0"),
-        (#""devices":["device 1"]"#, "4 0 0 6 enter", "enter 1"), (#""field":"text""#, "4 0 0 6 enter", "enter 1"),
+        ("", "+shift left up left up -shift enter", "enter 1"), ("", "4 0 0 6 esc", "escape 0"),
+        (#""devices":["device 1"]"#, "4 0 0 6 enter", "open"), (#""devices":["*"]"#, "3:4 3:0 3:6 3:enter", "open"),
+        (#""devices":["*3"]"#, "3:4 3:0 3:0 3:6 3:enter", "enter 1"),
+        (#""field":"text""#, "4 0 0 6 enter", "enter 1"),
     ]) func aScanAnswersOnlyAnAlertThatAsksForOne(options: String, script: String, outcome: String) throws {
         let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
         let question = try rig.ask(options, as: .typist)
         try rig.type(script)
         #expect(question.outcome == outcome)
+    }
+
+    @Test(arguments: [
+        ("l @1.3 s @1.6 enter", "open"), ("c @1.3 d @1.6 tab @1.9 enter @2.2 enter", "enter 1"),
+        ("4 enter @1.1 kpenter", "open"), ("4 enter @1.13 enter", "enter 1"),
+        ("a @2.9 enter", "open"), ("a @3.01 enter", "enter 1"), ("a @2.5 tab @4.4 enter", "open"),
+        ("a @2.5 f1 @3.1 enter", "enter 1"), ("+a @2.5 *a -a @4 enter", "open"),
+        ("+ctrl c -ctrl @1.3 enter", "enter 1"), ("a @1.3 2:enter", "enter 1"),
+        ("a @1.3 esc", "escape 0"), ("a @1.3 left @4 enter", "enter 0"), ("1 @1.3 ok", "enter 1"),
+        ("a +ctrl j -ctrl @1.3 enter", "enter 1"),
+        ("tab 4 0 1 6 enter @3 enter", "enter 1"), ("tab @1.2 4 0 1 6 enter @3 enter", "enter 0"),
+    ]) func typingIntoAnotherWindowDoesNotAnswer(script: String, outcome: String) throws {
+        let rig = try Rig()
+        let question = try rig.ask()
+        try rig.type(script)
+        #expect(question.outcome == outcome)
+    }
+
+    @Test func typingThatBeganBeforeTheAlertDoesNotAnswerIt() throws {
+        let rig = try Rig()
+        try rig.type("l @1.3 s")
+        let question = try rig.ask()
+        try rig.type("@1.6 enter")
+        #expect(question.outcome == "open")
+    }
+
+    @Test(arguments: [
+        ("4", "key 1"), ("4 @1.1 0", "open"), ("4 @1.12 0", "key 1"), ("4 0 0 6 enter", "open"),
+        ("4 5 enter", "open"), ("4 4 enter", "open"), ("4 4", "key 1"), ("5 enter", "key 0"),
+        ("1 @1.5 4", "open"), ("1 @3.1 4", "key 1"), ("4 2:a", "key 1"), ("4 !", "open"),
+        ("kp4 @1.3 kp4 @1.6 kp4 @1.9 enter", "enter 0"), ("a @1.3 kp4 @4 enter", "enter 1"),
+    ]) func aCharacterKeyAnswersOnlyByItself(script: String, outcome: String) throws {
+        let rig = try Rig()
+        let question = try rig.ask(#""keys":{"4":1,"5":0}"#, as: .typist)
+        try rig.type(script)
+        rig.wait(until: 9 * .second)
+        #expect(question.outcome == outcome)
+    }
+
+    @Test(arguments: [
+        ("enter enter", "open"), ("esc esc", "open"), ("enter @1.03 enter", "enter 1"),
+        ("+enter @1.1 -enter @1.1 enter", "enter 1"), ("enter tab tab enter", "enter 0"),
+    ]) func aBounceIsOnePress(script: String, outcome: String) throws {
+        let rig = try Rig()
+        let (lower, upper) = (try rig.ask(), try rig.ask())
+        try rig.type(script)
+        #expect(upper.answers.count == 1 && lower.outcome == outcome)
+    }
+
+    @Test func aReaderThatLagsGetsOnlyTheLatestState() throws {
+        let rig = try Rig()
+        let (question, watcher) = (try rig.ask(#""buttons":["a","b","c"]"#), try rig.watchAlerts(as: .member))
+        for reader in [question, watcher] { reader.backlog = Limit.backlog.value }
+        try rig.type("tab right")
+        #expect(question.alerts.count == 1 && watcher.alerts.count == 1)
+        for reader in [question, watcher] { reader.backlog = 0 }
+        rig.endTurn()
+        #expect([question, watcher].map { $0.alerts.map { $0?.focus } } == [[2, 1], [2, 1]])
     }
 
     @Test func aScanThatBeganBeforeTheAlertDoesNotAnswerIt() throws {
@@ -44,13 +103,6 @@ import Testing
         let question = try rig.ask()
         try rig.type("3 enter")
         #expect(question.outcome == "open")
-    }
-
-    @Test(arguments: ["unplug", "+3 ~3"]) func aPromptIsClearedWhenItsKeyboardGoes(fault: String) throws {
-        let rig = try Rig()
-        let prompt = try rig.ask(#""field":"secret""#, as: .typist)
-        try rig.play("1 2 | \(fault) | 2:5 2:6 2:enter")
-        #expect(prompt.answers.first?.text == "56")
     }
 
     @Test func escapeWithNoCancelButtonChoosesNone() throws {

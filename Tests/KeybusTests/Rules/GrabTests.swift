@@ -6,20 +6,20 @@ import Testing
     @Test(arguments: [
         ("ok", "enter 1"), ("left select", "enter 0"), ("back", "escape 0"), ("exit", "escape 0"),
         ("cancel", "escape 0"),
-        ("kp4 enter", "enter 0"), ("numlock kp4 enter", "enter 1"), ("y", "key 1"), ("+n ~n btn_0", "key 0"),
+        ("kp4 enter", "enter 0"), ("numlock kp4 @4 enter", "enter 1"), ("y", "key 1"), ("+n ~n btn_0", "key 0"),
         ("+ctrl y", "open"),
     ])
     func otherKeysAnswer(script: String, outcome: String) throws {
         let rig = try Rig()
         let question = try rig.ask(#""keys":{"y":1,"n":0,"btn_0":0}"#, as: .typist)
-        try rig.type(script)
+        try rig.type(script + " @5 f1")
         #expect(question.outcome == outcome)
     }
 
     @Test func anOwnerLearnsNoKeyThatItMayNotSee() throws {
         let rig = try Rig()
         let question = try rig.ask()
-        try rig.type("kp4 enter")
+        try rig.type("kp4 @4 enter")
         #expect(question.outcome == "enter 1")
         for request in [#""keys":{"y":1}"#, #""grab":true"#, #""field":"text""#] {
             #expect(#expect(throws: KeybusError.self) { try rig.ask(request) }?.code == .notPermitted)
@@ -35,7 +35,7 @@ import Testing
         try rig.type("enter +f1")
         #expect((question.outcome, rig.grabs) == ("open", [1, 2]))
         rig.takeGrabs()
-        try rig.type("-f1 3:power a enter")
+        try rig.type("-f1 3:power a @4 enter")
         #expect((question.outcome, rig.grabs) == ("enter 1", []))
         #expect(question.alerts.map { $0?.isGrabbed } == [false, true, true])
         #expect(subscriber.events.keys == "+enter -enter +f1 ~f1 +power -power")
@@ -85,7 +85,7 @@ import Testing
         arguments: [
             ("+shift a -shift equal e kp4 space enter", "Aé4 "),
             ("a b c +backspace *backspace -backspace +d *d -d enter", "ad"),
-            ("1 2 3 4 5 6 7 enter", "12345"), ("a ! b enter", "b"), ("a | pause | b | resume | c enter", "c"),
+            ("a ! b enter c enter", "c"), ("a | pause | b | resume | c enter d enter", "d"),
             ("+ctrl v -ctrl enter", ""),
             ("a esc", nil), ("a tab enter", nil),
         ] as [(String, String?)])
@@ -116,10 +116,11 @@ import Testing
         let pin = try rig.ask(#""answerer":1000,"arm":1,"field":"secret","digits":true,"max":4"#, as: .root)
         let lower = try rig.ask(#""answerer":1000"#, as: .root)
         func tap(_ id: Int64, _ text: String? = nil, as client: Client = .member) -> KeybusError? {
-            Result { try rig.backend(client).dismiss(id, with: .index(1), text: text) }.failure as? KeybusError
+            Result { try rig.backend(client).dismiss(id, with: .index(1), text: text.map(TypedText.init)) }.failure
+                as? KeybusError
         }
         #expect(tap(1)?.refusal == .noSuchAlert(id: 1))
-        try rig.type("@3 a 7")
+        try rig.type("@3 7")
         #expect(pin.alerts.last??.length == 1)
         #expect(tap(2)?.refusal == .noSuchAlert(id: 2) && tap(1, as: .cashier)?.refusal == .noSuchAlert(id: 1))
         #expect(["12345", "12a"].allSatisfy { tap(1, $0)?.description.contains("4 digits") == true })
@@ -195,10 +196,10 @@ import Testing
                 case 2: try rig.play(random.pick(["pause", "resume", "!"]))
                 case 3..<7: try rig.type(move + random.pick(["enter", "esc", "f1"]))
                 default:
-                    let (key, end) = (
-                        random.pick(["a", "kp4", "kp6", "backspace"]), rig.router.now + 50 * .millisecond
-                    )
-                    if types { try rig.type(move + key) }
+                    // That an Enter amid typing doesn't answer, or that a prompt asks again, is there for all to see.
+                    let (key, end) = (random.pick(["a", "kp4", "kp6", "backspace"]), rig.router.now + 3 * .second)
+                    let isMissed = rig.router.policy.isPaused || watcher.alerts.last??.field != nil && key == "a"
+                    if types, !isMissed { try rig.type("2:" + key) }
                     rig.wait(until: end)
                 }
                 rig.endTurn()

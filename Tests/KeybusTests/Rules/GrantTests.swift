@@ -78,7 +78,7 @@ import Testing
         try rig.type("enter enter")
         #expect((front.outcome, back.outcome, rig.grabs) == ("enter 1", "open", []))
         #expect(watcher.alerts.map { $0?.title } == [nil, "back"])
-        try rig.play("front | enter")
+        try rig.play("front | @2 enter")
         #expect(back.outcome == "enter 1")
     }
 

@@ -1,0 +1,106 @@
+/// A prompt's text, and whether it is known to be what was typed. A text that is in doubt is never an answer.
+struct PromptField {
+    let text: TypedText
+    /// The last try was in doubt, and nothing has been entered since.
+    private(set) var asksAgain: Bool = false
+    /// Stays true, for a watcher that may not learn when the typing goes on.
+    private(set) var hasAskedAgain: Bool = false
+    /// The devices that have typed into it.
+    private(set) var typists: Set<UInt32> = []
+    /// The devices whose keys count by now.
+    var liveDevices: Set<UInt32> = []
+
+    private let request: AlertRequest
+    private var lacksPart: Bool = false
+    private var rhythm: FieldRhythm = FieldRhythm()
+    /// Presses that look like the bounce of a lone key. They count if more keys follow at once, as in the code 0042.
+    private var bounces: (text: KeyText, count: Int, time: Microseconds)?
+    private var isLastKeyAlone: Bool = true
+
+    init(_ request: AlertRequest) {
+        self.request = request
+        text = TypedText(capacity: 4 * request.maxLength)
+    }
+
+    var isWhole: Bool { !lacksPart && !rhythm.hasBrokenScan }
+
+    /// Something was typed, or may have been, that the field doesn't have.
+    mutating func doubt() { lacksPart = true }
+
+    /// Takes a down or a repeat, and says whether it was for the field.
+    mutating func take(_ press: AlertPress) -> Bool {
+        let event = press.event
+        let isPlain = event.flags.releasing(event.key).isDisjoint(with: .shortcut)
+        if event.key == .backspace, isPlain {
+            // After a dead key, Backspace cancels the dead key and erases no character.
+            if event.sequence == nil, !press.isBounce { erase(1) }
+            return true
+        }
+        guard event.kind == .down else { return false }
+        let typed = event.key.keypadCharacter(typing: event.text).map { KeyText(scalar: $0.value) } ?? event.text
+        guard event.isCharacter || (isPlain && typed.isPrintable) else {
+            resolveBounces(at: event.time)
+            rhythm.addOtherKey(event)
+            return false
+        }
+        if press.isBounce, isLastKeyAlone, !press.isScanned {
+            bounces = (typed, (bounces?.count ?? 0) + 1, event.time)
+            return true
+        }
+        resolveBounces(at: event.time)
+        isLastKeyAlone = !rhythm.isBusy(at: event.time)
+        rhythm.addCharacter(press)
+        typists.insert(event.device)
+        // A digit that is typed with Alt is a part of a character's code.
+        if !isPlain { doubt() } else if !typed.isEmpty { append(typed) }
+        return true
+    }
+
+    /// Erases, and then appends what was tapped on a screen. A refused edit changes nothing.
+    mutating func edit(erasing count: Int, appending tapped: TypedText?) throws(Refusal) {
+        if let tapped { try request.check(tapped, named: "append", behind: max(0, text.count - count)) }
+        erase(count)
+        guard let tapped, tapped.count > 0 else { return }
+        text.append(tapped)
+        rhythm.addTap()
+        asksAgain = false
+    }
+
+    /// Empties the field for another try.
+    mutating func askAgain() {
+        text.clear()
+        typists = []
+        lacksPart = false
+        rhythm = FieldRhythm()
+        bounces = nil
+        asksAgain = true
+        hasAskedAgain = true
+    }
+
+    /// Another alert is on top now, and gets the rest of the typing.
+    mutating func leaveTop() {
+        if text.count > 0 { doubt() }
+        text.clear()
+        liveDevices = []
+    }
+
+    private mutating func append(_ typed: KeyText) {
+        asksAgain = false
+        guard request.takes(typed.firstScalar), text.hasRoom(for: typed, within: request.maxLength) else {
+            return doubt()
+        }
+        text.append(typed)
+    }
+
+    private mutating func erase(_ count: Int) {
+        bounces = nil
+        for _ in 0..<min(count, text.count) { text.removeLast() }
+        if text.count == 0, !rhythm.hasScan { rhythm = FieldRhythm() }
+    }
+
+    private mutating func resolveBounces(at time: Microseconds) {
+        defer { bounces = nil }
+        guard let bounces, time - bounces.time <= KeyTrail.machineGap, !bounces.text.isEmpty else { return }
+        for _ in 0..<bounces.count { append(bounces.text) }
+    }
+}
