@@ -15,7 +15,7 @@ package enum Interface: String, CaseIterable {
             WatchAlerts.self, Pause.self, GetStatus.self,
             FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self, SubscribeToTyping.self,
             SubscribeToMask.self,
-            CatchUp.self, Unblock.self, Reload.self,
+            PairChords.self, CatchUp.self, Unblock.self, Reload.self,
         ]
     }
 
@@ -46,9 +46,8 @@ package enum Interface: String, CaseIterable {
                     + "A method that streams needs \"more\", and lasts until its connection closes."
             case .tools: "What the keybus commands need beyond io.keybus.Service."
             }
-        let calls = methods.map { method in
-            Declaration.comment(method.summary) + "method \(method.name)" + Declaration.list(method.inputs) + " -> "
-                + Declaration.list(method.replies)
+        let calls = methods.map {
+            Declaration.method($0.name, summary: $0.summary, inputs: $0.inputs, replies: $0.replies)
         }
         let errors = self == .service ? Declaration.errors : []
         let parts =
@@ -72,12 +71,16 @@ package struct Declaration {
 
     static func enumeration(_ cases: [String]) -> String { "(" + cases.joined(separator: ", ") + ")" }
 
-    fileprivate static func list(_ fields: [Field]) -> String {
+    static func method(_ name: String, summary: String, inputs: [Field], replies: [Field]) -> String {
+        comment(summary) + "method \(name)" + list(inputs) + " -> " + list(replies)
+    }
+
+    private static func list(_ fields: [Field]) -> String {
         let lines = fields.map { comment($0.summary.map { $0 + "." }, indent: "  ") + "  \($0.name): \($0.type)" }
         return lines.isEmpty ? "()" : "(\n" + lines.joined(separator: ",\n") + "\n)"
     }
 
-    fileprivate static func comment(_ text: String?, indent: String = "") -> String {
+    static func comment(_ text: String?, indent: String = "") -> String {
         text?.split(separator: "\n").map { "\(indent)# \($0)\n" }.joined() ?? ""
     }
 }
