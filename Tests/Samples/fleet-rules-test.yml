@@ -37,3 +37,59 @@ tests:
         exp_alerts:
           - exp_labels: {instance: down}
             exp_annotations: {summary: down can't do its job. 'keybus status' there says how to mend it.}
+
+  - interval: 1m
+    input_series:
+      - series: keybus_up{instance="well"}
+        values: 1x3000
+      - series: keybus_up{instance="dead"}
+        values: 1x10 stale
+      - series: keybus_up{instance="rebooted"}
+        values: 1x116 stale _x2 1x2900
+      - series: node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/keybus.prom",instance="frozen"}
+        values: 0+60x10 600x200
+      - series: node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/keybus.prom",instance="wrong-clock"}
+        values: -9000+60x200
+      - series: node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/apt.prom",instance="well"}
+        values: 0x200
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KeybusSilent}
+      - {eval_time: 12m, alertname: KeybusFiguresFrozen}
+      - eval_time: 2h
+        alertname: KeybusSilent
+        exp_alerts: &dead
+          - exp_labels: {instance: dead}
+            exp_annotations: {summary: "dead no longer reports. The box, its node_exporter or its file of figures is gone."}
+      - {eval_time: 48h, alertname: KeybusSilent, exp_alerts: *dead}
+      - eval_time: 25m
+        alertname: KeybusFiguresFrozen
+        exp_alerts:
+          - exp_labels: {file: /var/lib/prometheus/node-exporter/keybus.prom, instance: frozen}
+            exp_annotations: {summary: The figures of frozen are old. 'journalctl -u keybus-metrics' there says why.}
+
+  # A scrape seldom falls on the end of the hour, and only then does increase() extrapolate.
+  - interval: 47s
+    input_series:
+      - series: keybus_lines_total{device="Scanner",instance="two"}
+        values: 10x150
+      - series: keybus_drops_total{device="Scanner",code="unfinished",instance="two"}
+        values: 1x80 3x70
+      - series: keybus_lines_total{device="Scanner",instance="three"}
+        values: 10x150
+      - series: keybus_drops_total{device="Scanner",code="unfinished",instance="three"}
+        values: 1x80 4x70
+      - series: keybus_lines_unread_total{instance="stalled"}
+        values: 0x80 1x70
+      - series: keybus_lines_unread_total{instance="long-ago"}
+        values: 3000x150
+    alert_rule_test:
+      - eval_time: 90m
+        alertname: KeybusDropsRising
+        exp_alerts:
+          - exp_labels: {device: Scanner, instance: three}
+            exp_annotations: {summary: Scanner of three drops over 5% of its scans.}
+      - eval_time: 90m
+        alertname: KeybusScansUnread
+        exp_alerts:
+          - exp_labels: {instance: stalled}
+            exp_annotations: {summary: A stalled reader on stalled has lost scans.}
