@@ -54,7 +54,8 @@ let frontEnds: [Target] = [
     module("KeybusClient"), module("KeybusVarlink"), module("KeybusService"), module("Keybus"),
     module("KeybusFoundation"),
     .executableTarget(
-        name: "KeybusCLI", dependencies: closure(of: ["KeybusBindings", "KeybusClient", "KeybusService"])),
+        name: "KeybusCLI", dependencies: closure(of: ["KeybusBindings", "KeybusClient", "KeybusService"]),
+        resources: [.embedInCode("Dedicate/leds.conf")]),
     .executableTarget(
         name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CKeybusMicroHTTP"]),
         resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),

@@ -3,14 +3,17 @@ import KeybusCore
 
 /// Small files and folders: settings, sysfs and /proc.
 package enum Files {
-    /// The start of the file, without the last newline.
-    package static func text(at path: String) -> String? {
+    /// The first MiB of the file.
+    package static func bytes(at path: String) -> [UInt8]? {
         guard let file = try? Descriptor(opening: path, O_RDONLY | O_NONBLOCK) else { return nil }
         let buffer = ByteBuffer(capacity: 4096)
         while buffer.count < 1 << 20, let count = try? file.read(into: buffer, atMost: 2048), count > 0 {}
-        return withExtendedLifetime(buffer) {
-            String(decoding: buffer.bytes.last == 0x0A ? buffer.bytes.dropLast() : buffer.bytes[...], as: UTF8.self)
-        }
+        return withExtendedLifetime(buffer) { Array(buffer.bytes) }
+    }
+
+    /// The start of the file, without the last newline.
+    package static func text(at path: String) -> String? {
+        bytes(at: path).map { String(decoding: $0.dropLast($0.last == 0x0A ? 1 : 0), as: UTF8.self) }
     }
 
     /// A file that people write by hand.

@@ -14,14 +14,20 @@ struct DedicationFlags {
         name: "optional", help: "Let 'keybus status' be content while it is away, as a scanner that sleeps is")
     private static let install: Option = Option(
         name: "install", help: "Make the group, save the rule and apply it; this needs root")
+    private static let reset: Option = Option(name: "reset", help: "Keep none of the settings that the device has")
+    static let allowLEDs: Option = Option(
+        name: "allow-leds", help: "Only let the service set the LEDs of dedicated devices, as --install does too")
     static let options: [Option] = [
-        group, .layout.saying("The XKB layout that the device types in"), expect, model, optional, install,
+        group, .layout.saying("The XKB layout that the device types in"), expect, model, optional, reset, install,
+        allowLEDs,
     ]
 
+    /// Only those that are given.
     var settings: DedicationRule.Settings = DedicationRule.Settings()
     let expectedText: String?
     let takesModel: Bool
     let installs: Bool
+    let resets: Bool
     /// The ids of `--model --device VENDOR:PRODUCT`, where no scan is needed.
     private(set) var namedModel: DeviceIdentity?
 
@@ -29,10 +35,13 @@ struct DedicationFlags {
         expectedText = arguments.value(Self.expect)
         takesModel = arguments.has(Self.model)
         installs = arguments.has(Self.install)
+        resets = arguments.has(Self.reset)
         settings.group = arguments.value(Self.group)
         settings.layout = arguments.value(.layout)
         settings.isOptional = arguments.has(Self.optional)
-        settings.lines = try arguments.lineRequest().options
+        for (setting, option) in zip(LineOptions.settings, Option.lineOptions) {
+            for word in arguments.values(option) { try setting.read(word, into: &settings.lines) }
+        }
         try check()
         let patterns = arguments.values(.device)
         if takesModel, expectedText == nil, patterns.count == 1 {
@@ -40,19 +49,29 @@ struct DedicationFlags {
         }
     }
 
-    private func check() throws(KeybusError) {
+    /// Fails unless a rule can hold these settings, and the service can use them.
+    static func check(_ settings: DedicationRule.Settings) throws(KeybusError) {
         if let group = settings.group, !DedicationRule.isPlain(group, allowing: "_-.") || group.count > 32 {
             throw usageError("--group takes a name of up to 32 letters, digits, _ and -, such as till, not '\(group)'.")
         }
-        guard expectedText != "" else { throw usageError("--expect needs the text of the code.") }
+        _ = try LineRequest(settings.lines)
         do { _ = try LineOptions(property: settings.lines.property) } catch { throw usageError(error.description) }
         guard let layout = settings.layout else { return }
-        guard expectedText == nil else {
-            throw usageError("--layout and --expect both choose the layout. Give only one.")
-        }
         guard DedicationRule.isPlain(layout, allowing: "_-()") else {
             throw usageError("--layout takes one name, such as de or 'de(nodeadkeys)', not '\(layout)'.")
         }
         _ = try Keymap(Layout(layout))
+    }
+
+    /// Finds what is wrong before the user has scanned a code.
+    private func check() throws(KeybusError) {
+        guard expectedText != "" else { throw usageError("--expect needs the text of the code.") }
+        guard expectedText == nil || settings.layout == nil else {
+            throw usageError("--layout and --expect both choose the layout. Give only one.")
+        }
+        // --end none needs a gap, which the device may have already.
+        var whole = settings
+        if whole.lines.end == ["none"] { whole.lines.gap = whole.lines.gap ?? .second }
+        try Self.check(whole)
     }
 }

@@ -9,7 +9,9 @@ final class FirstScan {
     private var terminal: TerminalClaim?
     private var streams: [OpenStream] = []
     private var timer: Timeline.Timer?
+    private var silenceTimer: Timeline.Timer?
     private var explained: Set<UInt32> = []
+    private var advised: Set<String> = []
 
     var keys: [Event] { choice.keys }
     var hasLoss: Bool { choice.hasLoss }
@@ -29,15 +31,18 @@ final class FirstScan {
             stop()
             finish(device)
         }
+        silenceTimer = backend.timeline.timer { [self] in if choice.device == nil { explainSilence() } }
         var filter = EventFilter(devices: patterns)
         filter.wantsAllControls = !needsText
         let relay = Relay(to: session) { [self] reply in
             guard let (event, device) = reply.item.event else { return }
             if event.kind == .ready, isLive {
                 warn(needsText ? "Scan the code now." : "Scan a code, or press a button of the device.")
+                advise(OtherModes().posAdvice)
+                silenceTimer?.set(after: 10 * .second)
             }
             choice.receive(event, device: device)
-            guard event.kind == .down || event.kind == .up, choice.device?.id ?? event.device == event.device else {
+            guard event.kind == .down || event.kind == .up, (choice.device?.id ?? event.device) == event.device else {
                 return
             }
             timer?.set(after: event.key.isEnter ? 300 * .millisecond : .second)
@@ -52,12 +57,23 @@ final class FirstScan {
     func stop() {
         streams = []
         timer = nil
+        silenceTimer = nil
         terminal?.leave()
-        terminal.take()?.restoreInput()
+        terminal?.restoreInput()
+        terminal = nil
+    }
+
+    /// Names the modes in which a scanner types nothing.
+    func explainSilence() { advise(OtherModes().posAdvice + [OtherModes().serialAdvice]) }
+
+    private func advise(_ sentences: [String]) {
+        sentences.filter { !advised.contains($0) }.forEach(warn)
+        advised.formUnion(sentences)
     }
 
     private func explainPassedOverPress() {
-        guard let device = choice.passedOver, explained.insert(device.id).inserted else { return }
+        guard let device = choice.passedOver, !explained.contains(device.id) else { return }
+        explained.insert(device.id)
         let pattern = (device.identity.path ?? device.identity.name).shellWord
         let rights = geteuid() == 0 ? "" : " A scan shows only to those who may see its typing, so try sudo."
         warn(

@@ -5,6 +5,9 @@ import KeybusSystem
 
 /// Puts a rule in force.
 enum Installation {
+    /// The package's scripts save and remove this file too.
+    static var ledDropIn: String { "/etc/systemd/system/keybus.service.d/leds.conf" }
+
     /// False in an image's build.
     private static var hasUdev: Bool { Files.mayExist("/run/udev/control") }
 
@@ -13,11 +16,15 @@ enum Installation {
         guard !source.isReplay else {
             throw usageError("--install needs the device itself. Leave out --replay, or save the rule yourself.")
         }
-        guard geteuid() == 0 else { throw KeybusError(.notPermitted, "--install needs root. Run it with sudo.") }
+        try requireRoot(for: "--install")
         guard hasUdev || !needsUdev else {
             throw KeybusError(
                 .system, "No udevd runs here, so no rule would apply. Use 'keybus serve --dedicated PATTERN' instead.")
         }
+    }
+
+    static func requireRoot(for flag: String) throws(KeybusError) {
+        guard geteuid() == 0 else { throw KeybusError(.notPermitted, "\(flag) needs root. Run it with sudo.") }
     }
 
     /// Asks the user on a terminal. With no terminal, the answer is yes.
@@ -29,24 +36,32 @@ enum Installation {
         return ["y", "yes"].contains(String(decoding: answer.prefix(max(0, count)), as: UTF8.self).trimmed.lowercased())
     }
 
-    static func apply(_ text: String, of rule: DedicationRule, group: String?) throws(KeybusError) {
+    static func apply(_ text: String, of plan: DedicationPlan, group: String?) throws(KeybusError) {
         if let group, Group(named: group) == nil { try ChildProcess.run(["groupadd", "--system", group]) }
-        // udev reads no file with this ending, so it never sees half a rule.
-        let draft = rule.path + ".new"
-        try attempting("write \(rule.path)", next: "Check that /etc is writable.") { () throws(SystemFailure) in
-            for folder in ["/etc/udev", "/etc/udev/rules.d"] { mkdir(folder, 0o755) }
-            let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_TRUNC, mode: 0o644)
-            defer { unlink(draft) }
-            let output = Output(file.number)
-            output.write(text)
-            if let failure = output.failure { throw failure }
-            try checked { fsync(file.number) }
-            try checked { rename(draft, rule.path) }
+        // The right comes first, so that the service can turn the Caps Lock LED off as it takes the device.
+        if hasServiceUnit, !Files.mayExist(ledDropIn) { try allowLEDs() }
+        try save(Array(text.utf8), at: plan.rule.path)
+        for path in plan.replaced {
+            try attempting("remove \(path)", next: "Remove it yourself, since the new rule replaces it.") {
+                () throws(SystemFailure) in _ = try checked { unlink(path) }
+            }
         }
         guard hasUdev else { return }
         try ChildProcess.run(["udevadm", "control", "--reload"])
-        let nodes = rule.nodes.isEmpty ? ["--subsystem-match=input"] : rule.nodes.compactMap(\.path)
+        let nodes = plan.rule.nodes.isEmpty ? ["--subsystem-match=input"] : plan.rule.nodes.compactMap(\.path)
         try ChildProcess.run(["udevadm", "trigger", "--action=change", "--settle"] + nodes)
+    }
+
+    /// Lets the service write to input devices. It restarts the service, which opens its devices anew.
+    static func allowLEDs() throws(KeybusError) {
+        try save(PackageResources.leds_conf, at: ledDropIn)
+        guard Files.mayExist("/run/systemd/system") else { return }
+        try ChildProcess.run(["systemctl", "daemon-reload"])
+        try ChildProcess.run(["systemctl", "try-restart", "keybus.service"])
+    }
+
+    static var hasServiceUnit: Bool {
+        ["/etc", "/usr/local/lib", "/usr/lib"].contains { Files.mayExist($0 + "/systemd/system/keybus.service") }
     }
 
     static func nextStep(group: String?) -> String {
@@ -58,5 +73,23 @@ enum Installation {
         return
             "Whoever reads it must be in two groups: run 'sudo usermod -aG \(Group.members),\(group) \(user)'. "
             + "Running programs keep their old groups, and so does a user's systemd after a logout, so then reboot."
+    }
+
+    private static func save(_ bytes: [UInt8], at path: String) throws(KeybusError) {
+        // The service reads the rules too, so they must be readable whatever root's umask is.
+        let mask = umask(0o022)
+        defer { umask(mask) }
+        // udev and systemd read no file with this ending, so they never see half of one.
+        let draft = path + ".new"
+        try attempting("write \(path)", next: "Check that /etc is writable, and has room.") {
+            () throws(SystemFailure) in
+            for slash in path.indices.dropFirst() where path[slash] == "/" { mkdir(String(path[..<slash]), 0o755) }
+            let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_TRUNC, mode: 0o644)
+            defer { unlink(draft) }
+            let written = try checked { write(file.number, bytes, bytes.count) }
+            guard written == bytes.count else { throw SystemFailure(code: ENOSPC) }
+            try checked { fsync(file.number) }
+            try checked { rename(draft, path) }
+        }
     }
 }

@@ -61,13 +61,9 @@ extension InstalledRule {
 
     /// Dedicates the whole model, with this rule's settings.
     private func command(toAdopt node: DeviceIdentity) -> String {
-        let lines = (try? LineOptions(property: settings[.lines] ?? "")) ?? LineOptions()
-        let values = [("--device", node.path), ("--group", group), ("--layout", value(of: .layout))]
         let flags =
-            values.compactMap { flag, value in value.map { "\(flag) \($0.shellWord)" } }
-            + LineOptions.settings.flatMap { setting in
-                setting.words(in: lines).map { setting.flag + (setting.takesValue ? " " + $0.shellWord : "") }
-            }
+            (node.path.map { ["--device " + $0.shellWord] } ?? [])
+            + ((try? DedicationRule.Settings(of: [self]))?.flags ?? []).map(\.text)
         return "sudo keybus dedicate --install --model " + flags.joined(separator: " ")
             + (removal.map { " && " + $0 } ?? "")
     }

@@ -58,6 +58,10 @@ package struct InstalledRule: Equatable {
     /// False for a rule that picks its device by something that only udev can judge. Any dedicated device may be that one.
     var namesDevice: Bool { model != Model() || !names.isEmpty }
 
+    var scope: DedicationRule.Scope {
+        model.serial != nil || model.port != nil ? .oneDevice : names.isEmpty ? .ids : .names
+    }
+
     func isSet(_ property: DeviceProperty) -> Bool { settings[property]?.meansYes == true }
     func value(of property: DeviceProperty) -> String? { settings[property].flatMap { $0.isEmpty ? nil : $0 } }
 

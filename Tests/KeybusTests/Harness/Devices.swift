@@ -75,12 +75,13 @@ final class Desktop {
 final class HIDKeyboard {
     private let file: Descriptor
 
-    init(name: [UInt8]) throws {
+    /// One report of one byte: any usage of the keyboard page.
+    static let keyboardDescriptor: [UInt8] = [
+        5, 1, 9, 6, 0xA1, 1, 5, 7, 0x19, 0, 0x29, 0xFF, 0x15, 0, 0x26, 0xFF, 0, 0x75, 8, 0x95, 1, 0x81, 0, 0xC0,
+    ]
+
+    init(name: [UInt8], descriptor: [UInt8] = keyboardDescriptor) throws {
         file = try Descriptor(opening: "/dev/uhid", O_RDWR)
-        // One report of one byte: any usage of the keyboard page.
-        let descriptor: [UInt8] = [
-            5, 1, 9, 6, 0xA1, 1, 5, 7, 0x19, 0, 0x29, 0xFF, 0x15, 0, 0x26, 0xFF, 0, 0x75, 8, 0x95, 1, 0x81, 0, 0xC0,
-        ]
         let names = name + [UInt8](repeating: 0, count: 256 - name.count)
         try send(
             [11, 0, 0, 0] + names + [UInt8(descriptor.count), 0, 3, 0, 9, 0x12, 0, 0, 2, 0, 0, 0]

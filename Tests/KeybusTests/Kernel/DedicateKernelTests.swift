@@ -20,6 +20,15 @@ extension Installed {
         )
     }
 
+    /// Whether a process in the service's control group may open an event node for writing.
+    static func mayWriteToDevices() throws -> Bool {
+        try shell(
+            """
+            systemctl start keybus.service; echo $$ >/sys/fs/cgroup/system.slice/keybus.service/cgroup.procs
+            : </dev/input/event0; if (: >/dev/input/event0) 2>/dev/null; then echo yes; fi
+            """) == "yes"
+    }
+
     static func dedicatedNodes() throws -> Set<String> {
         Set(
             try shell("keybus list").split(separator: "\n").filter { $0.hasSuffix("(dedicated)") }.map {
@@ -52,6 +61,38 @@ extension SystemdKernelTests {
             try lines.waitFor("z2\n")
             Installed.undoDedications()
             try waitUntil("the release") { try Installed.dedicatedNodes().isEmpty }
+        }
+
+        @Test func aSecondRunChangesOnlyWhatItIsGiven() throws {
+            defer { Installed.undoDedications() }
+            let scanner = try Installed.keyboard("a scanner", vendor: 0x05E0)
+            func dedicate(_ flags: String) throws -> (errors: String, properties: String) {
+                (
+                    try shell("umask 077; keybus dedicate --install --device \(scanner.path) \(flags) 2>&1 >/dev/null"),
+                    try shell("udevadm info -q property \(scanner.path) | sed -n s/^KEYBUS_//p | sort | xargs")
+                )
+            }
+            #expect(try dedicate("--group till --accept gtin").errors.contains("is a virtual device"))
+            let second = try dedicate("--optional")
+            #expect(second.errors.contains("--group till --accept gtin") && !second.errors.contains("virtual"))
+            #expect(second.properties == "DEDICATED=1 GROUP=till LINES=accept=gtin OPTIONAL=1")
+            #expect(try dedicate("--reset --aim").properties == "DEDICATED=1 LINES=aim")
+            #expect(try shell("stat -c %a /etc/udev/rules.d/90-keybus-*") == "644")
+            #expect(try Installed.mayWriteToDevices())
+        }
+
+        @Test func aScannerInPOSModeIsToldToBeAKeyboard() throws {
+            let descriptor: [UInt8] = [
+                5, 0x8C, 9, 2, 0xA1, 1, 9, 0xFE, 0x15, 0, 0x26, 0xFF, 0, 0x75, 8, 0x95, 56, 0x81, 2, 0xC0,
+            ]
+            let scanner = try HIDKeyboard(name: Array("Xenon".utf8), descriptor: descriptor)
+            let advice = "'Xenon' (1209:0002) is a scanner in HID POS mode"
+            try waitUntil("the advice") { try shell("keybus status 2>&1").contains(advice) }
+            #expect(try shell("keybus dedicate --timeout 0.1 2>&1 || :").contains(advice))
+            let keyboard = try HIDKeyboard(name: Array("Xenon".utf8))
+            try waitUntil("the keyboard") { try shell("keybus list").contains("Xenon") }
+            #expect(try !shell("keybus status 2>&1").contains(advice))
+            withExtendedLifetime((scanner, keyboard)) {}
         }
 
         @Test func theUndoGivesTheDeviceBackToLibinput() throws {

@@ -1,3 +1,4 @@
+import KeybusSettings
 import Testing
 
 @Suite struct DedicateTests {
@@ -21,6 +22,7 @@ import Testing
             (["--layout", "xx"], 3, "'xx' is missing"), (["--layout", "us", "--expect", "1"], 2, "Give only one"),
             (["--install"], 2, "needs the device itself"), (["--device", "other"], 3, "No device matches"),
             (["--expect", "12345"], 3, "In us it is '1234'"), (["--end", "none"], 2, "--gap"),
+            (["--allow-leds"], 2, "Give it without --replay"),
             (["--prefix", String(repeating: "%", count: 200)], 2, "too long for a udev rule"),
         ] as [([String], Int32, String)]) func aRefusalNamesItsCause(flags: [String], status: Int32, cause: String)
         throws
@@ -43,6 +45,19 @@ import Testing
     @Test func withNoScanThereIsNoRule() throws {
         let child = try dedicate("btn_left +alt tab -alt @9 -f1", [])
         #expect(try child.wait() == 5 && child.output == "" && child.errors.contains("That was no scan"))
+        #expect(child.errors.contains("USB serial port"))
+    }
+
+    @Test func usbSerialPortsAreNamed() throws {
+        try shell(
+            """
+            cd \(scratch.path); mkdir -p class/tty/{ttyACM0,ttyUSB1,ttyS0} a/interface b/interface/port
+            echo Gryphon >a/product; ln -s $PWD/a/interface class/tty/ttyACM0/device
+            echo FT232R >b/product; ln -s $PWD/b/interface/port class/tty/ttyUSB1/device
+            """)
+        #expect(
+            OtherModes(sysfs: scratch.path).serialAdvice.contains(
+                "be /dev/ttyACM0 ('Gryphon') or /dev/ttyUSB1 ('FT232R')."))
     }
 
     @Test func theScanIsNotLeftForTheShell() throws {

@@ -2,7 +2,7 @@ import KeybusCore
 import KeybusSettings
 import Testing
 
-/// Rules as people write them. `DedicateKernelTests` holds udev itself to the same verdicts.
+/// Rules as people write them. `PackagingKernelTests` holds udev itself to the same verdicts.
 @Suite struct UdevGrammarTests {
     private static let device = #"ATTRS{id/vendor}=="05e0""#
     private static let dedicate = #"ENV{KEYBUS_DEDICATED}="1""#

@@ -36,9 +36,11 @@ package struct DeviceChoice {
             candidates[device.id] = Candidate(device: device, pace: ScanPace(of: device))
         }
         for id in candidates.keys where event.isLoss(on: id) { candidates[id]?.hasLoss = true }
-        guard event.kind == .down || event.kind == .up, chosenID ?? event.device == event.device,
-            var candidate = candidates.removeValue(forKey: event.device)
+        guard event.kind == .down || event.kind == .up, (chosenID ?? event.device) == event.device,
+            var candidate = candidates[event.device]
         else { return }
+        // With the only reference to its keys, adding one copies none.
+        candidates[event.device] = nil
         defer { candidates[event.device] = candidate }
         if chosenID == nil, event.kind == .down, let last = candidate.keys.last,
             last.key.isEnter || event.time - last.time > ScanPace.longestSilence

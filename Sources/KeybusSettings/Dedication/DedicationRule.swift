@@ -10,21 +10,31 @@ package struct DedicationRule {
         ]
     }
 
-    /// What the rule gives its device.
-    package struct Settings {
-        package var group: String?
-        package var layout: String?
-        package var lines: LineOptions = LineOptions()
-        package var isOptional: Bool = false
+    /// How much a rule takes, from the least to the most.
+    enum Scope: Comparable {
+        /// What has a serial number, or is in a port.
+        case oneDevice
+        /// Every device with these ids and names.
+        case names
+        case ids
+    }
 
-        package init() {}
+    /// Fits the path of every file that `keybus dedicate` has written. The package's purge goes by this pattern too.
+    static var pathPattern: String { "/etc/udev/rules.d/90-keybus-????-????-????????.rules" }
+    /// Every line starts with these.
+    private static var eventNodeConditions: [String] {
+        [#"ACTION!="remove""#, #"SUBSYSTEM=="input""#, #"KERNEL=="event*""#]
     }
 
     /// The known nodes that the rule applies to.
     package let nodes: [DeviceIdentity]
     /// What the user should know of an identical device.
     package let caveat: String?
-    private let device: DeviceIdentity
+    package let path: String
+    let device: DeviceIdentity
+    let scope: Scope
+    /// Whether the rule is meant for spares too, and doesn't just lack a way to tell them apart.
+    let takesModel: Bool
     /// The rule's conditions, one for each of the device's names.
     private let conditions: [String]
 
@@ -60,7 +70,10 @@ package struct DedicationRule {
             (common + [#"ATTRS{name}=="\#($0)""#]).joined(separator: ", ")
         }
         self.device = device
+        self.takesModel = takesModel
         nodes = covered
+        scope = serial == nil && port == nil ? .names : .oneDevice
+        path = Self.path(for: device, conditions: conditions)
     }
 
     /// The rule for every device with these ids, whatever its name.
@@ -69,25 +82,37 @@ package struct DedicationRule {
         nodes = all.filter { $0.vendorAndProduct == model.vendorAndProduct }
         caveat = nil
         conditions = [Self.condition(forIDsOf: model)]
+        scope = .ids
+        takesModel = true
+        path = Self.path(for: model, conditions: conditions)
     }
 
-    /// Fits the path of every file that `keybus dedicate` has written. The package's purge goes by this pattern too.
-    static var pathPattern: String { "/etc/udev/rules.d/90-keybus-????-????-????????.rules" }
-
-    /// The rule's file. The same device always gets the same file, so that a second rule replaces the first.
-    package var path: String {
-        let hash = conditions.joined().utf8.reduce(UInt32(2_166_136_261)) { ($0 ^ UInt32($1)) &* 16_777_619 }
-        return "/etc/udev/rules.d/90-keybus-\(device.vendor.hex(4))-\(device.product.hex(4))-\(hash.hex(8)).rules"
+    /// The rule that is installed for the device, in its own file.
+    init(keeping installed: InstalledRule, for device: DeviceIdentity, among all: [DeviceIdentity]) {
+        let written = Settings.writtenProperties.map { "ENV{\($0.name)}" }
+        conditions = installed.lines.map { tokens in
+            tokens.filter {
+                !Self.eventNodeConditions.contains($0.text) && ($0.isCondition || !written.contains($0.name))
+            }
+            .map(\.text).joined(separator: ", ")
+        }
+        self.device = device
+        nodes = all.filter(installed.fits)
+        path = installed.file
+        scope = installed.scope
+        takesModel = scope != .oneDevice
+        let other = device.name.isEmpty ? nil : nodes.first { !Self.isOneDevice($0, device) }
+        caveat =
+            if let other {
+                "The rule is also that of '\(other.name.visible)' at \(other.path ?? "-"), which gets the same settings."
+            } else if installed.model.port != nil { "The rule holds only while this device stays in its port." } else {
+                nil
+            }
     }
 
     package func text(with settings: Settings) -> String {
-        let lineSettings = settings.lines.property
-        let values: KeyValuePairs<DeviceProperty, String?> = [
-            .dedicated: "1", .group: settings.group, .layout: settings.layout,
-            .lines: lineSettings.isEmpty ? nil : lineSettings, .optional: settings.isOptional ? "1" : nil,
-        ]
-        let properties = values.compactMap { property, value in value.map { #", ENV{\#(property.name)}="\#($0)""# } }
-        let subject = device.name.isEmpty ? "every device \(device.vendorAndProduct)" : "'\(device.name.visible)'"
+        let properties = settings.properties.map { #"ENV{\#($0.property.name)}="\#($0.value)""# }
+        let subject = scope == .ids ? "every device \(device.vendorAndProduct)" : "'\(device.name.visible)'"
         let lines =
             [
                 // A backslash at the end of a comment may join the next line to it.
@@ -97,7 +122,7 @@ package struct DedicationRule {
                 "#   sudo udevadm control --reload",
                 "#   sudo udevadm trigger --action=add --property-match=KEYBUS_DEDICATED=1",
             ] + (caveat.map { ["# " + $0] } ?? [])
-            + conditions.map { #"ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", "# + $0 + properties.joined() }
+            + conditions.map { (Self.eventNodeConditions + [$0] + properties).joined(separator: ", ") }
         return lines.map { $0 + "\n" }.joined()
     }
 
@@ -112,6 +137,12 @@ package struct DedicationRule {
             && stem(of: left.name) == stem(of: right.name)
     }
 
+    /// The same device always gets the same file.
+    private static func path(for device: DeviceIdentity, conditions: [String]) -> String {
+        let hash = conditions.joined().utf8.reduce(UInt32(2_166_136_261)) { ($0 ^ UInt32($1)) &* 16_777_619 }
+        return "/etc/udev/rules.d/90-keybus-\(device.vendor.hex(4))-\(device.product.hex(4))-\(hash.hex(8)).rules"
+    }
+
     private static func condition(forIDsOf device: DeviceIdentity) -> String {
         #"ATTRS{id/vendor}=="\#(device.vendor.hex(4))", ATTRS{id/product}=="\#(device.product.hex(4))""#
     }
@@ -123,11 +154,11 @@ package struct DedicationRule {
     }
 
     /// `usb-0000:00:14.0-2/input1` is the second interface of what is in one port.
-    private static func port(of device: DeviceIdentity) -> String? {
-        device.phys.map { phys in
-            phys.lastIndex(of: "/").flatMap { phys[$0...].hasPrefix("/input") ? String(phys[..<$0]) : nil } ?? phys
-        }
+    static func port(inPhys phys: String) -> String {
+        phys.lastIndex(of: "/").flatMap { phys[$0...].hasPrefix("/input") ? String(phys[..<$0]) : nil } ?? phys
     }
+
+    private static func port(of device: DeviceIdentity) -> String? { device.phys.map(port(inPhys:)) }
 
     /// udev has no escape that all its versions read, so what would end or split the pattern becomes a wildcard.
     private static func pattern(for text: String) -> String {
