@@ -74,6 +74,8 @@ def allocations():
                 for _ in range(rounds):
                     keyboard.send((KEY_LEFTSHIFT, 1), (KEY_A, 1), (KEY_A, 0), (KEY_LEFTSHIFT, 0), (KEY_ENTER, 1), (KEY_ENTER, 0))
                     read_until(subscriber, b"\0", replies)
+                    # The next press would otherwise be a bounce.
+                    time.sleep(0.02 if hello == chords else 0)
 
             read_until(subscriber, b"\0" if hello == chords else b"ready")
             if "dedicated" in flags:

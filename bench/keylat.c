@@ -31,7 +31,7 @@ struct entrant {
     const char *name;
     int keyboard, output, missed, earlier[512], earlier_count;
     pid_t pid;
-    double *delays, cpu, wakeups, motion_wakeups;
+    double released, *delays, cpu, wakeups, motion_wakeups;
 };
 
 static void die(const char *what) { perror(what); exit(2); }
@@ -141,6 +141,8 @@ static void send_key(struct entrant *e, int value) {
 static double press(struct entrant *e) {
     char bytes[65536];
     drain(e->output, getenv("KEYLAT_REST") ? atoi(getenv("KEYLAT_REST")) : 0);
+    // A chord takes a press within 15 ms of its release for a bounce.
+    while (microseconds() < e->released + 20000) usleep(1000);
     double begin = microseconds();
     send_key(e, 1);
     if (poll(&(struct pollfd){e->output, POLLIN, 0}, 1, 200 + 2 * e->earlier_count) <= 0 || read(e->output, bytes, sizeof bytes) <= 0)
@@ -148,6 +150,7 @@ static double press(struct entrant *e) {
     double delay = microseconds() - begin;
     drain(e->output, 1);
     send_key(e, 0);
+    e->released = microseconds();
     if (e->earlier_count) poll(&(struct pollfd){e->output, POLLIN, 0}, 1, 1000);
     drain(e->output, 2);
     for (int i = 0; i < e->earlier_count; i++) drain(e->earlier[i], 0);

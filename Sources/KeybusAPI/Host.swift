@@ -6,14 +6,19 @@ import KeybusCore
 package protocol Host: Backend {
     /// The time on the clock of the events.
     var now: Microseconds { get }
+    /// The layout of the shared devices.
+    var layout: LayoutNames { get }
 
-    /// - Parameter debounce: Takes the bounce out of the keys of the filter's chords.
-    func subscribe(_ filter: EventFilter, debounce: Microseconds?, to outlet: Outlet) throws(KeybusError) -> Ticket
+    /// Runs short steps until one gives false, and reads the devices between them.
+    func spread(_ step: @escaping () -> Bool)
+
+    func subscribe(_ filter: EventFilter, to outlet: Outlet) throws(KeybusError) -> Ticket
     func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet) throws(KeybusError)
         -> Ticket
     func watchLines(_ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet)
         throws(KeybusError)
         -> Ticket
+    func watchBindings(_ call: WatchBindings.Options, to outlets: [Outlet]) throws(KeybusError) -> Ticket
     func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket
     func watchAlerts(to outlet: Outlet) -> Ticket
     func pause() -> Ticket

@@ -3,23 +3,19 @@ import KeybusCore
 
 extension Bindings {
     /// One watch for each section.
-    /// - Parameter cursor: Says where a watch of lines goes on from.
-    package func watches(after cursor: (Section.Reading) -> Cursor = { _ in .now }) throws(KeybusError)
-        -> [WatchBindings.Watch]
-    {
+    package func watches() throws(KeybusError) -> [WatchBindings.Watch] {
         try sections.map { section throws(KeybusError) in
             func call(_ chords: [Chord]) throws(KeybusError) -> WatchChords {
                 var options = ChordRequest.Options(
                     chords.map(\.description), devices: section.scope.devices, debounce: section.scope.debounce)
                 options.wantsNotices = true
-                options.isOnlyInFront = true
                 return WatchChords(try ChordRequest(options))
             }
             return switch section.content {
             case .chords(let chords): .chords(try call(chords.map(\.chord)))
             case .triggers(let triggers): .keys(try call(Self.needs(of: triggers)))
             case .scans(let request, _):
-                .lines(WatchLines(request, devices: section.scope.devices, after: section.reading.map(cursor)))
+                .lines(WatchLines(request, devices: section.scope.devices, after: .now))
             }
         }
     }
@@ -29,7 +25,7 @@ extension Bindings {
         let actions: [Action] =
             switch sections[index].content {
             case .chords(let chords):
-                // A `:down` that was added for an `:up` has no line of its own.
+                // A `:down` that was added for another gesture has no line of its own.
                 chords.dropFirst(max(0, obstacle.chord ?? 0)).prefix(1).flatMap { found in
                     found.actions + chords.filter { $0.chord.base == found.chord.base }.flatMap(\.actions)
                 }

@@ -27,22 +27,8 @@ package struct Bindings {
             case triggers([Trigger])
         }
 
-        /// What makes two sections of scans the same watch, before and after a reload.
-        package struct Reading: Hashable {
-            let devices: [String]
-            let options: LineOptions
-        }
-
         package let scope: Scope
         package let content: Content
-
-        package var reading: Reading? {
-            if case .scans(let request, _) = content {
-                Reading(devices: scope.devices, options: request.options)
-            } else {
-                nil
-            }
-        }
     }
 
     package private(set) var sections: [Section] = []
@@ -52,10 +38,6 @@ package struct Bindings {
     package private(set) var skippedFaults: [KeybusError] = []
     /// Lines that are right, but can never fire here or may not do what was meant.
     package private(set) var warnings: [String] = []
-
-    package var chords: [Chord] {
-        sections.flatMap { if case .chords(let chords) = $0.content { chords.map(\.chord) } else { [Chord]() } }
-    }
 
     /// - Parameter forgivesFaults: Passes over bad lines as triggerhappy does, for the files in its folder.
     package init(_ files: [(text: SettingsText, forgivesFaults: Bool)]) {
@@ -83,8 +65,18 @@ package struct Bindings {
             if forgivesFaults { skippedFaults += found } else { faults += found }
         }
         let splitKeys = SplitKeys(in: gathered.sections)
-        sections = gathered.sections.map(splitKeys.completing)
+        sections = gathered.sections.map(splitKeys.completing).map(\.markingPresses)
         warnings += splitKeys.warnings
+    }
+}
+
+extension Bindings.Section {
+    /// Gives each chord that repeats a `:down` with no command, which tells its press from its repeats.
+    fileprivate var markingPresses: Bindings.Section {
+        guard case .chords(let chords) = content else { return self }
+        let missing = Set(chords.filter(\.chord.repeats).map(\.chord.atOnce)).subtracting(chords.map(\.chord))
+        let added = missing.sorted { $0.description < $1.description }.prefix(max(0, Limit.keys.value - chords.count))
+        return Bindings.Section(scope: scope, content: .chords(chords + added.map { ($0, []) }))
     }
 }
 

@@ -18,7 +18,11 @@ package struct Job {
     package var family: Family?
     /// True where it stops what an earlier job has started. Such a job is never dropped.
     package var isOwed: Bool = false
+    /// True where it comes of a key that is held, and of no press of its own.
+    package var isRepeat: Bool = false
     fileprivate var queuedAt: Microseconds = 0
+    /// When to look next whether the command that it stops is stuck on its output. Nil once it has been hurried.
+    fileprivate var hurryAt: Microseconds?
 
     package init(_ action: Bindings.Action, device: String, value: Int32?, text: String = "") {
         self.action = action
@@ -36,6 +40,8 @@ package struct CommandQueue {
     private static var upPatience: Microseconds { .second }
     private static var slowTime: Microseconds { 5 * .second }
 
+    /// False for a recording that plays at full speed, where every repeat would find a command waiting.
+    package var skipsRepeats: Bool = true
     private var waiting: [Job] = []
     private var running: [Int32: Job] = [:]
     /// The process that the others wait for.
@@ -47,19 +53,37 @@ package struct CommandQueue {
     package var count: Int { waiting.count + running.count - (current == nil ? 0 : 1) }
     package var isIdle: Bool { waiting.isEmpty && running.isEmpty }
 
-    /// When `takeNext` or `takeSlowJob` may next give something, if no command ends before then.
+    package var hasRoom: Bool { count < Self.limit }
+
+    /// When `takeNext`, `hurryUps` or `takeSlowJob` may next give something, if no command ends before then.
     package var deadline: Microseconds? {
-        (waiting.indices.filter(mayOvertake).map { waiting[$0].queuedAt + Self.upPatience } + [slowAt].compactMap { $0 })
-            .min()
+        let overtakings = waiting.indices.filter(mayOvertake).map { waiting[$0].queuedAt + Self.upPatience }
+        return (overtakings + waiting.compactMap(\.hurryAt) + [slowAt].compactMap(\.self)).min()
     }
 
-    /// False if there is no room.
+    /// False if there is no room. A repeat whose command is waiting already is skipped, so that it stops with its key.
     package mutating func add(_ job: Job, at now: Microseconds) -> Bool {
-        guard count < Self.limit || job.isOwed else { return false }
+        if job.isRepeat, skipsRepeats, waiting.contains(where: { $0.action == job.action && $0.family == job.family }) {
+            return true
+        }
+        guard hasRoom || job.isOwed else { return false }
         var job = job
         job.queuedAt = now
+        if job.isOwed, job.action.takesTurns { job.hurryAt = now + Self.upPatience }
         waiting.append(job)
         return true
+    }
+
+    /// The `:up`s whose own chord's command seems to be stuck on a full output. Nobody knows whether that command has
+    /// done its work yet, so each of these runs now, and again in its turn.
+    package mutating func hurryUps(at now: Microseconds, isOutputFull: () -> Bool) -> [Job] {
+        var hurried: [Job] = []
+        for index in waiting.indices where (waiting[index].hurryAt ?? .max) <= now {
+            let isStuck = running.values.contains { $0.family == waiting[index].family && !$0.isOwed } && isOutputFull()
+            waiting[index].hurryAt = isStuck ? nil : now + Self.upPatience
+            if isStuck { hurried.append(waiting[index]) }
+        }
+        return hurried
     }
 
     package mutating func takeNext(at now: Microseconds) -> Job? {
@@ -78,17 +102,21 @@ package struct CommandQueue {
         return running[process]
     }
 
-    package mutating func note(_ job: Job, startedAs process: Int32, at now: Microseconds) {
+    package mutating func addRunning(_ job: Job, as process: Int32, at now: Microseconds) {
         running[process] = job
         if job.action.takesTurns, current == nil { current = (process, now, false) }
     }
 
-    package mutating func note(ended process: Int32) -> Job? {
+    package mutating func removeRunning(_ process: Int32) -> Job? {
         if current?.process == process { current = nil }
         return running.removeValue(forKey: process)
     }
 
-    package mutating func keepOnlyOwed() { waiting.removeAll { !$0.isOwed } }
+    package mutating func removeWaiting(keepsOwed: Bool) -> [Job] {
+        let isRemoved = { (job: Job) in !(keepsOwed && job.isOwed) }
+        defer { waiting.removeAll(where: isRemoved) }
+        return waiting.filter(isRemoved)
+    }
 
     /// Stops waiting for what runs, and gives those jobs.
     package mutating func abandonRunning() -> [Job] {

@@ -20,10 +20,9 @@ struct Hold {
         let backend = RemoteBackend(socket: arguments.value(.socket) ?? UnixSocket.defaultPath, loop: session.loop)
         var child: pid_t?
         var childStatus: Int32?
+        session.runsUntilStopped = arguments.operands.isEmpty
         session.onStop = { signal in
-            guard let child else {
-                return arguments.operands.isEmpty ? session.finish(.done) : session.stop(by: signal)
-            }
+            guard let child else { return session.stop(by: signal) }
             // The hold must outlast the command, so the signal goes to the command. A terminal sends it these two itself.
             if signal != SIGINT, signal != SIGQUIT { kill(child, signal) }
         }
@@ -41,7 +40,8 @@ struct Hold {
             do throws(KeybusError) { child = try ChildProcess.start(arguments.operands) } catch { session.fail(error) }
         }
         let status = try session.run(backend, keeping: try backend.open(call, for: reader))
-        if let childStatus { exit(childStatus) }
-        return status
+        guard let childStatus else { return status }
+        Warnings.finish()
+        exit(childStatus)
     }
 }

@@ -30,12 +30,14 @@ enum ExitStatus: Int32, CaseIterable {
         // kill us.
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
-        do {
-            exit(try run(commandWords()).rawValue)
-        } catch {
+        reserveStandardDescriptors()
+        let status: ExitStatus
+        do { status = try run(commandWords()) } catch {
             warn(error.description)
-            exit(ExitStatus(error).rawValue)
+            status = ExitStatus(error)
         }
+        Warnings.finish()
+        exit(status.rawValue)
     }
 
     private static func run(_ words: [String]) throws(KeybusError) -> ExitStatus {
@@ -56,9 +58,6 @@ enum ExitStatus: Int32, CaseIterable {
         }
     }
 }
-
-/// Says something on standard error. The text may quote a device or a file, so it is made safe to show.
-func warn(_ message: String) { Output.standardError.write("keybus: \(message.visible)\n") }
 
 /// Tells of every fault, and fails if there is one.
 func throwLast(of faults: [KeybusError]) throws(KeybusError) {

@@ -3,31 +3,51 @@ import Glibc
 import KeybusCore
 import KeybusSystem
 
-/// Buffered writing to a descriptor that may block, fill up or close.
+/// Buffered writing to a descriptor that may fill up or close. Only `drain` waits for it.
 final class Output {
+    nonisolated(unsafe) static let standardError: Output = Output(STDERR_FILENO, name: "standard error")
+    /// When the command's timeout ends, or when it was asked to stop. No output is waited for much longer.
+    nonisolated(unsafe) static var deadline: Microseconds = .latest
+    private static var grace: Microseconds { 500 * .millisecond }
+    /// About the size of an event or a line, so that bytes can be counted as a backlog.
+    private static var bytesPerItem: Int { 64 }
+
     let buffer: ByteBuffer = ByteBuffer(capacity: 1 << 16)
     let descriptor: Int32
-    private let name: String
     /// The first failure. After it, nothing more is written.
     private(set) var failure: SystemFailure?
+    /// About how many items wait for room in the descriptor.
+    private(set) var backlog: Int = 0
     /// Takes what a failed flush has written back out of a file, so that the next writer's line isn't glued to half of one.
     var writesWholeOrNothing: Bool = false
+    /// Writes what waits as soon as there is room.
+    weak var loop: EventLoop? { didSet { awaitRoom() } }
+    /// Runs when the loop has written some of what waited, or has failed to.
+    var onProgress: () -> Void = {}
+
+    private let name: String
+    private let type: mode_t
+    private var room: RoomWatch?
 
     init(_ descriptor: Int32 = STDOUT_FILENO, name: String = "standard output") {
         self.descriptor = descriptor
         self.name = name
+        var status = stat()
+        fstat(descriptor, &status)
+        type = status.st_mode & S_IFMT
     }
-
-    static var standardError: Output { Output(STDERR_FILENO, name: "standard error") }
 
     /// For a command whose whole result is one text.
     static func print(_ text: String) throws(KeybusError) -> ExitStatus {
         let output = Output()
-        output.write(text)
+        output.buffer.append(text)
+        output.drain()
         if let error = output.error { throw error }
         return .done
     }
 
+    var isBlocked: Bool { backlog > 0 }
+    var isPipe: Bool { type == S_IFIFO }
     var isTerminal: Bool { isatty(descriptor) == 1 }
     /// The terminal's width. Nil for anything else, which gets each row on one line.
     var columns: Int? {
@@ -39,9 +59,18 @@ final class Output {
 
     /// A closed pipe is no error: the reader has had enough.
     var error: KeybusError? {
-        failure.flatMap {
-            $0.code == EPIPE ? nil : $0.error("write to \(name)", next: "Make room, or write elsewhere.")
+        switch failure?.code {
+        case EPIPE: nil
+        case ETIMEDOUT: KeybusError(.system, "Nobody read \(name) in time, so the end of it is missing.")
+        case EBADF: KeybusError(.system, "Cannot write to \(name), which is closed. Send it to a file or a pipe.")
+        default: failure?.error("write to \(name)", next: "Make room, or write elsewhere.")
         }
+    }
+
+    /// Fails now where the first write would, if the descriptor is closed.
+    func requireOpen() throws(KeybusError) {
+        if fcntl(descriptor, F_GETFL) & O_ACCMODE == O_RDONLY { failure = SystemFailure(code: EBADF) }
+        if let error { throw error }
     }
 
     func write(_ text: String) {
@@ -49,26 +78,45 @@ final class Output {
         flush()
     }
 
+    /// Writes as much as the descriptor takes now.
     func flush() {
+        guard !buffer.isEmpty else { return }
         let size = buffer.count
-        while !buffer.isEmpty, failure == nil {
-            // Once asked to stop, we wait only briefly for a reader that may never read again.
-            if Signals.isStopping, !isReady(descriptor, for: POLLOUT, within: 500 * .millisecond) {
-                failure = SystemFailure(code: EPIPE)
-                break
-            }
-            let count = Glibc.write(
-                descriptor, buffer.bytes.baseAddress, Signals.isStopping ? min(buffer.count, 4096) : buffer.count)
-            if count >= 0 {
-                buffer.removeFirst(count)
-            } else if errno == EAGAIN {
-                _ = isReady(descriptor, for: POLLOUT, within: 100 * .millisecond)
-            } else if errno != EINTR {
-                failure = SystemFailure(code: errno)
-            }
+        do { if failure == nil { try writeWhatFits() } } catch {
+            failure = error
+            if writesWholeOrNothing { takeBack(size - buffer.count) }
         }
-        if failure != nil, writesWholeOrNothing { takeBack(size - buffer.count) }
-        buffer.removeAll()
+        if failure != nil { buffer.removeAll() }
+        backlog = (buffer.count + Self.bytesPerItem - 1) / Self.bytesPerItem
+        if isBlocked || room != nil { awaitRoom() }
+    }
+
+    /// Waits until all is written, but only briefly past the limit, the command's timeout or a signal to stop.
+    func drain(until limit: Microseconds = .latest) {
+        flush()
+        while isBlocked {
+            let now = monotonicNow()
+            if Signals.isStopping { Self.deadline = min(Self.deadline, now) }
+            if now > min(limit, Self.deadline) + Self.grace { failure = SystemFailure(code: ETIMEDOUT) }
+            if failure == nil { _ = isReady(descriptor, for: POLLOUT, within: 100 * .millisecond) }
+            flush()
+        }
+    }
+
+    private func writeWhatFits() throws(SystemFailure) {
+        guard type == S_IFREG else { return buffer.removeFirst(try BriefWrite.write(buffer.bytes, to: descriptor)) }
+        while !buffer.isEmpty {
+            buffer.removeFirst(try checked { Glibc.write(descriptor, buffer.bytes.baseAddress, buffer.count) })
+        }
+    }
+
+    private func awaitRoom() {
+        guard isBlocked, let loop else { return room = nil }
+        guard room == nil else { return }
+        room = try? RoomWatch(descriptor, on: loop) { [unowned self] in
+            flush()
+            onProgress()
+        }
     }
 
     /// This fails, harmlessly, on anything but a file.
@@ -79,4 +127,17 @@ final class Output {
         guard count > 0, fstat(descriptor, &status) == 0, status.st_size == end else { return }
         if ftruncate(descriptor, end - off_t(count)) == 0 { lseek(descriptor, 0, SEEK_END) }
     }
+}
+
+/// Watches a copy of the descriptor, since epoll takes each number only once.
+private final class RoomWatch {
+    private let copy: Descriptor
+    private var watch: EventLoop.Watch?
+
+    init(_ descriptor: Int32, on loop: EventLoop, _ handler: @escaping () -> Void) throws(SystemFailure) {
+        copy = try Descriptor { fcntl(descriptor, F_DUPFD_CLOEXEC, 0) }
+        watch = try loop.watch(copy.number, for: .writable) { _ in handler() }
+    }
+
+    deinit { watch = nil }
 }

@@ -6,34 +6,41 @@ import KeybusSystem
 /// One run of a command on the event loop, up to its exit status.
 final class Session: Consumer {
     static let backgroundWarning: String = "Another user's session is in front, so typing is withheld until yours is."
-    static let standbyWarning: String =
-        "Another user's session is in front, so only dedicated devices fire until yours is."
 
-    /// A command blocks until its output is written, so it never has a backlog.
-    let backlog: Int = 0
     /// The exit status if the stream ends by itself, as a recording does.
     var statusAtEnd: ExitStatus = .done
+    /// True for a command that has no result to wait for, so that a signal is its usual end. Any other dies of the
+    /// signal, and no script takes that end for a result.
+    var runsUntilStopped: Bool = false
     let loop: EventLoop
-    let output: Output = Output()
-    /// Runs at a signal to stop. By default the process then dies of it, once `run` has been left in good order.
+    var output: Output = Output()
+    /// Runs at a signal to stop, in place of `stop(by:)`.
     var onStop: ((Int32) -> Void)?
-    private(set) var fatalSignal: Int32?
+    /// False for a recording on its own clock. That has an end, and waits for the output.
+    var runsInRealTime: Bool = true
     private(set) lazy var signals: Signals? = try? Signals(loop: loop)
+    private var fatalSignal: Int32?
     private var outcome: Result<ExitStatus, KeybusError>?
+    private var backend: (any Backend)?
     private let start: Microseconds = monotonicNow()
-    private var runsInRealTime: Bool = true
     private var catchesSignals: Bool = false
 
-    init() throws(KeybusError) { loop = try EventLoop() }
+    init() throws(KeybusError) {
+        loop = try EventLoop()
+        Output.standardError.loop = loop
+    }
 
     var isOver: Bool { outcome != nil }
-    var isWaiting: Bool { !isOver }
+    var isWaiting: Bool { !isOver && !output.isBlocked }
+    var backlog: Int { runsInRealTime ? output.backlog : 0 }
 
     /// Opens the source. Fails if the devices that `--device` names are there, but can't or mustn't be read.
     /// - Parameter controls: Whether a device with controls and no key will do.
     func open(_ source: Source, _ arguments: Arguments, controls: Bool = false) throws(KeybusError) -> any Backend {
-        let backend = try source.open(arguments, on: loop, deadline: arguments.span(.timeout).map { start + $0 })
+        let deadline = try arguments.span(.timeout).map { start + $0 }
         runsInRealTime = !source.isReplay
+        if runsInRealTime, let deadline { Output.deadline = deadline }
+        let backend = try source.open(arguments, on: loop, deadline: deadline)
         let patterns = arguments.values(.device)
         guard !patterns.isEmpty || source == .direct else { return backend }
         if source.isReplay, try backend.devices(matching: patterns, controls: controls).isEmpty {
@@ -79,7 +86,8 @@ final class Session: Consumer {
     func finish(_ status: ExitStatus) { finish(.success(status)) }
     func fail(_ error: KeybusError) { finish(.failure(error)) }
     func end(_ error: KeybusError?) { if let error { fail(error) } else { finish(statusAtEnd) } }
-    func flush() { flush(output) }
+    /// Says that the command has room for more.
+    func resume() { backend?.resume() }
 
     private func finish(_ result: Result<ExitStatus, KeybusError>) {
         outcome = outcome ?? result
@@ -87,26 +95,29 @@ final class Session: Consumer {
     }
 
     /// Ends the session if the output has closed or failed.
-    func flush(_ output: Output) {
+    func flush() {
         output.flush()
         guard output.failure != nil else { return }
         if let error = output.error { outcome = .failure(error) }
         finish(.done)
     }
 
-    func print(line: String, terminator: String = "\n") {
-        output.buffer.append(line + terminator)
-        flush(output)
+    func print(line: String) {
+        output.buffer.append(line + "\n")
+        flush()
     }
 
-    /// Ends the session as soon as the reader of a pipe has gone, without waiting for the next key to show that.
-    func watchForClosedPipe() -> EventLoop.Watch? {
-        try? loop.watch(STDOUT_FILENO, for: []) { [self] _ in finish(.done) }
+    /// Acts as soon as the reader of a pipe has gone, without waiting for the next key to show that. By default it ends
+    /// the session.
+    func watchForClosedPipe(_ handler: (() -> Void)? = nil) throws(KeybusError) -> EventLoop.Watch? {
+        try output.requireOpen()
+        return try? loop.watch(output.descriptor, for: []) { [self] _ in handler?() ?? finish(.done) }
     }
 
     /// Catches the signals to stop. Until then they simply end the process, which may be blocked on its input.
     func catchSignals() {
-        guard !exchange(&catchesSignals, with: true) else { return }
+        guard !catchesSignals else { return }
+        catchesSignals = true
         signals?.handle(Signals.stopping) { [self] number in
             if let onStop { return onStop(number) }
             stop(by: number)
@@ -114,6 +125,7 @@ final class Session: Consumer {
     }
 
     func stop(by signal: Int32) {
+        guard !runsUntilStopped || !runsInRealTime else { return finish(.done) }
         if !isOver { fatalSignal = signal }
         finish(.failure)
     }
@@ -125,12 +137,28 @@ final class Session: Consumer {
         -> ExitStatus
     {
         catchSignals()
-        backend?.resume()
+        self.backend = backend
+        output.loop = loop
+        output.onProgress = { [unowned self] in
+            if output.failure != nil { flush() }
+            resume()
+        }
+        resume()
         withExtendedLifetime((backend, kept)) {
             loop.run()
             cleanUp()
         }
-        if let fatalSignal { Signals.die(of: fatalSignal) }
+        self.backend = nil
+        Output.standardError.loop = nil
+        output.drain()
+        if let error = output.error, case .success(let status) = outcome {
+            if status == .done, !(runsUntilStopped && Signals.isStopping) { throw error }
+            warn(error.description)
+        }
+        if let fatalSignal {
+            Warnings.finish()
+            Signals.die(of: fatalSignal)
+        }
         return try (outcome ?? .success(.done)).get()
     }
 }

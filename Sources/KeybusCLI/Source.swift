@@ -86,6 +86,7 @@ enum Source: Equatable {
         options.dedicated = arguments.values(.dedicated)
         options.warn = warn
         options.keepsStoredMeaning = !Option.layoutOptions.contains(where: arguments.has)
+        if !arguments.has(.layout) { options.adjust = arguments.adjustLayout }
         let speed = try arguments.positiveNumber(.speed)
         guard let onDamage else {
             let player = try OwnClockPlayer(
@@ -98,13 +99,7 @@ enum Source: Equatable {
     }
 
     func keymap(_ arguments: Arguments) throws(KeybusError) -> Keymap {
-        func adjust(_ layout: inout Layout) {
-            layout.variant = arguments.value(.variant) ?? layout.variant
-            if let options = arguments.value(.options) {
-                layout.options = options
-                layout.origin = nil
-            }
-        }
+        let adjust = arguments.adjustLayout
         guard var layout = arguments.value(.layout).map({ Layout($0) }) ?? (isReplay ? .us : nil) else {
             let keymap = try Keymap.system(adjust)
             keymap.warning.map(warn)
@@ -118,5 +113,16 @@ enum Source: Equatable {
     private func refuse(_ options: [Option], in arguments: Arguments, because reason: String) throws(KeybusError) {
         guard let option = options.first(where: arguments.has) else { return }
         throw usageError("\(option.flag) \(arguments.value(option) ?? "") has no effect here: \(reason).")
+    }
+}
+
+extension Arguments {
+    /// Applies `--variant` and `--options`.
+    fileprivate func adjustLayout(_ layout: inout Layout) {
+        layout.variant = value(.variant) ?? layout.variant
+        if let options = value(.options) {
+            layout.options = options
+            layout.origin = nil
+        }
     }
 }

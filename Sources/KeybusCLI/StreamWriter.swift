@@ -8,50 +8,40 @@ final class StreamWriter: Reader {
     typealias Format = (Event, DeviceInfo?) -> Void
     typealias Opener = (any Reader) throws(KeybusError) -> OpenStream
 
-    let backlog: Int = 0
     let takesWholeBatches: Bool = true
+    /// False where a recording must play on while nobody reads the output.
+    var waitsForOutput: Bool = true
     private(set) var hasWrittenKey: Bool = false
     private let session: Session
-    private let output: Output
     private let format: Format
     private var keysLeft: Int
     /// Runs once, when the stream is ready.
     private var onReady: (() -> Void)?
 
     /// - Parameter count: How many key events to write.
-    init(session: Session, output: Output, count: Int? = nil, format: @escaping Format) {
+    init(session: Session, count: Int? = nil, format: @escaping Format) {
         self.session = session
-        self.output = output
         self.format = format
         keysLeft = count ?? .max
+        session.runsUntilStopped = count == nil
     }
 
-    /// - Parameters:
-    ///   - expectsTyping: Whether the user would miss typing that is withheld.
-    ///   - diesOfSignal: False where an interrupt is the usual way to finish.
-    func run(
-        _ call: some StreamCall, on backend: any Backend, expectsTyping: Bool, diesOfSignal: Bool = false,
-        cleanUp: () -> Void = {}
-    ) throws(KeybusError) -> ExitStatus {
-        try run(on: backend, expectsTyping: expectsTyping, diesOfSignal: diesOfSignal, cleanUp: cleanUp) {
-            reader throws(KeybusError) in
-            try backend.open(call, for: reader)
-        }
-    }
+    var backlog: Int { session.backlog }
+    var isWaiting: Bool { session.isWaiting || !waitsForOutput }
 
-    /// The same for a stream that is no method's.
-    func run(on backend: any Backend, expectsTyping: Bool, diesOfSignal: Bool, cleanUp: () -> Void, open: Opener)
-        throws(KeybusError) -> ExitStatus
+    /// - Parameter expectsTyping: Whether the user would miss typing that is withheld.
+    func run(on backend: any Backend, expectsTyping: Bool, cleanUp: () -> Void = {}, open: Opener) throws(KeybusError)
+        -> ExitStatus
     {
         var stream: OpenStream?
         session.onStop = { [self] signal in
+            // The ups that the stream owes must not pass for the keys that `--count` waits for.
+            session.stop(by: signal)
             stream?.close()
-            flush()
-            if diesOfSignal { session.stop(by: signal) } else { session.finish(.done) }
         }
         if expectsTyping, Output.standardError.isTerminal { onReady = { Self.explainWithheldTyping(on: backend) } }
         session.catchSignals()
-        let pipeWatch = output.descriptor == STDOUT_FILENO ? session.watchForClosedPipe() : nil
+        let pipeWatch = try session.watchForClosedPipe()
         stream = try open(self)
         return try session.run(backend, keeping: stream, pipeWatch, cleanUp: cleanUp)
     }
@@ -74,7 +64,7 @@ final class StreamWriter: Reader {
         if keysLeft == 0 { end(nil) }
     }
 
-    func flush() { session.flush(output) }
+    func flush() { session.flush() }
 
     func end(_ error: KeybusError?) {
         flush()

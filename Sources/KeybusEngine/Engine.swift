@@ -56,13 +56,17 @@ package final class Engine {
     package var reload: () -> [KeybusError] = { [] }
     package var filter: FilterRules = FilterRules() { didSet { applyFilter() } }
     let cursors: CursorDesk
+    let loop: EventLoop
+    /// The stream that is in force in each series of `WatchBindings`.
+    var liveBindings: [BindingSet.Series: BindingSet] = [:]
     var unblockCount: Int = 0
     package let pauses: Pauses
     private let turnEnd: Ticket
 
     package init(source: any KeySource, keymap: Keymap, loop: EventLoop) {
         self.source = source
-        self.keymap = keymap
+        self.keymap = source.router.recordedKeymap ?? keymap
+        self.loop = loop
         cursors = CursorDesk(router: source.router)
         pauses = Pauses(router: source.router)
         turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }

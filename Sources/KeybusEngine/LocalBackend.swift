@@ -14,19 +14,17 @@ package final class LocalBackend: Host {
 
     package var timeline: Timeline { router.timeline }
     package var now: Microseconds { router.now }
+    package var layout: LayoutNames { engine.keymap.layout.names }
     private var router: Router { engine.router }
 
+    package func spread(_ step: @escaping () -> Bool) { engine.loop.spread(step) }
     package func resume() { engine.source.play() }
 
     // MARK: Streams
 
-    package func subscribe(_ filter: EventFilter, debounce: Microseconds?, to outlet: Outlet) throws(KeybusError)
-        -> Ticket
-    {
-        let keys = KeySet(filter.chords.flatMap { $0.heldKeys + [$0.key] })
-        let rule = debounce.flatMap { Debouncer(keys: keys, span: $0) }.map { DebounceRule($0, outlet: outlet) }
+    package func subscribe(_ filter: EventFilter, to outlet: Outlet) throws(KeybusError) -> Ticket {
         try admit(filter)
-        return router.add(filter, for: client, rule: rule, outlet: outlet)
+        return router.add(filter, for: client, rule: nil, outlet: outlet)
     }
 
     package func watchChords(_ request: ChordRequest, through filter: EventFilter, to outlet: Outlet)
@@ -41,6 +39,10 @@ package final class LocalBackend: Host {
     ) throws(KeybusError) -> Ticket {
         try admit(filter)
         return engine.cursors.watchLines(request, through: filter, after: cursor, for: client, to: outlet)
+    }
+
+    package func watchBindings(_ call: WatchBindings.Options, to outlets: [Outlet]) throws(KeybusError) -> Ticket {
+        try BindingSet(call, for: client, on: engine, to: outlets).open()
     }
 
     package func present(_ request: AlertRequest, to outlet: Outlet) throws(KeybusError) -> Ticket {
@@ -91,7 +93,7 @@ package final class LocalBackend: Host {
 
     /// A device that has only controls is opened once someone asks for them.
     /// That must happen before the client is told that it listens.
-    private func openDevices(for filter: EventFilter) {
+    func openDevices(for filter: EventFilter) {
         if !filter.controls.isEmpty { engine.source.follow(router.takeDemand(with: filter)) }
     }
 

@@ -19,6 +19,13 @@ extension InputEvent {
 
 /// Writes a stream as evemu 1.3. That format holds one device, so several are merged into one that has every key.
 package struct EvemuWriter {
+    /// A run of typing takes this long in the file, and so does a short pause behind it.
+    private static var maskedSpan: Microseconds { 100 * .millisecond }
+    /// A shorter pause behind typing is a part of that typing's rhythm.
+    private static var shortestKeptPause: Microseconds { 2 * .second }
+
+    /// The layout to name in the header.
+    package var layout: LayoutNames?
     private let masksTyping: Bool
     private let listsControls: Bool
     private var switches: [DeviceKey: Int32] = [:]
@@ -28,7 +35,9 @@ package struct EvemuWriter {
     private var lastEventTime: Microseconds?
     private var latest: Microseconds = 0
     private var locks: Modifiers = []
-    /// For each key that is down in the file, the real press that holds it. A later press of a masked key takes it
+    /// True from a masked key until the next press that is written as it is.
+    private var isInTyping: Bool = false
+    /// For each key that is down in the file, the real press that holds it. The same key of another device takes it
     /// over, so the file stays balanced.
     private var holders: [KeyCode: DeviceKey] = [:]
 
@@ -42,19 +51,24 @@ package struct EvemuWriter {
         if event.kind == .attached, let device, !hasHeader { devices.append(device) }
         isReady = isReady || event.kind == .ready
         // evemu has only changes of a switch. The state that follows a loss is written if it differs from the last.
-        if event.kind == .switch,
-            switches.updateValue(event.value, forKey: DeviceKey(of: event)) ?? event.value == event.value,
-            event.isInitial
-        {
-            return ""
+        if event.kind == .switch {
+            let earlier = switches.updateValue(event.value, forKey: DeviceKey(of: event))
+            if event.isInitial, (earlier ?? event.value) == event.value { return "" }
         }
         guard !event.kind.isNotice || event.kind == .lost else {
             return isReady && !devices.isEmpty ? header() : ""
         }
-        // Times count from the first event, as evemu's do. They never run back, or evemu-play would stall.
-        latest = min(latest + (lastEventTime.map { max(0, event.time - $0) } ?? 1), .latest)
-        lastEventTime = event.time
-        let events = event.kind == .lost ? [.overflow(at: latest), .frameEnd(at: latest)] : frames(for: event)
+        let isMasked = masksTyping && event.kind == .down && !Clearance.plainMember.allows(event)
+        if event.kind == .up || event.kind == .repeat, holders[event.key] != DeviceKey(of: event) { return "" }
+        guard !isMasked || !isInTyping else {
+            lastEventTime = event.time
+            return ""
+        }
+        advance(to: event.time)
+        if event.kind == .down || event.kind.hasValue { isInTyping = isMasked }
+        let events =
+            isMasked
+            ? maskedPress() : event.kind == .lost ? [.overflow(at: latest), .frameEnd(at: latest)] : frames(for: event)
         return header() + events.map(Self.line).joined()
     }
 
@@ -66,7 +80,8 @@ package struct EvemuWriter {
         identity.bus = 6  // BUS_VIRTUAL
         if devices.count == 1, !devices[0].identity.name.trimmed.isEmpty { identity = devices[0].identity }
         var lines = ["# EVEMU 1.3", "# Written by keybus \(keybusVersion)."]
-        if masksTyping { lines.append("# Typing is masked as KEY_A.") }
+        if masksTyping { lines.append("# Each run of typing is masked as one KEY_A.") }
+        if let layout { lines.append("# Keymap: " + layout.text) }
         if devices.count > 1 { lines += devices.map { "# Merged device: \($0.identity.name.visible)" } }
         lines.append("N: " + identity.name.visible.trimmed)
         lines.append(
@@ -87,24 +102,31 @@ package struct EvemuWriter {
         return lines.map { $0 + "\n" }.joined()
     }
 
+    /// Times count from the first event, as evemu's do. They never run back, or evemu-play would stall.
+    private mutating func advance(to time: Microseconds) {
+        let pause = lastEventTime.map { max(0, time - $0) } ?? 1
+        latest = min(latest + (isInTyping && pause < Self.shortestKeptPause ? Self.maskedSpan : pause), .latest)
+        lastEventTime = time
+    }
+
+    private mutating func maskedPress() -> [InputEvent] {
+        let down = release(.a) + InputEvent.frame(for: Event(.down, time: 0, key: .a), at: latest)
+        latest = min(latest + Self.maskedSpan, .latest)
+        return down + InputEvent.frame(for: Event(.up, time: 0, key: .a), at: latest)
+    }
+
     private mutating func frames(for event: Event) -> [InputEvent] {
         guard event.kind.isKey else { return InputEvent.frame(for: event, at: latest) }
-        let press = DeviceKey(of: event)
-        var written = event
-        var events: [InputEvent] = []
-        if event.kind == .down {
-            if masksTyping, !Clearance.plainMember.allows(event) { written.key = .a }
-            if holders.updateValue(press, forKey: written.key) != nil {
-                events = InputEvent.frame(for: .syntheticUp(of: written.key, device: 0, flags: [], at: 0), at: latest)
-            }
-        } else {
-            guard let key = holders.first(where: { $0.value == press })?.key else { return [] }
-            written.key = key
-            if event.kind == .up { holders[key] = nil }
-        }
-        // A real A must look like any other masked key.
-        if masksTyping, written.key == .a { written.scan = 0 }
-        return lockChanges(ahead: event) + events + InputEvent.frame(for: written, at: latest)
+        let released = event.kind == .down ? release(event.key) : []
+        holders[event.key] = event.kind == .up ? nil : DeviceKey(of: event)
+        return lockChanges(ahead: event) + released + InputEvent.frame(for: event, at: latest)
+    }
+
+    /// A synthetic up, if the key is down in the file.
+    private mutating func release(_ key: KeyCode) -> [InputEvent] {
+        let holder = holders.removeValue(forKey: key)
+        return holder == nil
+            ? [] : InputEvent.frame(for: .syntheticUp(of: key, device: 0, flags: [], at: 0), at: latest)
     }
 
     /// LED events for locks that were on at the start, or that another program has switched.

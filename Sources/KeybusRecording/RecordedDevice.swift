@@ -8,6 +8,9 @@ package struct RecordedDevice: Equatable, Sendable {
     /// The locks whose LEDs were lit at the start.
     package var locks: Modifiers = []
 
+    /// The layout that it was recorded under. Only `keybus record` writes that down.
+    package var layout: LayoutNames?
+
     package init() {}
 
     package var hasKeys: Bool? { codes?.hasKeys }

@@ -3,7 +3,7 @@ import KeybusCore
 /// What `keybus run --check` asks.
 package struct CheckBindings: Query {
     package struct Options {
-        package var watches: [WatchBindings.Watch] = []
+        package var watches: WatchList = WatchList([])
         package var user: Client?
     }
 
@@ -32,21 +32,37 @@ package struct CheckBindings: Query {
                     JSON(["uid": $0.uid, "name": $0.userName, "groups": $0.groups, "typing": $0.seesAllTyping])
                 }
             })
-        return WatchBindings.parameters.map { $0.within(\.watches) } + [user]
+        return [WatchList.parameter.within(\.watches), user]
     }
 
     package let options: Options
 
     package init(_ watches: [WatchBindings.Watch], for user: Client?) throws(Refusal) {
-        try self.init(Options(watches: watches, user: user))
+        self.init(Options(watches: try WatchList(checking: watches), user: user))
     }
 
-    package init(_ options: Options) throws(Refusal) {
-        _ = try WatchBindings(options.watches)
-        self.options = options
+    package init(_ options: Options) { self.options = options }
+
+    package func answer(on host: any Host) throws(KeybusError) -> [[Obstacle]] {
+        var search = ObstacleSearch(on: host, for: options.user)
+        return try search.findAll(in: options.watches)
     }
 
-    package func answer(on host: any Host) -> [[Obstacle]] {
-        options.watches.map { $0.obstacles(on: host, for: options.user) }
+    /// The service answers over several turns of its loop.
+    package func serve(on backend: any Backend, for caller: any Caller) throws(KeybusError) -> OpenStream? {
+        guard let host = backend as? any Host else { throw Refusal.invalidParameter("watches").error }
+        var (search, isWanted) = (ObstacleSearch(on: host, for: options.user), true)
+        host.spread {
+            do throws(KeybusError) {
+                guard isWanted else { return false }
+                let hasMore = try search.step(through: options.watches)
+                if !hasMore { caller.reply(JSON(["obstacles": search.lists(count: options.watches.count)])) }
+                return hasMore
+            } catch {
+                caller.end(error)
+                return false
+            }
+        }
+        return OpenStream(awaiting: Ticket { isWanted = false })
     }
 }

@@ -40,7 +40,7 @@ package struct Subscribe: StreamCall {
     }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
-        try host.subscribe(options, debounce: nil, to: outlets[0])
+        try host.subscribe(options, to: outlets[0])
     }
 
     package func spell(_ reply: Reply) -> JSON? { reply.item.eventReply }

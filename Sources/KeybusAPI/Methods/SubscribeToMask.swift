@@ -23,7 +23,7 @@ package struct SubscribeToMask: StreamCall {
     package var shapes: [StreamShape] { [StreamShape(.events)] }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
-        try host.subscribe(options, debounce: nil, to: outlets[0])
+        try host.subscribe(options, to: outlets[0])
     }
 
     package func spell(_ reply: Reply) -> JSON? {

@@ -20,7 +20,7 @@ package struct SubscribeToTyping: StreamCall {
     package var shapes: [StreamShape] { [StreamShape(.events)] }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
-        try host.subscribe(EventFilter(forTypingOf: options.devices), debounce: nil, to: outlets[0])
+        try host.subscribe(EventFilter(forTypingOf: options.devices), to: outlets[0])
     }
 
     package func spell(_ reply: Reply) -> JSON? { reply.item.eventReply }

@@ -4,7 +4,7 @@ package struct WatchChords: StreamCall {
     package static var interface: Interface { .service }
     package static var name: String { "WatchChords" }
     package static var summary: String {
-        "Streams the chords that fire. The first reply is empty, and says that it listens."
+        "Streams the chords that fire. The first reply is empty, and says that it listens. A loss is an event."
     }
     package static var defaults: ChordRequest.Options { ChordRequest.Options() }
     package static var replies: [Field] { [Field("fired", "?Fired"), Field("event", "?Event")] }
@@ -17,7 +17,8 @@ package struct WatchChords: StreamCall {
             .seconds("debounce", \.debounce, "Ignore a release that its key's down follows within this many seconds"),
             .notices(\.wantsNotices),
             Parameter(
-                "inFront", "?bool", \.isOnlyInFront, "Fire no chord of a shared device while another user has the seat"),
+                "inFront", "?bool", \.isOnlyInFront,
+                "Unless it is false, no chord of a shared device fires while another user has the seat"),
         ]
     }
 

@@ -42,7 +42,7 @@ package struct WatchLines: StreamCall {
     }
 
     package private(set) var options: Options
-    let request: LineRequest
+    package let request: LineRequest
 
     package init(_ request: LineRequest, devices: [String] = [], wantsNotices: Bool = false, after: Cursor? = nil) {
         self.request = request

@@ -12,7 +12,7 @@ package final class Outlet {
     private var ledger: Ledger
     private var isOpen: Bool = true
 
-    init(_ shape: StreamShape, for reader: any Reader) {
+    package init(_ shape: StreamShape, for reader: any Reader) {
         self.reader = reader
         self.shape = shape
         watch = shape.watch
@@ -34,7 +34,7 @@ package final class Outlet {
         switch item {
         case .key(let event): return send(key: event)
         case .fired(let fired): return send(fired: fired)
-        case .notice where !shape.hasNotices: return
+        case .notice(let event, _) where !shape.passes(notice: event.kind): return
         default: break
         }
         guard isOpen else { return }

@@ -24,4 +24,10 @@ package struct StreamShape {
         self.content = content
         self.hasNotices = hasNotices
     }
+
+    /// A reader of chords hears of a loss in any case. A reader of lines gets a drop for it.
+    func passes(notice kind: EventKind) -> Bool {
+        guard !hasNotices, case .chords = content else { return hasNotices }
+        return kind == .lost
+    }
 }

@@ -5,6 +5,7 @@ package struct Obstacle: ReplyType {
     package enum Code: String, CaseIterable {
         case refused
         case noDevice = "no_device"
+        case replaced
     }
 
     package var code: Code
@@ -16,6 +17,10 @@ package struct Obstacle: ReplyType {
         self.code = code
         self.chord = chord
         self.message = message
+    }
+
+    package static var handover: Obstacle {
+        Obstacle(.replaced, message: "A later stream of the same series has taken over from this one.")
     }
 
     static let table: ReplyTable<Obstacle> = ReplyTable(

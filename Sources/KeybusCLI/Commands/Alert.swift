@@ -137,6 +137,7 @@ private final class Question {
         let source = try Source(arguments)
         let backend = try session.open(source, arguments, controls: !request.filter.controls.isEmpty)
         let timeline = backend.timeline
+        try screen.prepare(for: session) { [unowned self] in draw(at: timeline.now) }
         session.catchSignals()
         session.signals?.handle([SIGWINCH, SIGCONT]) { [self] _ in
             screen.invalidate()
@@ -176,6 +177,7 @@ private final class Question {
             deadline = deadline ?? request.timeout.map { now + $0 }
             draw(at: now, isFresh: true)
         case .answer(let given, _):
+            if given.reason != .timeout, given.reason != .dismissed { screen.checkDrawn() }
             answer = given
             let isCancel = given.index == -1 || given.index == request.cancel
             session.finish(given.reason == .timeout ? .noAnswer : isCancel ? .cancelled : .done)

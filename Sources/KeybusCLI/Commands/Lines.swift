@@ -20,33 +20,23 @@ extension Command {
     ) { arguments throws(KeybusError) in
         let request = try arguments.lineRequest()
         let terminator = arguments.has(null) ? "\0" : "\n"
-        var linesLeft = try arguments.count(lineCount)
+        let count = try arguments.count(lineCount)
         let place = try arguments.value(cursorFile).map(CursorFile.init)
         let session = try Session()
         let backend = try session.open(Source(arguments), arguments)
         // The end of a recording gives status 0, unless `--count` still waits for a line.
-        if linesLeft != nil { session.statusAtEnd = .noAnswer }
+        if count != nil { session.statusAtEnd = .noAnswer }
+        session.runsUntilStopped = count == nil
         let timer = session.end(after: try arguments.span(.timeout), on: backend, with: .noAnswer)
-        session.output.writesWholeOrNothing = true
-        let reader = Relay(to: session) { reply in
-            guard !session.isOver else { return }
-            if case .dropped(let drop) = reply.item { warn(drop.sentence) }
-            if case .line(var line) = reply.item {
-                line.warning.take().map(warn)
-                // A barcode can hold terminal controls, so they are spelt out on a terminal. A pipe gets them
-                // unchanged, since GS1's separator is a control character.
-                let plain = session.output.isTerminal ? line.text.visible : line.text
-                session.print(line: arguments.has(.json) ? line.json.text : plain, terminator: terminator)
-                linesLeft? -= 1
-            }
-            // A line that could not be written is left to the next reader.
-            guard session.output.failure == nil else { return }
-            do throws(KeybusError) { try place?.save(reply.cursor) } catch { session.fail(error) }
-            if linesLeft == 0 { session.finish(.done) }
+        let printer = LinePrinter(session: session, place: place, count: count) { line in
+            // A barcode can hold terminal controls, so they are spelt out on a terminal. A pipe gets them unchanged,
+            // since GS1's separator is a control character.
+            let plain = session.output.isTerminal ? line.text.visible : line.text
+            return (arguments.has(.json) ? line.json.text : plain) + terminator
         }
+        let pipeWatch = try session.watchForClosedPipe(printer.handleClosedPipe)
         let call = WatchLines(request, devices: arguments.values(.device), after: place?.cursor)
-        let stream = try backend.open(call, for: reader)
-        session.onStop = { _ in session.finish(.done) }
-        return try session.run(backend, keeping: stream, timer, session.watchForClosedPipe())
+        let stream = try backend.open(call, for: printer)
+        return try session.run(backend, keeping: stream, timer, pipeWatch, cleanUp: printer.finish)
     }
 }

@@ -82,7 +82,7 @@ struct Monitor {
         let writer = writer(format: format)
         defer { if isReplay, !writer.hasWrittenKey { mentionControls(of: backend) } }
         let expectsTyping = filter.keys.isEmpty && filter.chords.isEmpty
-        return try writer.run(on: backend, expectsTyping: expectsTyping, diesOfSignal: false, cleanUp: {}, open: open)
+        return try writer.run(on: backend, expectsTyping: expectsTyping, open: open)
     }
 
     func mentionControls(of backend: any Backend) { backend.mentionControls(missedBy: filter) }
@@ -96,7 +96,7 @@ struct Monitor {
     }
 
     private func writer(format: @escaping StreamWriter.Format) -> StreamWriter {
-        StreamWriter(session: session, output: session.output, count: limit, format: format)
+        StreamWriter(session: session, count: limit, format: format)
     }
 }
 

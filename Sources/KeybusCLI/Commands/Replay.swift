@@ -22,6 +22,7 @@ extension Command {
         let monitor = try Monitor(arguments)
         let engine = try Source.replay(arguments.operands).engine(arguments, on: monitor.session.loop)
         let backend = engine.backend()
+        monitor.session.runsInRealTime = false
         let rules = try arguments.value(filter).map { path throws(KeybusError) in
             guard !arguments.has(Monitor.key) else {
                 throw usageError("--key would hide keys from the filter. Give only one of the two.")
@@ -39,8 +40,10 @@ extension Command {
             session: monitor.session, hasControls: monitor.wantsControls, onDelay: engine.source.resetPace)
         // Ctrl+Z is ignored, since a stopped process would leave its virtual keys held down.
         signal(SIGTSTP, SIG_IGN)
-        return try monitor.writer(observer: typist.type).run(
-            on: backend, expectsTyping: false, diesOfSignal: true, cleanUp: typist.unplugAll, open: open)
+        let writer = monitor.writer(observer: typist.type)
+        // A key that is down in the kernel must get its up on time.
+        writer.waitsForOutput = false
+        return try writer.run(on: backend, expectsTyping: false, cleanUp: typist.unplugAll, open: open)
     }
 }
 

@@ -39,6 +39,7 @@ struct BindingsCheck {
         var files = GrantFiles(path: nil)
         policy.grants = files.read().grants
         policy.announcedDevices = RuleFiles().announcedDevices
-        return watches.map { $0.refusals { policy.denial(of: $0, for: user, among: []) } }
+        var search = ObstacleSearch(denial: { policy.denial(of: $0, for: user, among: []) })
+        return try search.findAll(in: explaining { () throws(Refusal) in try WatchList(checking: watches) })
     }
 }

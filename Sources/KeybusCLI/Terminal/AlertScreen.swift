@@ -5,6 +5,9 @@ import KeybusSystem
 
 /// Shows an alert on a terminal and puts the terminal back afterwards. Anywhere else, it only prints the box.
 final class AlertScreen {
+    /// How long the first picture may wait for room in the output.
+    private static var patience: Microseconds { .second }
+
     private let output: Output
     private let ownDescriptor: Descriptor?
     /// The output's terminal first, if it is one, and then the input's, if that is another.
@@ -13,6 +16,11 @@ final class AlertScreen {
     private var isEntered: Bool = false
     private var shown: String?
     private var hasPrintedGrab: Bool = false
+    /// True while news of the alert waits for room in the output.
+    private var isBehind: Bool = false
+    private var onFailure: (KeybusError) -> Void = { _ in }
+    /// Runs out if the first picture stays unwritten.
+    private var firstPictureTimer: Timeline.Timer?
 
     init(path: String?) throws(KeybusError) {
         guard let path else {
@@ -39,7 +47,53 @@ final class AlertScreen {
         return locale.lowercased().split { $0 == "." || $0 == "@" }.contains { $0 == "utf-8" || $0 == "utf8" }
     }
 
+    /// Fails unless the output has room. From then on, a picture that can't be drawn ends the session.
+    /// - Parameter redraw: Runs when an output that was full has room again.
+    func prepare(for session: Session, redraw: @escaping () -> Void) throws(KeybusError) {
+        let wait = max(0, min(Self.patience, Output.deadline - monotonicNow()))
+        // A write of no bytes finds a closed descriptor. It also stops a background job that may not use its terminal.
+        guard isReady(output.descriptor, for: POLLOUT, within: wait), write(output.descriptor, "", 0) == 0 else {
+            throw giveUp()
+        }
+        onFailure = session.fail
+        output.loop = session.loop
+        output.onProgress = { [weak self] in
+            self?.checkOutput()
+            redraw()
+        }
+        firstPictureTimer = session.loop.timeline.timer { [unowned self] in onFailure(giveUp()) }
+    }
+
+    /// Call this at an answer by a key, which counts only if the alert could be seen as it was.
+    func checkDrawn() { if isBehind { onFailure(giveUp()) } }
+
     func show(_ alert: AlertState, secondsLeft: Int64?, isFresh: Bool) {
+        let hadPicture = shown != nil
+        if !output.isBlocked || !isLive { draw(alert, secondsLeft: secondsLeft, isFresh: isFresh) }
+        if output.isBlocked, isFresh, isLive || !hadPicture { isBehind = true }
+        checkOutput()
+    }
+
+    private func checkOutput() {
+        if output.failure != nil { return onFailure(giveUp()) }
+        if output.isBlocked {
+            if firstPictureTimer?.deadline == nil { firstPictureTimer?.set(after: Self.patience) }
+        } else {
+            isBehind = false
+            if shown != nil { firstPictureTimer = nil }
+        }
+    }
+
+    private func giveUp() -> KeybusError {
+        // The error itself may be bound for the same output.
+        Output.deadline = min(Output.deadline, monotonicNow())
+        return KeybusError(
+            .system,
+            "The alert can't be drawn, since its terminal or pipe is closed, stopped or full. Ctrl+Q starts a stopped "
+                + "terminal, and --tty names another.")
+    }
+
+    private func draw(_ alert: AlertState, secondsLeft: Int64?, isFresh: Bool) {
         if claims.isEmpty { claimTerminals() }
         // On a terminal with several alerts only the top one draws, and it draws over whatever the others left.
         let hasSeveralAlerts = hasSeveralAlerts
@@ -92,6 +146,7 @@ final class AlertScreen {
         if isEntered || hadSeveralAlerts, !hasSeveralAlerts {
             output.write("\u{1B}[0m\u{1B}[H\u{1B}[2J\u{1B}[?25h\u{1B}[?1049l")
         }
+        if isLive { output.drain(until: monotonicNow()) }
         if awaitsKeys, !claims.isEmpty { usleep(50_000) }
         for claim in claims { claim.restoreInput() }
         claims = []

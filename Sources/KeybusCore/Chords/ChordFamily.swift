@@ -4,57 +4,70 @@ final class ChordFamily {
 
     let base: Chord
     /// The long presses, shortest first.
-    let holds: [Timed]
+    private(set) var holds: [Timed] = []
     /// The releases after a long press, shortest first.
-    let holdUps: [Timed]
+    private(set) var holdUps: [Timed] = []
     /// The chords that fire at a pace.
-    let pulses: [Timed]
+    private(set) var pulses: [Timed] = []
     /// Whether the plain chord must wait to see that the press is neither long nor the first of two.
-    let isTimed: Bool
+    private(set) var isTimed: Bool = false
     /// True where the down is all that matters, so that no press has to be followed.
-    let needsOnlyDown: Bool
+    private(set) var needsOnlyDown: Bool = true
     /// Whether a key that the client may not see counts as another key.
     let countsHiddenKeys: Bool
     /// By the gesture's raw value, and -1 where the request lacks it. The second half is for `:initial`.
-    private let indexes: InlineArray<24, Int>
+    private var indexes: InlineArray<24, Int16> = InlineArray(repeating: -1)
 
+    /// In the order of their `place`, and within one place in the order of the request.
     static func families(of request: ChordRequest) -> [ChordFamily] {
-        let numbered = request.chords.enumerated().filter { !$0.element.isWildcard }
-        return Dictionary(grouping: numbered, by: \.element.base).sorted { $0.value[0].offset < $1.value[0].offset }
-            .map { ChordFamily(base: $0, members: $1.map { ($0.element, $0.offset) }) }
+        var (families, familyOfBase) = ([ChordFamily](), [Chord: ChordFamily]())
+        for (index, chord) in request.chords.enumerated() where !chord.isWildcard {
+            let known = familyOfBase[chord.base]
+            let family = known ?? ChordFamily(base: chord.base)
+            if known == nil {
+                families.append(family)
+                familyOfBase[family.base] = family
+            }
+            family.add(chord, at: index)
+        }
+        return families.sorted { $0.place < $1.place }
     }
 
-    /// Of two ways to write one chord, the first counts.
-    private init(base: Chord, members: [(chord: Chord, index: Int)]) {
-        func timed(_ span: (Chord) -> Duration?) -> [Timed] {
-            let all = members.compactMap { member in
-                span(member.chord).map { (Microseconds(clamping: $0), member.index) }
-            }
-            return Dictionary(all) { first, _ in first }.sorted { $0.key < $1.key }.map { ($0.key, $0.value) }
-        }
+    private init(base: Chord) {
         self.base = base
-        holds = timed { $0.gesture == .down ? $0.hold : nil }
-        holdUps = timed { $0.gesture == .up ? $0.hold : nil }
-        pulses = timed(\.interval)
-        indexes = InlineArray { slot in
-            let member = members.first {
-                Int($0.chord.gesture.kind.rawValue) + ($0.chord.firesInitially ? 12 : 0) == slot && $0.chord.hold == nil
-            }
-            return member?.index ?? -1
-        }
-        isTimed = members.contains { $0.chord.hold != nil || $0.chord.gesture == .double }
-        needsOnlyDown =
-            !isTimed && !base.isModifiersOnly
-            && members.allSatisfy { [.down, .immediateDown].contains($0.chord.gesture) }
         countsHiddenKeys = base.isMadeOfModifiers
     }
 
+    /// The code of the key that starts a press, or 0 for modifiers alone.
+    var place: UInt16 { base.isModifiersOnly ? 0 : base.key.rawValue }
+
     /// The index of the chord that has this gesture and no time.
     func index(of gesture: Chord.Gesture.Kind, initially: Bool = false) -> Int? {
-        let index = indexes[Int(gesture.rawValue) + (initially ? 12 : 0)]
-        return index < 0 ? nil : index
+        let index = indexes[Self.slot(of: gesture, initially: initially)]
+        return index < 0 ? nil : Int(index)
     }
 
     /// Whether letting go of a modifier ends a press. A long press of a plain chord needs only its key.
     var endsWithModifiers: Bool { base.isModifiersOnly || index(of: .up) != nil }
+
+    private static func slot(of gesture: Chord.Gesture.Kind, initially: Bool) -> Int {
+        Int(gesture.rawValue) + (initially ? 12 : 0)
+    }
+
+    /// Of two ways to write one chord, the first counts.
+    private func add(_ chord: Chord, at index: Int) {
+        func insert(_ duration: Duration, into list: inout [Timed]) {
+            let span = Microseconds(clamping: duration)
+            let position = list.partitionPoint { $0.span >= span }
+            if position == list.count || list[position].span != span { list.insert((span, index), at: position) }
+        }
+        isTimed = isTimed || chord.isTimed
+        needsOnlyDown = needsOnlyDown && chord.needsOnlyDown
+        if let interval = chord.interval { insert(interval, into: &pulses) }
+        if let hold = chord.hold {
+            return chord.gesture == .up ? insert(hold, into: &holdUps) : insert(hold, into: &holds)
+        }
+        let slot = Self.slot(of: chord.gesture.kind, initially: chord.firesInitially)
+        if indexes[slot] < 0 { indexes[slot] = Int16(index) }
+    }
 }

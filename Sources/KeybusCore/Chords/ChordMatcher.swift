@@ -10,7 +10,7 @@ package struct Firing {
 
 /// Finds chords and their gestures in a stream whose bounce has been taken out.
 ///
-/// A press costs the same however many chords there are on other keys, and allocates nothing.
+/// A press costs next to nothing for the chords on other keys, and allocates nothing once the matcher has room.
 package struct ChordMatcher {
     package typealias Emit = (Firing) -> Void
 
@@ -18,38 +18,40 @@ package struct ChordMatcher {
     private static var mostAtOnce: Int { 1024 }
 
     private let families: [ChordFamily]
-    /// For each key, where its families lie in `families`.
-    private let rangeOfKey: [Range<Int>]
-    /// The families of modifiers alone.
-    private let rangeOfModifiers: Range<Int>
+    /// The `place` of each family, so that a search reads no object.
+    private let places: [UInt16]
     private let needsHeldKeys: Bool
+    private let devices: KnownDevices
     private var presses: [ChordPress] = []
     private var held: [(key: DeviceKey, modifiers: Modifiers)] = []
     private var switches: [DeviceKey: Int32] = [:]
-    /// The devices that have modifiers of their own.
-    private var dedicated: Set<UInt32> = []
 
-    package init(_ request: ChordRequest) {
-        let groups = Dictionary(grouping: ChordFamily.families(of: request)) {
-            $0.base.isModifiersOnly ? 0 : Int($0.base.key.rawValue)
-        }
-        var families: [ChordFamily] = []
-        rangeOfKey = (0..<KeyCode.limit).map { code in
-            let start = families.count
-            families += groups[code] ?? []
-            return start..<families.count
-        }
-        self.families = families
-        rangeOfModifiers = rangeOfKey[0]
+    package init(_ request: ChordRequest?, devices: KnownDevices) {
+        families = request.map(ChordFamily.families) ?? []
+        places = families.map(\.place)
         needsHeldKeys = families.contains { $0.base.isModifiersOnly || !$0.base.heldKeys.isEmpty }
+        self.devices = devices
+    }
+
+    package mutating func reserveRoom() {
         presses.reserveCapacity(8)
         held.reserveCapacity(needsHeldKeys ? 16 : 0)
     }
 
+    /// Goes on with another matcher's presses of the keys that this one has too, or with none.
+    package mutating func takeOver(from earlier: ChordMatcher?, at time: Microseconds) {
+        presses.removeAll(keepingCapacity: true)
+        for press in earlier?.presses ?? [] {
+            let family = families[range(at: press.family.place)].first { $0.base == press.family.base }
+            if let family, !family.needsOnlyDown { presses.append(press.moved(to: family, at: time)) }
+        }
+        if let earlier, earlier.needsHeldKeys, needsHeldKeys { held = earlier.held }
+    }
+
     package var deadline: Microseconds? { presses.isEmpty ? nil : nextDeadline?.time }
 
-    /// Takes a key, a control, or the stand-in for a key that the client may not see. Gives the next `deadline`.
-    package mutating func receive(key event: Event, emit: Emit) -> Microseconds? {
+    /// Takes a key, a control, or the stand-in for a key that the client may not see.
+    package mutating func receive(key event: Event, emit: Emit) {
         // A synthetic event carries the time at which it was noticed, and frames from before that may be yet to come.
         if !presses.isEmpty, !event.isSynthetic, !event.isInitial { advance(to: event.time, emit: emit) }
         switch event.kind {
@@ -57,24 +59,20 @@ package struct ChordMatcher {
         case .up: if needsHeldKeys || !presses.isEmpty { release(event, emit: emit) }
         case .repeat:
             for index in presses.indices where presses[index].isHeld && presses[index].key == DeviceKey(of: event) {
-                presses[index].noteRepeat(at: event.time, emit: emit)
+                presses[index].repeatKey(at: event.time, emit: emit)
             }
         case .switch: flip(event, emit: emit)
         case .turn: turn(event, emit: emit)
         default: break
         }
-        return deadline
     }
 
-    package mutating func receive(notice event: Event, device: DeviceInfo?) {
+    package mutating func receive(notice event: Event) {
         switch event.kind {
-        case .attached: if device?.isDedicated == true { dedicated.insert(event.device) }
-        case .detached:
-            dedicated.remove(event.device)
-            switches = switches.filter { $0.key.device != event.device }
+        case .detached: switches = switches.filter { $0.key.device != event.device }
         case .lost:
             for index in presses.indices where event.isLoss(on: presses[index].key.device) {
-                presses[index].noteLoss(at: event.time)
+                presses[index].loseTrack(at: event.time)
             }
             presses.removeAll { $0.state == .over }
         // A switch may have moved unseen while another user was in front.
@@ -103,11 +101,11 @@ package struct ChordMatcher {
 
     private mutating func press(_ down: Event, emit: Emit) {
         for index in presses.indices {
-            if !down.isHidden { presses[index].note(visible: down) }
-            guard sharesModifiers(presses[index].key.device, down.device),
+            if !down.isHidden { presses[index].judge(visible: down) }
+            guard devices.sharesModifiers(presses[index].key.device, down.device),
                 !down.isHidden || presses[index].family.countsHiddenKeys
             else { continue }
-            presses[index].noteOtherKey(at: down.time, emit: emit)
+            presses[index].countOtherKey(at: down.time, emit: emit)
         }
         guard !down.isHidden else { return }
         for index in range(of: down.key) where matches(families[index], down) {
@@ -115,7 +113,7 @@ package struct ChordMatcher {
         }
         guard needsHeldKeys else { return }
         // Caps Lock, or a Shift under Ctrl and Meta, must not start those two again.
-        for index in rangeOfModifiers
+        for index in range(at: 0)
         where !down.ownModifiers.isDisjoint(with: families[index].base.modifiers) && matches(families[index], down) {
             start(families[index], by: down, emit: emit)
         }
@@ -130,7 +128,7 @@ package struct ChordMatcher {
             presses[index].pressAgain(down, emit: emit)
         } else if !family.base.isModifiersOnly
             || !presses.contains(where: {
-                $0.family === family && $0.isHeld && sharesModifiers($0.key.device, down.device)
+                $0.family === family && $0.isHeld && devices.sharesModifiers($0.key.device, down.device)
             })
         {
             presses.append(ChordPress(family, down: down, emit: emit))
@@ -142,7 +140,8 @@ package struct ChordMatcher {
         for index in presses.indices where presses[index].isHeld {
             let press = presses[index]
             let lacksModifier =
-                sharesModifiers(press.key.device, up.device) && !up.flags.isSuperset(of: press.family.base.modifiers)
+                devices.sharesModifiers(press.key.device, up.device)
+                && !up.flags.isSuperset(of: press.family.base.modifiers)
             if lacksKey(press, after: up) || (lacksModifier && press.family.endsWithModifiers) {
                 presses[index].release(up, emit: emit)
             } else if lacksModifier {
@@ -159,7 +158,7 @@ package struct ChordMatcher {
         }
         // Either Ctrl keeps `ctrl` held. But the press must end with the last key whose release this client will see.
         return !held.contains {
-            sharesModifiers($0.key.device, press.key.device) && !$0.modifiers.isDisjoint(with: base.modifiers)
+            devices.sharesModifiers($0.key.device, press.key.device) && !$0.modifiers.isDisjoint(with: base.modifiers)
         }
     }
 
@@ -188,8 +187,13 @@ package struct ChordMatcher {
         }
     }
 
-    private func range(of key: KeyCode) -> Range<Int> {
-        Int(key.rawValue) < rangeOfKey.count ? rangeOfKey[Int(key.rawValue)] : 0..<0
+    private func range(of key: KeyCode) -> Range<Int> { range(at: key.rawValue) }
+
+    private func range(at place: UInt16) -> Range<Int> {
+        let start = places.partitionPoint { $0 >= place }
+        var end = start
+        while end < places.count, places[end] == place { end += 1 }
+        return start..<end
     }
 
     private func matches(_ family: ChordFamily, _ event: Event) -> Bool {
@@ -198,8 +202,4 @@ package struct ChordMatcher {
     }
 
     private func isHeld(_ key: KeyCode) -> Bool { held.contains { $0.key.key == key } }
-
-    private func sharesModifiers(_ left: UInt32, _ right: UInt32) -> Bool {
-        left == right || dedicated.isEmpty || !(dedicated.contains(left) || dedicated.contains(right))
-    }
 }

@@ -17,7 +17,7 @@ struct ChordPress {
     private static var longestTap: Microseconds { 300 * .millisecond }
     private static var firstPulseDelay: Microseconds { 400 * .millisecond }
 
-    let family: ChordFamily
+    private(set) var family: ChordFamily
     private(set) var key: DeviceKey
     private(set) var state: State = .decided
     /// Ctrl+C and then Ctrl+V is no double tap of Ctrl, and no long press of it.
@@ -51,6 +51,23 @@ struct ChordPress {
         return min(pulse, decisionDeadline ?? pulse)
     }
 
+    /// The same press under other chords of its keys. A long press or a pulse whose time has passed stays unfired.
+    func moved(to family: ChordFamily, at time: Microseconds) -> ChordPress {
+        var press = self
+        press.family = family
+        // A deadline that has come, and whose timer has not run yet, must still fire.
+        let past = min(time, (deadline ?? .max) - 1)
+        let passedHolds = family.holds.count { since + $0.span <= past }
+        switch state {
+        case .undecided: if passedHolds > 0 { press.state = .long(fired: passedHolds) }
+        case .long: press.state = .long(fired: passedHolds)
+        case .tapped: if family.index(of: .double) == nil { press.mayBeTap = false }
+        case .decided, .over: break
+        }
+        press.skipPulses(until: past)
+        return press
+    }
+
     // MARK: Keys
 
     mutating func pressAgain(_ down: Event, emit: ChordMatcher.Emit) {
@@ -64,7 +81,7 @@ struct ChordPress {
     }
 
     /// Takes the down of another key that the client may see.
-    mutating func note(visible down: Event) {
+    mutating func judge(visible down: Event) {
         let base = family.base
         let addsModifier =
             base.isModifiersOnly && !base.allowsAnyModifiers
@@ -72,16 +89,19 @@ struct ChordPress {
         if key.key.mayBeModifier, !down.key.mayBeModifier || addsModifier { mayBeTap = false }
     }
 
-    mutating func noteOtherKey(at time: Microseconds, emit: ChordMatcher.Emit) {
-        guard isWhole, !exchange(&hasOtherKey, with: true) else { return }
+    mutating func countOtherKey(at time: Microseconds, emit: ChordMatcher.Emit) {
+        guard isWhole, !hasOtherKey else { return }
+        hasOtherKey = true
         fire(family.index(of: .cancel), at: time, emit)
     }
 
-    mutating func noteRepeat(at time: Microseconds, emit: ChordMatcher.Emit) { begin(.repeat, at: time, emit) }
+    mutating func repeatKey(at time: Microseconds, emit: ChordMatcher.Emit) { begin(.repeat, at: time, emit) }
 
     /// One of its modifiers is up, but its key is still down.
     mutating func loseModifier(_ up: Event, emit: ChordMatcher.Emit) {
-        guard exchange(&isWhole, with: false), isTimeKnown, !up.isSynthetic else { return }
+        guard isWhole else { return }
+        isWhole = false
+        guard isTimeKnown, !up.isSynthetic else { return }
         if !hasOtherKey, up.time - since <= Self.longestTap { fire(family.index(of: .tap), at: up.time, emit) }
         guard let index = holdUp(at: up.time) else { return }
         fire(index, at: up.time, emit)
@@ -90,7 +110,9 @@ struct ChordPress {
 
     mutating func release(_ up: Event, emit: ChordMatcher.Emit) {
         if isWhole, holdUp(at: up.time) != nil { wasLong = true }
-        if exchange(&state, with: .over) == .undecided, !up.isSynthetic, !wasLong {
+        let wasUndecided = state == .undecided
+        state = .over
+        if wasUndecided, !up.isSynthetic, !wasLong {
             if family.index(of: .double) != nil, mayBeTap {
                 state = .tapped(until: up.time + Self.doubleInterval)
             } else {
@@ -103,7 +125,7 @@ struct ChordPress {
         stop(at: up.time, isSynthetic: up.isSynthetic, emit)
     }
 
-    mutating func noteLoss(at time: Microseconds) {
+    mutating func loseTrack(at time: Microseconds) {
         state = isHeld ? .decided : .over
         isTimeKnown = false
         skipPulses(until: time)

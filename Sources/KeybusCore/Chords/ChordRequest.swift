@@ -7,7 +7,7 @@ package struct ChordRequest: Sendable {
         /// Nil means the default, which depends on the gestures that each key has.
         package var debounce: Microseconds?
         package var wantsNotices: Bool = false
-        package var isOnlyInFront: Bool = false
+        package var isOnlyInFront: Bool = true
 
         package init(_ chords: [String] = [], devices: [String] = [], debounce: Microseconds? = nil) {
             self.chords = chords
@@ -16,20 +16,22 @@ package struct ChordRequest: Sendable {
         }
     }
 
+    package static var standbyWarning: String {
+        "Another user's session is in front, so only dedicated devices fire until yours is."
+    }
+
     package let options: Options
     package let chords: [Chord]
-    private let indexes: [String: Int]
 
     /// - Parameter advises: Looks for the nearest name to an unknown key, which takes time that the service doesn't have.
     package init(_ options: Options, advises: Bool = true) throws(KeybusError) {
         try explaining { () throws(Refusal) in try Limit.keys.check(options.chords.count) }
         chords = try options.chords.map { text throws(KeybusError) in try Chord(text, advises: advises) }
         self.options = options
-        indexes = Dictionary(zip(options.chords, 0...)) { first, _ in first }
     }
 
     /// The place of the chord that is written so.
-    package func index(of text: String) -> Int? { indexes[text] }
+    package func index(of text: String) -> Int? { options.chords.firstIndex(of: text) }
 
     package var filter: EventFilter {
         var filter = EventFilter(devices: options.devices)
@@ -42,17 +44,6 @@ package struct ChordRequest: Sendable {
     /// Whether a key that the client may not see can spoil a tap, or cancel a chord.
     package var countsHiddenKeys: Bool {
         chords.contains { $0.isWildcard || ($0.isMadeOfModifiers && ($0.gesture == .tap || $0.gesture == .cancel)) }
-    }
-
-    /// Unless a span is given, only the keys whose gestures depend on time have their bounce taken out.
-    package var debouncer: Debouncer? {
-        let bouncing = chords.filter { options.debounce != nil || $0.hold != nil || $0.gesture == .double }
-        let keys = bouncing.flatMap { chord in
-            chord.isWildcard
-                ? Array(KeySet.everything)
-                : chord.isModifiersOnly ? KeyCode.all.filter(\.mayBeModifier) : chord.heldKeys + [chord.key]
-        }
-        return Debouncer(keys: KeySet(keys), span: options.debounce ?? 15 * .millisecond)
     }
 
     /// For each chord that must be followed by an `:up` once it has fired, the index of that `:up`.

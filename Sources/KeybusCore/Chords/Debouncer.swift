@@ -1,52 +1,96 @@
-/// Takes out the bounce of a contact, and the echo of one press on a second device.
+/// Takes out the bounce of a contact, and the echo of one press on a second node. It allocates nothing once it has room.
 ///
-/// A release is held back, to see whether its key comes down again. Later events wait behind it, so the order is kept.
+/// Where a release matters it is held back, to see whether its key comes down again. Later events wait behind it, so the
+/// order is kept.
 package struct Debouncer {
-    private let keys: KeySet
-    private let span: Microseconds
-    private var queue: [Event] = []
-    private var latestDowns: [KeyCode: (device: UInt32, time: Microseconds)] = [:]
-    private var echoes: Set<DeviceKey> = []
+    /// A press that is under way, or that ended so lately that the next down may be its bounce or its echo.
+    private struct Press {
+        let key: DeviceKey
+        let start: Microseconds
+        var end: Microseconds?
+        /// True for an echo or a bounce, none of whose events pass.
+        let isVoid: Bool
+    }
 
-    /// Nil if there is nothing for it to do.
-    package init?(keys: KeySet, span: Microseconds) {
-        guard span > 0, !keys.isEmpty else { return nil }
-        self.keys = keys
-        self.span = span
-        queue.reserveCapacity(16)
+    private let plan: DebouncePlan
+    private let devices: KnownDevices
+    private var queue: [Event] = []
+    private var presses: [Press] = []
+
+    package init(_ plan: DebouncePlan, devices: KnownDevices) {
+        self.plan = plan
+        self.devices = devices
     }
 
     /// The time of the release that is held back. Later stages must not treat any time after it as past.
     package var waitingSince: Microseconds? { queue.first?.time }
-    package var deadline: Microseconds? { waitingSince.map { $0 + span } }
+    package var deadline: Microseconds? { waitingSince.map { $0 + plan.span } }
+
+    package mutating func reserveRoom() {
+        queue.reserveCapacity(16)
+        presses.reserveCapacity(16)
+    }
+
+    /// Goes on with the presses that another debouncer has seen, or with none.
+    package mutating func takeOver(from earlier: Debouncer?) {
+        queue.replaceSubrange(queue.indices, with: earlier?.queue ?? [])
+        presses.replaceSubrange(presses.indices, with: earlier?.presses ?? [])
+    }
 
     package mutating func receive(_ event: Event, emit: (Event) -> Void) {
-        guard keys[event.key] || !queue.isEmpty else { return emit(event) }
+        guard !queue.isEmpty || mustWait(event, at: event.time) else { return pass(event, emit: emit) }
         let bounce =
             event.kind == .down
-            ? queue.lastIndex { mustWait($0, at: event.time) && DeviceKey(of: $0) == DeviceKey(of: event) } : nil
-        if let bounce { queue.remove(at: bounce) } else { queue.append(event) }
+            ? queue.lastIndex {
+                DeviceKey(of: $0) == DeviceKey(of: event) && mustWait($0, at: event.time) && $0.time != event.time
+            } : nil
+        if let bounce, bounce == queue.lastIndex(where: { DeviceKey(of: $0) == DeviceKey(of: event) }) {
+            queue.remove(at: bounce)
+        } else {
+            queue.append(event)
+        }
         advance(to: queue.count > Limit.backlog.value ? .max : event.time, emit: emit)
     }
 
     package mutating func advance(to time: Microseconds, emit: (Event) -> Void) {
         let count = queue.firstIndex { mustWait($0, at: time) } ?? queue.count
-        for index in 0..<count where !isEcho(queue[index]) { emit(queue[index]) }
+        for index in 0..<count { pass(queue[index], emit: emit) }
         queue.removeFirst(count)
     }
 
     private func mustWait(_ event: Event, at time: Microseconds) -> Bool {
-        event.kind == .up && !event.isSynthetic && keys[event.key] && time < event.time + span
+        event.kind == .up && !event.isSynthetic && time < event.time + plan.span && plan[event.key] == .holdsRelease
     }
 
-    private mutating func isEcho(_ event: Event) -> Bool {
-        guard event.kind.isKey, keys[event.key] else { return false }
-        if event.kind == .up { return echoes.remove(DeviceKey(of: event)) != nil }
-        guard event.kind == .down else { return echoes.contains(DeviceKey(of: event)) }
-        if let latest = latestDowns[event.key], latest.device != event.device, abs(event.time - latest.time) < span {
-            return echoes.insert(DeviceKey(of: event)).inserted
+    private mutating func pass(_ event: Event, emit: (Event) -> Void) {
+        guard event.kind.isKey else { return emit(event) }
+        let key = DeviceKey(of: event)
+        if event.kind == .down {
+            guard let care = plan[event.key] else { return emit(event) }
+            let memory = max(plan.span, DebouncePlan.usualSpan)
+            let isVoid = presses.contains { isEcho(event, of: $0) || (care == .ignoresDown && isBounce(event, of: $0)) }
+            presses.removeAll { $0.key == key || abs(event.time - ($0.end ?? event.time)) >= memory }
+            presses.append(Press(key: key, start: event.time, end: nil, isVoid: isVoid))
+            if !isVoid { emit(event) }
+        } else if let index = presses.firstIndex(where: { $0.key == key && $0.end == nil }) {
+            if !presses[index].isVoid { emit(event) }
+            guard event.kind == .up else { return }
+            if event.isSynthetic { presses.remove(at: index) } else { presses[index].end = event.time }
+        } else {
+            emit(event)
         }
-        latestDowns[event.key] = (event.device, event.time)
-        return false
+    }
+
+    /// A remote puts the up and the down of a quick second press into one frame, which no contact does.
+    private func isBounce(_ down: Event, of press: Press) -> Bool {
+        guard press.key == DeviceKey(of: down), let end = press.end else { return false }
+        return down.time > end && down.time < end + plan.span
+    }
+
+    private func isEcho(_ down: Event, of press: Press) -> Bool {
+        guard press.key.key == down.key, press.key.device != down.device, !press.isVoid else { return false }
+        let distance = abs(down.time - press.start)
+        return (plan.joinsAnyDevices && distance < plan.span)
+            || (distance < DebouncePlan.usualSpan && devices.mayEcho(press.key.device, down.device))
     }
 }

@@ -29,6 +29,9 @@ package struct DeviceIdentity: Hashable, Sendable {
         product = ids[1]
     }
 
+    /// True for a device on any bus but USB (3), Bluetooth (5) and the virtual one (6). 0 means that the bus is unknown.
+    package var isBuiltIn: Bool { ![0, 3, 5, 6].contains(bus) }
+
     package var vendorAndProduct: String { vendor.hex(4) + ":" + product.hex(4) }
 
     /// Whether one of the globs names this device.

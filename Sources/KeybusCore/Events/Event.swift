@@ -76,6 +76,10 @@ package struct Event: Equatable, Sendable {
         package static var hasListener: Marks { Marks(rawValue: 1) }
         /// One of those listeners reads the device's lines.
         package static var hasLineReader: Marks { Marks(rawValue: 2) }
+        /// The key ends a line on its dedicated device.
+        package static var endsLine: Marks { Marks(rawValue: 4) }
+        /// A dedicated device sent the key right behind a character, and it ends no line.
+        package static var isInScan: Marks { Marks(rawValue: 8) }
     }
 
     package struct Sequence: Equatable, Sendable {

@@ -54,23 +54,18 @@ package struct EventFilter: Sendable {
 
     package var controls: KeySet {
         guard !wantsAllControls else { return .controls }
-        let named = chords.flatMap { $0.isWildcard ? KeySet.controls.filter(\.isButton) : $0.heldKeys + [$0.key] }
-        return KeySet(keys + named).intersection(.controls)
+        var named = chords.contains(where: \.isWildcard) ? KeySet(keys).union(.buttons) : KeySet(keys)
+        for chord in chords {
+            named[chord.key] = true
+            for key in chord.heldKeys { named[key] = true }
+        }
+        return named.intersection(.controls)
     }
 
     /// The keys that it names and that a plain member would never get.
     package func typingKeys(under classes: KeyClasses) -> KeySet {
         let presses = keys.map { ($0, false) } + chords.flatMap(\.presses)
         return KeySet(presses.filter { classes.classify($0, inShortcut: $1) == .typing }.map(\.0))
-    }
-
-    /// A filter for each chord alone, with that chord's index.
-    package var needsByChord: [(chord: Int?, filter: EventFilter)] {
-        chords.enumerated().map { index, chord in
-            var single = self
-            single.chords = [chord]
-            return (index, single)
-        }
     }
 
     package var narrowsKeys: Bool { !passesOtherKeys && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }

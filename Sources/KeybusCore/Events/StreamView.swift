@@ -116,6 +116,13 @@ package struct StreamView {
         emit(tracks[slot].clearance.censor(event), nil)
     }
 
+    /// Goes on with the keys that another view has delivered, so that their repeats and ups pass here.
+    package mutating func takeOverHeldKeys(of other: StreamView) {
+        for slot in tracks.indices where tracks[slot].isFollowed && slot < other.tracks.count {
+            tracks[slot].delivered = tracks[slot].delivered.union(other.tracks[slot].delivered.intersection(codes))
+        }
+    }
+
     /// Follows the device from now on, if the filter selects it. Call `announce` next.
     package mutating func attach(_ device: DeviceInfo, slot: Int, under policy: Policy) {
         let clearance = policy.clearance(of: client, on: device, through: filter)

@@ -87,6 +87,8 @@ public struct Chord: Hashable, Sendable {
     package var startsSomething: Bool {
         !isWildcard && [.plain, .down, .double, .repeat, .every].contains(gesture.kind)
     }
+    /// Whether it fires again and again while its key is held.
+    package var repeats: Bool { gesture == .repeat || gesture == .every }
     /// Whether each of its keys is a modifier, as in `ctrl+meta` and in `rightalt`.
     var isMadeOfModifiers: Bool { isModifiersOnly || (heldKeys + [key]).allSatisfy { !$0.physicalFlag.isEmpty } }
 
@@ -94,6 +96,13 @@ public struct Chord: Hashable, Sendable {
     package var atOnce: Chord {
         var chord = base
         chord.gesture = .immediateDown
+        return chord
+    }
+
+    /// The same keys, with the gesture `:up`.
+    package var release: Chord {
+        var chord = base
+        chord.gesture = .up
         return chord
     }
 

@@ -35,6 +35,7 @@ extension KeySet {
         (0..<UInt16(KeyCode.limit)).map(KeyCode.init(rawValue:)).filter { $0.isKey || $0.isControl })
     package static let keys: KeySet = KeySet(KeyCode.all)
     package static let controls: KeySet = everything.subtracting(keys)
+    static let buttons: KeySet = KeySet(controls.filter(\.isButton))
     package static let axes: KeySet = KeySet([0, 1].compactMap { KeyCode(type: 2, code: $0) })
 
     /// What is read of a device with these codes. `REL_X` and `REL_Y` together are a pointer, and no dials.

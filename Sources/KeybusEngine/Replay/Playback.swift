@@ -11,6 +11,9 @@ package struct PlaybackOptions {
     package var dedicated: [String] = []
     /// False where a layout was asked for, which then applies to keybus records too.
     package var keepsStoredMeaning: Bool = true
+    /// Set where a recording's own layout holds though a variant or options were asked for. It applies those.
+    package var adjust: ((inout Layout) -> Void)?
+    var keepsStoredLayout: Bool { keepsStoredMeaning || adjust != nil }
     package var warn: (String) -> Void = { _ in }
 
     package init(_ inputs: [RecordingInput]) { self.inputs = inputs }
@@ -20,7 +23,6 @@ package struct PlaybackOptions {
 final class Playback {
     let devices: RecordedDevices
     private let router: Router
-    private let options: PlaybackOptions
     private var files: RecordingFiles
     private var place: Place = Place()
     private var inputWatch: EventLoop.Watch?
@@ -61,25 +63,14 @@ final class Playback {
 
     /// Reads up to the first event, so that the devices are there and a file that is no recording fails at once.
     init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
-        self.options = options
         self.router = router
         devices = try RecordedDevices(options, keymap: keymap, router: router)
         files = try RecordingFiles(options.inputs, warn: options.warn)
-        try cue(notBefore: 0)
+        try cue()
     }
 
     var clock: Microseconds { place.clock }
     var isCutOff: Bool { files.batch.isCutOff }
-
-    /// Makes a recording that has ended ready to play again. What came from a pipe is gone.
-    func rewind(clock: Microseconds) throws(KeybusError) {
-        guard !options.inputs.contains(.file("-")) else {
-            throw KeybusError(.recordingEnded, "The recording on standard input has ended.")
-        }
-        files = try RecordingFiles(options.inputs, warn: options.warn)
-        place = Place()
-        try cue(notBefore: clock)
-    }
 
     /// Plays what has been read, and says whether it got through all of that.
     /// - Parameter mayReach: Is asked ahead of each frame, with that frame's time on `clock`, and whether it is a loss.
@@ -153,7 +144,7 @@ final class Playback {
         }
     }
 
-    private func cue(notBefore clock: Microseconds) throws(KeybusError) {
+    private func cue() throws(KeybusError) {
         // The descriptions wait until the first event has shown the time at which their devices are attached.
         var opening: [(item: RecordingBatch.Item, devices: [RecordedDevice])] = []
         var first: (time: Microseconds, stored: Event?)?
@@ -176,7 +167,7 @@ final class Playback {
         }
         let start = first?.time ?? 0
         place.eventTime = start
-        place.clock = max(clock, start)
+        place.clock = start
         router.advance(recordingTime: start)
         for (item, descriptions) in opening { Self.applyUntimed(item, described: descriptions, to: devices) }
         if let stored = first?.stored {

@@ -14,6 +14,9 @@ final class RecordedDevices {
     private let router: Router
     private let modifiers: SharedModifiers
     private let options: PlaybackOptions
+    /// For a recording that names no layout.
+    private let usualKeymap: Keymap
+    private var recordedLayout: LayoutNames?
     private var descriptions: [Source: RecordedDevice] = [:]
     private var decoders: [Source: Decoder] = [:]
     private var selected: Source = .described(0)
@@ -31,6 +34,7 @@ final class RecordedDevices {
     init(_ options: PlaybackOptions, keymap: Keymap, router: Router) throws(KeybusError) {
         self.options = options
         modifiers = try SharedModifiers(keymap)
+        usualKeymap = keymap
         self.router = router
     }
 
@@ -45,7 +49,27 @@ final class RecordedDevices {
         select(selected)
         // A header opens a new recording, and the last one may have ended with Ctrl and C down.
         current?.releaseAllKeys()
+        if description.layout != recordedLayout, options.keepsStoredLayout { change(to: description.layout) }
         if isShown(description) { attachSelected() }
+    }
+
+    private func change(to names: LayoutNames?) {
+        recordedLayout = names
+        do throws(KeybusError) {
+            let keymap = try names.map { names throws(KeybusError) in try Keymap(Layout(names, adjust: options.adjust))
+            }
+            try modifiers.change(to: keymap ?? usualKeymap)
+        } catch {
+            try? modifiers.change(to: usualKeymap)
+            options.warn(
+                "The recording's own layout is unknown here (\(names?.text.prefix(80) ?? "")), so its text may be wrong. "
+                    + "Install that layout, or give the nearest with --layout.")
+        }
+        router.recordedKeymap = modifiers.translator.keymap
+        router.changePolicy { $0.classes = modifiers.translator.keymap.classes }
+        // A dedicated device has a keymap of its own, which it gets when it is attached.
+        for (source, decoder) in inOrder where decoder.device.isDedicated { detach(source) }
+        select(selected)
     }
 
     /// Takes the events that have the first one's time, up to the end of their frame, and gives them a new time.

@@ -1,5 +1,6 @@
 import KeybusAPI
 import KeybusCore
+import KeybusInput
 
 /// Takes the decoders' events, and passes them under the policy to the alerts, to the log of scans and to the subscribers.
 package final class Router {
@@ -9,6 +10,8 @@ package final class Router {
     let subscribers: Subscribers = Subscribers()
     /// The refusals that `status` tells of.
     package var refusals: RefusalLog = RefusalLog()
+    /// The keymap in force, where a recording has named its own.
+    var recordedKeymap: Keymap?
     private let surroundings: Surroundings
     private let scanStage: Stage
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
@@ -28,6 +31,12 @@ package final class Router {
     var isLive: Bool { surroundings.recordingTime == nil }
 
     private var allStages: [Stage] { [scanStage] + subscribers.stages }
+
+    /// When a key of that device last went down, modifiers aside.
+    func latestPress(on device: UInt32) -> Microseconds? {
+        surroundings.states.indices.first { surroundings.states[$0]?.info.id == device }
+            .flatMap { surroundings.states[$0]?.joining?.time }
+    }
 
     func advance(recordingTime time: Microseconds) {
         let stepsBack = time < (surroundings.recordingTime ?? time)

@@ -57,6 +57,11 @@ final class Stage {
         followPolicy()
     }
 
+    func takeOverHeldKeys(of earlier: Stage?) {
+        if let earlier { view.takeOverHeldKeys(of: earlier.view) }
+        followDeadline()
+    }
+
     func close() { timer = nil }
 
     func end(_ error: KeybusError?) { outlet.end(error, at: surroundings.now) }

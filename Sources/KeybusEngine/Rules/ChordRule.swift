@@ -1,74 +1,98 @@
 import KeybusAPI
 import KeybusCore
 
-/// Makes chords of a subscriber's events. They pass the debouncer, if there is one, and then the matcher.
+/// Makes chords of a subscriber's events: for one request, or for all watches of a stream that select the same devices.
 final class ChordRule: StageRule {
     private(set) var deadline: Microseconds?
+    let devices: KnownDevices = KnownDevices()
+    /// Each with its index in a stream of several watches.
+    private(set) var watches: [(watch: ChordWatch, index: Int?)] = []
     private let outlet: Outlet
-    private let names: [String]
-    private let countsHiddenKeys: Bool
-    private let hasDebouncer: Bool
-    private var debouncer: Debouncer?
-    private var matcher: ChordMatcher
-    /// The index of the chord `*`, if the request has it.
-    private let wildcardIndex: Int?
-    private var namer: ChordNamer = ChordNamer()
+    private let namesDevices: Bool
+    /// The held keys that a scanner has sent amid its characters.
+    private var scanned: [DeviceKey] = []
 
-    init(_ request: ChordRequest, outlet: Outlet) {
+    /// - Parameter namesDevices: False where the watches give no device pattern. A key amid a scan then fires nothing.
+    init(namesDevices: Bool, outlet: Outlet) {
+        self.namesDevices = namesDevices
         self.outlet = outlet
-        names = request.options.chords
-        countsHiddenKeys = request.countsHiddenKeys
-        debouncer = request.debouncer
-        hasDebouncer = debouncer != nil
-        matcher = ChordMatcher(request)
-        wildcardIndex = request.chords.firstIndex(where: \.isWildcard)
+        scanned.reserveCapacity(8)
+    }
+
+    convenience init(_ request: ChordRequest, outlet: Outlet) {
+        self.init(namesDevices: !request.options.devices.isEmpty, outlet: outlet)
+        add(ChordWatch(request, devices: devices), at: nil)
+    }
+
+    func add(_ watch: ChordWatch, at index: Int?) {
+        // Room for hundreds of watches that never fire would be most of their memory.
+        if (index ?? 0) < 16 { watch.reserveRoom() }
+        watches.append((watch, index))
+    }
+
+    /// Goes on with the presses that another rule has under way, wherever a watch has the same settings as one of those.
+    func takeOver(from earlier: ChordRule?, at time: Microseconds) {
+        let predecessors = Dictionary((earlier?.watches ?? []).map { ($0.watch.settings, $0.watch) }) { first, _ in
+            first
+        }
+        scanned = earlier?.scanned ?? scanned
+        advanceAll { watch, _ in watch.takeOver(from: predecessors[watch.settings], at: time) }
     }
 
     func receive(key event: Event) {
-        guard hasDebouncer else { return deadline = match(event) }
-        debouncer?.receive(event) { match($0) }
-        updateDeadline()
+        if !namesDevices, event.marks.contains(.isInScan) || !scanned.isEmpty {
+            let isScanned = trackScanned(event)
+            if isScanned { return event.kind == .down ? miss(event, because: .withheld) : () }
+        }
+        guard event.kind != .turn else { return turn(event) }
+        advanceAll { $0.receive(key: event, emit: $1) }
     }
 
     func miss(_ event: Event, because verdict: StreamView.Verdict) {
-        if countsHiddenKeys, verdict == .withheld { receive(key: event.hidden) }
+        if verdict == .withheld { advanceAll { $0.receive(withheld: event, emit: $1) } }
     }
 
     func receive(notice event: Event, device: DeviceInfo?) {
-        // No release may wait behind a loss, or behind its device's `detached`.
-        if event.kind == .lost || event.kind == .detached { debouncer?.advance(to: .max) { match($0) } }
-        matcher.receive(notice: event, device: device)
-        namer.receive(notice: event, device: device)
-        updateDeadline()
+        if event.kind != .attached { advanceAll { $0.receive(notice: event, emit: $1) } }
+        devices.receive(notice: event, device: device)
+        if event.kind == .detached { scanned.removeAll { $0.device == event.device } }
     }
 
-    func advance(to time: Microseconds) {
-        debouncer?.advance(to: time) { match($0) }
-        matcher.advance(to: min(time, debouncer?.waitingSince ?? time), emit: fire)
-        updateDeadline()
+    func advance(to time: Microseconds) { advanceAll { $0.advance(to: time, emit: $1) } }
+
+    /// Says whether the event belongs to a press that came amid a scan.
+    private func trackScanned(_ event: Event) -> Bool {
+        let index = scanned.firstIndex(of: DeviceKey(of: event))
+        if let index, event.kind != .repeat { scanned.remove(at: index) }
+        guard event.kind == .down else { return index != nil }
+        if event.marks.contains(.isInScan) { scanned.append(DeviceKey(of: event)) }
+        return event.marks.contains(.isInScan)
     }
 
-    private func updateDeadline() { deadline = debouncer?.deadline ?? matcher.deadline }
-
-    /// Gives the matcher's next deadline.
-    @discardableResult private func match(_ event: Event) -> Microseconds? {
-        let deadline = matcher.receive(key: event) { fire($0) }
-        if let wildcardIndex { name(event, as: wildcardIndex) }
-        return deadline
+    /// One turn of a dial fires up to 1,024 times for each watch, so the backlog can fill within the event.
+    private func turn(_ event: Event) {
+        var isLost = false
+        advanceAll { watch, emit in
+            isLost = isLost || outlet.reader.backlog >= Limit.backlog.value
+            if !isLost { watch.receive(key: event, emit: emit) }
+        }
+        if isLost { outlet.send(.notice(Event(.lost, time: event.time, device: event.device), nil)) }
     }
 
-    private func name(_ event: Event, as index: Int) {
-        guard let (chord, device) = namer.receive(key: event) else { return }
-        var fired = Fired(chord.description, index: index, time: event.time, device: device)
-        fired.isOfWildcard = true
-        outlet.send(fired: fired)
+    @inline(__always) private func advanceAll(_ step: (ChordWatch, ChordWatch.Emit) -> Void) {
+        var earliest: Microseconds?
+        for (watch, index) in watches {
+            step(watch) { send($0, of: index) }
+            if let time = watch.deadline, time < (earliest ?? .max) { earliest = time }
+        }
+        deadline = earliest
     }
 
-    private func fire(_ firing: Firing) {
-        var fired = Fired(
-            names[firing.index], index: firing.index, time: firing.time, device: firing.device,
-            isSynthetic: firing.isSynthetic)
-        fired.isInitial = firing.isInitial
-        outlet.send(fired: fired)
+    private func send(_ result: ChordWatch.Result, of index: Int?) {
+        switch result {
+        case .fired(let fired) where index == nil: outlet.send(fired: fired)
+        case .fired(let fired): outlet.reader.receive(Reply(.fired(fired), watch: index))
+        case .key(let event): outlet.reader.receive(Reply(.key(event), watch: index))
+        }
     }
 }

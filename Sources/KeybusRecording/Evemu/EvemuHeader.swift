@@ -19,6 +19,10 @@ struct EvemuHeader {
             isEvemu = true
             return .field
         }
+        if line.isComment, isEvemu, let names = text.after("Keymap: "), let layout = LayoutNames(text: names.text) {
+            device.layout = layout
+            return .field
+        }
         let tag = Unicode.Scalar(text.take(1).next)
         guard "NIBLPAS".unicodeScalars.contains(tag), text.skip(":") else { return nil }
         text.skipBlanks()

@@ -9,6 +9,11 @@ struct OtherTool {
         ("showkey", ["kb mode was ", "press any key (program terminates", "Press any keys - Ctrl-D"]),
         ("usbhid-dump", [":STREAM  ", ":DESCRIPTOR  "]),
         ("keyd monitor", ["device added: "]),
+        (
+            "python-evdev",
+            ["key event at ", "synchronization event at ", "relative axis event at ", "absolute axis event at "]
+        ),
+        ("ir-keytable", [": event type EV_", ": lirc protocol("]),
     ]
 
     let name: String
@@ -18,6 +23,8 @@ struct OtherTool {
             name = "hid-recorder"
         } else if line.starts(with: "keycode "), line.contains(" press") || line.contains(" release") {
             name = "showkey"
+        } else if Self.isOfPythonEvdev(line) {
+            name = "python-evdev"
         } else if Self.isOfKeyd(line) {
             name = "keyd monitor"
         } else if let known = Self.marks.first(where: { $0.marks.contains(where: line.contains) }) {
@@ -32,6 +39,12 @@ struct OtherTool {
             line: line,
             "this is the output of \(name), which keybus doesn't read. "
                 + "Record again with evemu-record, libinput record --show-keycodes or evtest")
+    }
+
+    /// An event as `print` shows it, or a row of `python -m evdev.evtest`.
+    private static func isOfPythonEvdev(_ line: Scanner) -> Bool {
+        (line.starts(with: "event at ") && line.contains(", type "))
+            || (line.starts(with: "time ") && line.contains(" (EV_") && !line.contains(", type "))
     }
 
     /// A device's name, its ids, and a key that goes down or up, with tabs between them.

@@ -24,6 +24,7 @@ package struct User {
     package let name: String
     package let id: UInt32
     package let primaryGroup: UInt32
+    package let home: String
     /// All of the account's groups, with the primary one.
     package let groups: [UInt32]
 
@@ -33,6 +34,7 @@ package struct User {
         self.name = String(cString: account.pw_name)
         id = account.pw_uid
         primaryGroup = account.pw_gid
+        home = String(cString: account.pw_dir)
         var found = [UInt32](repeating: 0, count: 65_536)
         var count = Int32(found.count)
         let result = getgrouplist(self.name, primaryGroup, &found, &count)

@@ -62,7 +62,8 @@ import Testing
         _ = try witness.call("WatchChords", #"{"chords":["f14"]}"#, more: true)
         for reader in readers { kill(reader.process.pid, SIGSTOP) }
         for _ in 0..<40 {
-            try type(String(repeating: "f13 ", count: 1000) + "f14")
+            // The idle frame behind each press keeps the next one from being a bounce.
+            try type(String(repeating: "f13 -f1 ", count: 1000) + "f14")
             try witness.skipReply(containing: "f14")
         }
         for reader in readers { kill(reader.process.pid, SIGCONT) }

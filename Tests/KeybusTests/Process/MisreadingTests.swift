@@ -135,6 +135,11 @@ import Testing
         ("getevent", "/dev/input/event3: 0001 0074 00000001\n/dev/input/event3: 0000 0000 00000000"),
         ("getevent", "[   12.345678] EV_KEY       KEY_POWER            DOWN"),
         ("xev", "KeyPress event, serial 37, synthetic NO, window 0x1,\n    state 0x0, keycode 38 (keysym 0x61, a)"),
+        ("python-evdev", "key event at 1700000000.500000, 30 (KEY_A), down"),
+        ("python-evdev", "event at 1700000000.500000, code 30, type 01, val 01"),
+        ("python-evdev", "time 1700000000.5     type 1 (EV_KEY), code 30   (KEY_A), value 1"),
+        ("ir-keytable", "31.500000: event type EV_KEY(0x01) key_down: KEY_UP(0x0067)"),
+        ("ir-keytable", "31.500000: lirc protocol(nec): scancode = 0x18"),
         ("keyd monitor", "AT keyboard\t0001:0001:a38e6885\tenter down"),
         ("showkey", "keycode  30 press\nkeycode  30 release"), ("xinput", "key press   38\nkey release 38"),
     ])

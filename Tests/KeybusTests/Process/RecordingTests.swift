@@ -142,14 +142,40 @@ import Testing
         try keybus("record", "--replay", source, "-o", file).wait()
         #expect(
             try keybus("replay", "--json", file).events.keys
-                == "+a ~a +a ~a +a *a -a +a -a +a -a +ctrl +c -c -ctrl +f5 -f5 +enter ~enter")
+                == "+a -a +ctrl +c -c -ctrl +f5 -f5 +enter ~enter")
         #expect(try shell("stat -c %a \(file)") == "600")
         let masked = try replay(keybus("record", "--replay", Project.sample("two-devices.yml")).bytes).events
-        #expect(masked.downs.map(\.scan) == [0, 0, 0x70028])
+        #expect(masked.downs.map(\.scan) == [0, 0x70028])
         let shown = try replay(
             keybus("record", "--show-keycodes", "--replay", scratch.recording(of: "led:caps:1 h capslock i")).bytes
         ).events
         #expect(shown.text == "Hi")
+    }
+
+    @Test func aMaskedRecordingIsTheSameForEveryPassword() throws {
+        let files = try ["x", "+shift h -shift u @2.4 n @5.5 +t *t +e -t -e capslock 2 backspace @6.1"].map { typing in
+            try keybus("record", "--replay", scratch.recording(of: "tab @2 \(typing) enter")).output
+        }
+        #expect(files[0] == files[1])
+        #expect(try replay(files[0].utf8).events.keys == "+tab -tab +a -a +enter -enter")
+    }
+
+    @Test func aRecordingKeepsItsLayout() throws {
+        let layout = ["--layout", "de", "--variant", "nodeadkeys", "--options", "ctrl:nocaps"]
+        let source = try scratch.recording(of: "y grave +capslock c -capslock enter")
+        let written = try keybus(["record", "--show-keycodes", "--replay", source] + layout).bytes
+        let copy = try keybus("record", "--show-keycodes", "--replay", scratch.write(written)).bytes
+        let sample = contents(of: Project.sample("recorded-0.4.0.evemu"))
+        for bytes in [written, copy, sample] { #expect(try replay(bytes).events.text == "z^\u{3}\r") }
+        let file = try scratch.write(sample)
+        #expect(try keybus("replay", "--json", file, "--layout", "us").events.text == "y`C\r")
+        #expect(try keybus("replay", "--json", file, source).events.text == "z^\u{3}\ry`C\r")
+    }
+
+    @Test(arguments: ["nonesuch", "../symbols/de"]) func aRecordingOfAMissingLayoutSaysSo(name: String) throws {
+        let child = try replay(
+            text(of: Project.sample("recorded-0.4.0.evemu")).replacing("layout=de", with: "layout=" + name).utf8)
+        #expect(child.errors.contains(name) && child.errors.contains("--layout") && child.events.text == "y`C\r")
     }
 
     @Test func aRecordingIsWholeAfterAnInterrupt() throws {

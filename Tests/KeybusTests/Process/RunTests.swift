@@ -14,7 +14,7 @@ import Testing
         ("power echo short\npower:2s echo long", "power @2 +power @5 -power", "short long"),
         ("f1 sleep 0.1; echo a\nKEY_F1 echo b\nf2 echo c", "f1 f2", "a b c"),
         ("f1 echo a\ndevice Test*\nf2 echo b\nline echo c", "f2 f1 x enter f2", "b a c b"),
-        ("f13 echo on\nf13:up echo off", "f13 +f13", "on off on off"),
+        ("f13 echo on\nf13:up echo off", "f13 @2 +f13", "on off on off"),
         (
             "rel_dial:minus echo $KEYBUS_CHORD $KEYBUS_VALUE $KEYBUS_DEVICE", "rel_dial=-1",
             "rel_dial:minus -1 Test keyboard"
@@ -53,8 +53,8 @@ import Testing
     }
 
     @Test func aFailureIsNamedAndARecordingLosesNoCommand() throws {
-        let child = try run("f1 exit 7\nf2 printf x", on: "f1" + String(repeating: " f2", count: 300))
-        #expect(child.errors.contains(":1: the command ended with status 7") && child.output.count == 300)
+        let child = try run("debounce 0\nf1 exit 7\nf2 printf x", on: "f1" + String(repeating: " f2", count: 300))
+        #expect(child.errors.contains(":2: the command ended with status 7") && child.output.count == 300)
     }
 
     @Test func aLossAndADropAreWarnedOf() throws {
@@ -106,6 +106,41 @@ import Testing
         #expect(child.errors.ranges(of: "read again").count > 20 && !child.errors.contains("dropped"))
     }
 
+    @Test func aPressWhileTheServiceTakesAReloadGetsOneUp() throws {
+        let service = try Served(playing: "-f1 @2 +f13 @2.5 -f13 @2.6 f14 @9999 f1")
+        let file = try scratch.write("f13 echo on\nf13:up echo off\nf14 echo end".utf8)
+        let child = try service.client("run", file)
+        try service.awaitListeners(1)
+        let witness = try service.subscribe()
+        // The service gets the new stream and the press while `run` is stopped, and still has the old stream open.
+        try service.process.whileStopped {
+            let descriptors = child.descriptorCount
+            kill(child.pid, SIGHUP)
+            try waitUntil("the second connection") { child.descriptorCount > descriptors }
+            try waitUntil("the request") { child.field("State").hasPrefix("S") }
+            kill(child.pid, SIGSTOP)
+        }
+        try witness.read(through: "+f13")
+        kill(child.pid, SIGCONT)
+        try child.waitFor("end\n")
+        #expect(child.output == "on\noff\nend\n" && child.errors.contains("read again"))
+    }
+
+    @Test func anUpDoesNotWaitForAFullStandardError() throws {
+        let (service, pipe) = (try Served(playing: "-f1 @1.2 +f13 @1.4 -f13 @9999 f1"), try HeldPipe(isFull: true))
+        let file = try scratch.write("f13 echo on; exit 1\nf13:up echo off".utf8)
+        let child = try service.client(line: "run \(file) 2>\(pipe.path)")
+        try child.waitFor("on\noff\n")
+        #expect(try child.stop(with: SIGTERM) == 0)
+    }
+
+    @Test func commandsRunAsAnotherUserOnlyForRoot() throws {
+        let file = try scratch.write("KEY_F1 1 echo $(id -un) $(id -Gn) $USER".utf8)
+        let child = try keybus("run", "--commands-as", "nobody", file, "--replay", scratch.recording(of: "f1"))
+        #expect(try (child.wait(), child.output) == (geteuid() == 0 ? (0, "nobody nogroup nobody\n") : (2, "")))
+        #expect(try keybus("run", "--commands-as", "nonesuch", file).errors.contains("no user 'nonesuch'"))
+    }
+
     @Test func aCheckRunsNothingAndGivesTheLine() throws {
         let good = try keybus("run", "--check", scratch.write("\u{FEFF}f1\techo a\r\n".utf8))
         #expect(try good.wait() == 0 && good.output + good.errors == "")
@@ -139,11 +174,12 @@ import Testing
         let bindings = """
             f13 until [ -e \(scratch["go"]) ]; do sleep 0.01; done
             f13:up echo off
+            debounce 0
             f2 printf x
             """
         let child = try service.client("run", scratch.write(bindings.utf8))
         #expect(try service.client("wait", "f3").wait() == 0)
-        try waitUntil("the warning") { child.errors.contains(":3: 256 commands are waiting") }
+        try waitUntil("the warning") { child.errors.contains(":4: 256 commands are waiting") }
         _ = try scratch.write([], to: "go")
         // An :up waits for other commands for only a second, so on a slow machine it comes among them.
         try waitUntil("every command") { child.output.count >= 260 }

@@ -67,7 +67,7 @@ import Testing
         var queue = CommandQueue()
         for job in try jobs("f1 hang\nf2 later\nf13:up off") { _ = queue.add(job, at: 0) }
         let hang = queue.takeNext(at: 0)
-        queue.note(try #require(hang), startedAs: 1, at: 0)
+        queue.addRunning(try #require(hang), as: 1, at: 0)
         #expect(queue.takeNext(at: .second - 1) == nil && queue.deadline == .second)
         #expect(queue.takeNext(at: .second)?.action.command == "off")
         #expect(queue.takeSlowJob(at: 5 * .second - 1) == nil)
@@ -82,10 +82,21 @@ import Testing
             let next = queue.takeNext(at: 9 * .second)
             let job = try #require(next)
             order.append(job.action.command)
-            queue.note(job, startedAs: process, at: 0)
+            queue.addRunning(job, as: process, at: 0)
             #expect(queue.takeNext(at: 9 * .second) == nil)
-            _ = queue.note(ended: process)
+            _ = queue.removeRunning(process)
         }
         #expect(order == ["hang", "on", "off"])
+    }
+
+    @Test(arguments: [false, true]) func anUpHurriesOnlyPastACommandThatIsStuckOnItsOutput(isFull: Bool) throws {
+        var queue = CommandQueue()
+        for job in try jobs("f13 on\nf13:up off") { _ = queue.add(job, at: 0) }
+        let start = queue.takeNext(at: 0)
+        queue.addRunning(try #require(start), as: 1, at: 0)
+        let hurried = [.second - 1, .second, 3 * .second].map { queue.hurryUps(at: $0) { isFull }.count }
+        #expect(hurried == [0, isFull ? 1 : 0, 0])
+        _ = queue.removeRunning(1)
+        #expect(queue.takeNext(at: 4 * .second)?.action.command == "off")
     }
 }

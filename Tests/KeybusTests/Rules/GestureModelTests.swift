@@ -165,7 +165,7 @@ import Testing
             let script = (keys.map { "+" + $0 } + keys.shuffled(using: &random).map { "-" + $0 }).joined(separator: " ")
             let rig = try Rig(keymap: keymap)
             let learner = try rig.chords("*")
-            try rig.type(script)
+            try rig.type(script + " @2 -f1")
             let name = try #require(learner.fired.count == 1 ? learner.fired[0].chord : nil, "\(script)")
             let user = try rig.chords(name)
             try rig.type(script)

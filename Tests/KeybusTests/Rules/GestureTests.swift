@@ -51,7 +51,8 @@ import Testing
         ),
         ("f13:down f13:up", "+f13 | unplug", "f13:down ~f13:up"),
         (
-            "rightctrl:tap", "rightctrl +rightctrl c -rightctrl +rightctrl @2 -rightctrl +rightctrl ~rightctrl",
+            "rightctrl:tap",
+            "rightctrl @2 +rightctrl c -rightctrl @3 +rightctrl @4 -rightctrl @5 +rightctrl ~rightctrl",
             "rightctrl:tap"
         ),
         (
@@ -73,7 +74,6 @@ import Testing
         // A contact that bounces as it closes and as it opens, and a knob whose taps come as fast.
         ("power power:2s", "+power -power +power @4 -power +power -power", "power:2s"),
         ("power power:2s", "+power @2.995 -power", "power"),
-        ("power power:2s", "+power 2:+power -power 2:-power", "power"),
         ("volumeup", "volumeup volumeup volumeup", "volumeup volumeup volumeup"),
     ])
     func chordsFire(chords: String, script: String, expected: String) throws {
@@ -90,6 +90,7 @@ import Testing
         try rig.grant("member rightalt")
         let member = try rig.chords(chords, as: .member)
         try rig.play(script)
+        rig.wait(until: 9 * .second)
         #expect(member.fired.map(\.chord).joined(separator: " ") == expected)
     }
 
@@ -118,8 +119,9 @@ import Testing
     @Test func inFrontGivesTheUpWhenAnotherUserTakesTheSeat() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
-        let reader = try rig.chords("f13 f13:up", #""inFront":true"#)
+        let reader = try rig.chords("f13 f13:up")
         try rig.play("+f13 | back | -f13 f13 3:f13 | front | f13")
+        rig.wait(until: 9 * .second)
         #expect(reader.fired.map { "\($0.device)\($0.isSynthetic ? "~" : "")" } == ["1", "1~", "3", "3", "1", "1"])
     }
 

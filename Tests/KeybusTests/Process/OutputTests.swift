@@ -1,0 +1,130 @@
+import Foundation
+import KeybusCore
+import KeybusSystem
+import Testing
+
+/// A named pipe that is read only when the test says so.
+final class HeldPipe {
+    let path: String
+    private let scratch = Scratch()
+    private var number: Int32
+
+    init(isFull: Bool = false) throws {
+        path = scratch["pipe"]
+        try #require(mkfifo(path, 0o600) == 0)
+        number = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)
+        while isFull, write(number, String(repeating: "\n", count: 4096), 4096) > 0 {}
+    }
+
+    deinit { leave() }
+
+    var unread: Int { KeybusSystem.Pipe.unreadBytes(in: number) }
+
+    func take() -> String {
+        var bytes = [UInt8](repeating: 0, count: 1 << 17)
+        let count = read(number, &bytes, bytes.count)
+        return String(decoding: bytes.prefix(max(0, count)), as: UTF8.self)
+    }
+
+    /// As when the program behind it dies.
+    func leave() { close(exchange(&number, with: -1)) }
+}
+
+extension Served {
+    /// A command with the shell's redirections.
+    func client(line: String) throws -> Child {
+        try Child(["sh", "-c", "exec $KEYBUS " + line], environment: ["KEYBUS_SOCKET": socket])
+    }
+
+    /// A dedicated scanner that gives these codes, soon after the first listener has come.
+    static func scanning(_ codes: [String]) throws -> Served {
+        let scratch = Scratch()
+        let script = codes.map { $0.map(String.init).joined(separator: " ") + " enter " }.joined()
+        let recording = try scratch.recording(of: "-f1 @1.3 " + script + "f2 @9999 f1")
+        return try withExtendedLifetime(scratch) { try Served(["--replay", recording, "--dedicated", "*"]) }
+    }
+}
+
+@Suite struct OutputTests {
+    let scratch = Scratch()
+
+    @Test(arguments: [
+        ("lines --count 1", -SIGTERM), ("monitor --count 1", -SIGTERM), ("wait f2", -SIGTERM), ("lines", 0),
+        ("monitor", 0), ("wait --follow f2", 0), ("record", 0),
+    ]) func aCommandThatIsStoppedBeforeItsResultDoesNotSucceed(line: String, status: Int32) throws {
+        let service = try Served.idle()
+        let child = try service.client(line: line)
+        try service.awaitListeners(1)
+        #expect(try child.stop(with: SIGTERM) == status)
+    }
+
+    @Test(arguments: ["replay", "record --replay", "lines --replay"])
+    func aRecordingThatIsStoppedHalfwayIsNoSuccess(command: String) throws {
+        let file = try scratch.recording(of: "1 2 3 enter @9999 f1")
+        let child = try Child(["sh", "-c", "exec $KEYBUS \(command) \(file) --speed 1"])
+        try waitUntil("some output") { !child.output.isEmpty }
+        #expect(try child.stop(with: SIGTERM) == -SIGTERM)
+    }
+
+    @Test(arguments: [("lines --timeout 1", 5), ("wait f2 --timeout 1", 3), ("wait --follow f2 --timeout 1", 3)])
+    func aTimeoutDoesNotWaitForAFullPipe(line: String, status: Int32) throws {
+        let (service, pipe) = (try Served.scanning(["123"]), try HeldPipe(isFull: true))
+        #expect(try service.client(line: "\(line) >\(pipe.path) 2>&1").wait() == status)
+    }
+
+    @Test func aMonitorWhosePipeWasFullCatchesUpAndStopsAtASignal() throws {
+        let (service, pipe) = (try Served.scanning(["123"]), try HeldPipe(isFull: true))
+        let (monitor, witness) = (try service.client(line: "monitor >\(pipe.path)"), try service.subscribe())
+        try witness.read(through: "-f2")
+        var output = ""
+        try waitUntil("the last key") {
+            output += pipe.take()
+            return output.contains("KEY_F2")
+        }
+        let stuck = try HeldPipe(isFull: true)
+        let other = try service.client(line: "monitor >\(stuck.path)")
+        try service.awaitListeners(3)
+        #expect(try other.stop(with: SIGTERM) == 0 && monitor.stop(with: SIGTERM) == 0)
+    }
+
+    @Test func aProgramThatDiesLosesOnlyTheLineThatItHadRead() throws {
+        let (service, pipe) = (try Served.scanning(["111", "222", "333"]), try HeldPipe())
+        let command = "lines --cursor-file \(scratch["cursor"])"
+        let first = try service.client(line: "\(command) >\(pipe.path)")
+        try service.awaitListeners(1)
+        try service.subscribe().read(through: "-f2")
+        try waitUntil("a line") { pipe.unread > 0 }
+        #expect(pipe.take() == "111\n")
+        try waitUntil("the next line") { pipe.unread > 0 }
+        pipe.leave()
+        #expect(try first.wait() == 0)
+        let second = try service.client(line: "\(command) --count 2")
+        #expect(try (second.wait(), second.output) == (0, "222\n333\n"))
+    }
+
+    @Test func aLineThatIsUnreadAtAStopGoesToTheNextReaderAlone() throws {
+        let (service, pipe) = (try Served.scanning(["111"]), try HeldPipe())
+        let command = "lines --cursor-file \(scratch["cursor"])"
+        let first = try service.client(line: "\(command) >\(pipe.path)")
+        try waitUntil("a line") { pipe.unread > 0 }
+        #expect(try first.stop(with: SIGTERM) == 0 && pipe.unread == 0)
+        let second = try service.client(line: "\(command) --count 1")
+        #expect(try (second.wait(), second.output) == (0, "111\n"))
+    }
+
+    @Test func aClosedOutputNeverBecomesTheCursorFile() throws {
+        let service = try Served.scanning(["1", "2", "3"])
+        let command = "lines --count 1 --cursor-file \(scratch["cursor"])"
+        let closed = try service.client(line: "\(command) >&-")
+        #expect(try closed.wait() == 3 && closed.errors.contains("which is closed"))
+        #expect(try service.client(line: "\(command) --accept gtin --timeout 1 2>&-").wait() == 5)
+        #expect(Cursor(text: text(of: scratch["cursor"]).trimmed) != nil)
+    }
+
+    @Test(arguments: ["2>&-", "2>PIPE", "--tty PIPE", "--tty /dev/full"])
+    func anAlertThatCannotBeDrawnTakesNoKey(redirection: String) throws {
+        let (service, pipe) = (try Served(playing: "-f1 @1.2 enter @9999 f1"), try HeldPipe(isFull: true))
+        let alert = try service.client(line: "alert Wipe? " + redirection.replacing("PIPE", with: pipe.path))
+        #expect(try (alert.wait(), alert.output) == (3, ""))
+    }
+}
