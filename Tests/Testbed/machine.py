@@ -1,24 +1,28 @@
 """What the scripts that run inside the guest share: virtual devices, a shell, and waiting."""
+import contextlib
 import fcntl
 import glob
 import json
 import os
+import pathlib
 import socket
 import struct
 import subprocess
+import termios
 import time
 
 EV_KEY, EV_REL, EV_SW = 1, 2, 5
 UI_SET_EVBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x405C5503, 0x5501, 0x8040552C
 UI_SET_BIT = {EV_KEY: 0x40045565, EV_REL: 0x40045566, EV_SW: 0x4004556D}
 EVENT = struct.Struct("16xHHi")
+SOCKET = "/run/keybus/io.keybus.Service"
 # Only a check that has failed waits this long.
 PATIENCE = 120
 ROWS = {16: "qwertyuiop", 30: "asdfghjkl", 44: "zxcvbnm"}
 CODES = {
     **{digit: 2 + index for index, digit in enumerate("1234567890")},
     **{letter: start + index for start, row in ROWS.items() for index, letter in enumerate(row)},
-    "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "capslock": 58, "f2": 60, "rightalt": 100,
+    "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "space": 57, "capslock": 58, "f2": 60, "rightalt": 100,
     "f13": 183, "f14": 184, "btn_side": 0x113, "btn_trigger": 0x120, "btn_thumb": 0x121,
 }
 
@@ -41,7 +45,7 @@ def ask(method):
     def attempt():
         with socket.socket(socket.AF_UNIX) as connection:
             try:
-                connection.connect("/run/keybus/io.keybus.Service")
+                connection.connect(SOCKET)
                 connection.sendall(json.dumps({"method": "io.keybus.Service." + method}).encode() + b"\0")
                 reply = b""
                 while not reply.endswith(b"\0") and (data := connection.recv(65536)):
@@ -50,6 +54,53 @@ def ask(method):
             except OSError:
                 return None
     return until("the service", attempt)
+
+
+def signal_unit(unit, number):
+    """Signals a unit's processes sooner than `systemctl kill` would."""
+    for folder in ["", "*.slice/"]:
+        for file in glob.glob(f"/sys/fs/cgroup/system.slice/{folder}{unit}/cgroup.procs"):
+            with contextlib.suppress(OSError):
+                for pid in pathlib.Path(file).read_text().split():
+                    os.kill(int(pid), number)
+
+
+def prepare_to_suspend():
+    """The host's folders don't survive a suspend, so all that the running programs have mapped is read into memory."""
+    paths = set()
+    for maps in glob.glob("/proc/[0-9]*/maps"):
+        with contextlib.suppress(OSError):
+            paths.update(row.split(maxsplit=5)[-1] for row in pathlib.Path(maps).read_text().splitlines())
+    for path in paths:
+        with contextlib.suppress(OSError):
+            if path.startswith("/") and os.path.isfile(path):
+                pathlib.Path(path).read_bytes()
+    pathlib.Path("/sys/power/sync_on_suspend").write_text("0")
+
+
+def suspend():
+    """Really suspends the guest, until its clock wakes it. From then on, opening a file of the host's never returns."""
+    def asleep():
+        return time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
+    before = asleep()
+    # The alarm may ring while a slow guest is still on its way to sleep.
+    for seconds in 2, 4, 8, 16:
+        for value in "0", f"+{seconds}":
+            pathlib.Path("/sys/class/rtc/rtc0/wakealarm").write_text(value)
+        with contextlib.suppress(OSError):
+            pathlib.Path("/sys/power/state").write_text("mem")
+        if asleep() - before > 0.3:
+            return
+    raise AssertionError("the guest didn't sleep")
+
+
+def leave_after_suspend(report, status):
+    """Gives the report and the status to `guest` through the serial console, and ends the guest."""
+    with open("/dev/ttyS0", "w") as console:
+        console.write("".join(f"\nguest-output: {row}" for row in report.splitlines()) + f"\nguest-status: {status}\n")
+        console.flush()
+        termios.tcdrain(console)
+    pathlib.Path("/proc/sysrq-trigger").write_text("b")
 
 
 def shorten_package_database():
