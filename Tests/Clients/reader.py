@@ -1,8 +1,9 @@
-"""usage: reader.py varlink|dbus|bridge chords CHORD... | lines [CURSOR]
+"""usage: reader.py varlink|dbus|bridge chords CHORD... | lines [CURSOR | --plain]
 
 One reader, as the manual tells a client of that front end to write it. SwiftReader is the same for the library.
 It prints a line for each item: `ready`, `chord NAME`, `line TEXT`, `drop CODE`, `notice KIND` or `refused MESSAGE`, with the
 cursor behind a tab where there is one. `break` says that its connection has ended, and it then connects again.
+With --plain it gives no option at all.
 """
 import contextlib
 import http.client
@@ -15,6 +16,8 @@ import time
 front_end, subject, *arguments = sys.argv[1:]
 method = "WatchChords" if subject == "chords" else "WatchLines"
 parameters = {"notices": True, **({"chords": arguments} if subject == "chords" else {"after": "".join(arguments)})}
+if arguments == ["--plain"]:
+    parameters = {}
 
 
 def say(text, cursor=None):

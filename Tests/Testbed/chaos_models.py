@@ -1,5 +1,6 @@
-"""A scanner and a keyboard that type what they are told, and a desktop that notes what reaches it."""
+"""A cashier and a person who do what they are told, and a desktop that notes what reaches it."""
 import contextlib
+import fcntl
 import glob
 import multiprocessing
 import os
@@ -8,57 +9,105 @@ import select
 import threading
 import time
 
-from machine import CODES, EV_KEY, EVENT, Device
+from chaos_scanners import MODELS
+from machine import CODES, EV_KEY, EVENT, Device, signal_unit, suspend
 
-SCANNER_IDS = (0x05E0, 0x1200)
 KEYBOARD = "model keyboard"
 SYN_DROPPED = (0, 3)
-
-
-def spell(code, uses_caps_lock):
-    """The words with which a scanner types that code and its Enter."""
-    capital = "capslock {} capslock" if uses_caps_lock else "+shift {} -shift"
-    return " ".join(capital.format(sign.lower()) if sign.isupper() else sign for sign in code).split() + ["enter"]
+KDSETLED, CONSOLE_CAPS_LOCK, CONSOLE_OWN_LEDS = 0x4B32, 0x04, 0xFF
 
 
 class Typist:
-    """It is a process of its own at a real-time priority, since no load on a box slows a real scanner down."""
+    """It is a process of its own at a real-time priority, since no load on a box slows a real scanner or a finger down."""
 
     def __init__(self):
-        self.pipe, far_end = multiprocessing.Pipe()
-        multiprocessing.Process(target=self.serve, args=[far_end], daemon=True).start()
+        self.pipe, self.far_end = multiprocessing.Pipe()
+        multiprocessing.Process(target=self.serve, daemon=True).start()
+        self.far_end.close()
         self.pipe.recv()
+
+    def begin(self, *steps):
+        """A step is the name of a method, and its arguments."""
+        self.pipe.send(steps)
+
+    def wait(self):
+        """Gives the last result that a step had."""
+        return self.pipe.recv()
 
     def do(self, *steps):
-        self.pipe.send(steps)
-        self.pipe.recv()
+        self.begin(*steps)
+        return self.wait()
 
-    def serve(self, pipe):
+    def serve(self):
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))
-        self.keyboard = Device(KEYBOARD)
-        self.plug_in()
+        self.set_up()
+        results = []
         while True:
-            pipe.send(None)
-            for action, *arguments in pipe.recv():
-                getattr(self, action)(*arguments)
-
-    def plug_in(self):
-        self.scanner = Device("model scanner", ids=SCANNER_IDS)
-
-    def unplug(self):
-        self.scanner.unplug()
-
-    def inhibit(self, value):
-        pathlib.Path(self.scanner.folder, "inhibited").write_text(value)
-
-    def scan(self, words):
-        self.scanner.type(" ".join(words))
-
-    def press(self, script):
-        self.keyboard.type(script, pace=0.02)
+            self.far_end.send(next((result for result in reversed(results) if result is not None), None))
+            results = [getattr(self, action)(*arguments) for action, *arguments in self.far_end.recv()]
 
     def rest(self, seconds):
         time.sleep(seconds)
+
+
+class Cashier(Typist):
+    """Works the scanners, and causes the faults that must come at a chosen key."""
+
+    def set_up(self):
+        self.scanners = {name: model(f"{name} scanner") for name, model in MODELS.items()}
+
+    def scan(self, name, *part):
+        for scanner in self.scanners.values():
+            # The kernel holds only 32 reports for a device, and discards the later ones.
+            scanner.read_led()
+        return self.scanners[name].scan(*part)
+
+    def set_caps_lock(self, name, wanted):
+        self.scanners[name].set_caps_lock(wanted)
+
+    def replug(self, name):
+        """The console lights the new device's Caps Lock LED, as it does while another keyboard has Caps Lock on."""
+        self.scanners[name].unplug()
+        self.set_console_leds(CONSOLE_CAPS_LOCK)
+        self.scanners[name].plug_in()
+
+    def set_console_leds(self, leds):
+        with open("/dev/tty0") as console:
+            fcntl.ioctl(console, KDSETLED, leds)
+
+    def inhibit(self, name, value):
+        pathlib.Path(self.scanners[name].folder, "inhibited").write_text(value)
+
+    def signal_service(self, number):
+        signal_unit("keybus.service", number)
+
+    def suspend(self):
+        suspend()
+
+
+class Person(Typist):
+    """Works the shared keyboard, with over 100 ms between any two characters."""
+
+    def set_up(self):
+        self.keyboard = Device(KEYBOARD)
+
+    def press(self, script):
+        time.sleep(0.11)
+        self.keyboard.type(script, pace=0.02)
+
+    def type_password(self, password, pauses):
+        for key, pause in zip([*password, "enter"], pauses, strict=True):
+            time.sleep(pause)
+            self.keyboard.type(key)
+
+    def bounce(self):
+        """Presses F13, whose contact opens once in between. Gives the longest that this may have lasted."""
+        self.press("+f13")
+        start = time.monotonic()
+        self.keyboard.type("-f13 +f13", pace=0.002)
+        opened = time.monotonic() - start
+        self.keyboard.type("-f13")
+        return opened
 
 
 class Desktop(threading.Thread):

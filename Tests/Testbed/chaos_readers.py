@@ -1,19 +1,26 @@
 """The readers of the chaos run. What each has printed is read back as items: a kind and a text."""
 import pathlib
+import re
 import subprocess
 import threading
+
+from chaos_models import KEYBOARD
 
 FOLDER = pathlib.Path("/run/chaos")
 CHORDS = ["f13", "f13:up", "f14"]
 BINDINGS = "".join(f"{chord} echo chord {chord}\n" for chord in CHORDS) + 'line echo "line $KEYBUS_TEXT"\n'
-AS_CASHIER = ["setpriv", "--reuid", "cashier", "--regid", "cashier", "--init-groups"]
 CLIENTS = {name: ["/usr/bin/python3", "Tests/Clients/reader.py", name] for name in ["varlink", "dbus", "bridge"]}
 CLIENTS["swift"] = [".build/tests/debug/KeybusSwiftReader"]
+PLAIN_CLIENTS = ["varlink", "swift"]
+BARE_OUTPUT = {("keybus", "lines"): "line", ("keybus", "wait"): "chord"}
 
 
 class Reader:
-    def __init__(self, name, subjects, command, takes_cursor=False):
+    """The cashier sees the scanners' typing alone, and the manager sees all."""
+
+    def __init__(self, name, subjects, command, takes_cursor=False, user="cashier"):
         self.name = name
+        self.user = user
         self.subjects = subjects
         self.command = command
         self.takes_cursor = takes_cursor
@@ -27,7 +34,8 @@ class Reader:
 
     def start(self):
         with self.log.open("a") as log:
-            words = AS_CASHIER + self.command + [self.cursor] * self.takes_cursor
+            words = ["setpriv", "--reuid", self.user, "--regid", self.user, "--init-groups", *self.command]
+            words += [self.cursor] * self.takes_cursor
             self.process = subprocess.Popen(words, stdout=log, stderr=log)
 
     def kill(self):
@@ -49,12 +57,13 @@ class Reader:
             return self.items
 
     def item(self, text):
-        """The commands print bare texts, and warn in sentences."""
+        """The commands print bare texts, and they and the libraries warn in sentences."""
         if text.startswith("keybus: "):
-            return "drop" if " dropped, " in text else "notice", "lost" if " lost" in text or " missing" in text else text
-        if text == "killed" or self.name not in ["lines", "wait"]:
-            return text.partition(" ")[::2]
-        return "line" if self.name == "lines" else "chord", text
+            if re.search(r"\bdropped\b", text):
+                return "drop", text
+            return "notice", "lost" if " lost" in text or " missing" in text else text
+        kind = BARE_OUTPUT.get(tuple(self.command[:2]))
+        return (kind, text) if kind and text != "killed" else text.partition(" ")[::2]
 
 
 def start_readers():
@@ -64,10 +73,17 @@ def start_readers():
     return [
         Reader("lines", ["line"], ["keybus", "lines", "--cursor-file", str(FOLDER / "cursor")]),
         Reader("wait", ["chord"], ["keybus", "wait", "--follow", *CHORDS]),
-        Reader("run", ["line", "chord"], ["keybus", "run", str(FOLDER / "bindings")]),
+        Reader("run", ["line", "chord"], ["keybus", "run", str(FOLDER / "bindings")], user="manager"),
+        Reader("plain lines", ["line"], ["keybus", "lines"], user="manager"),
+        *(Reader("plain " + name, ["line"], [*CLIENTS[name], "lines", "--plain"], user="manager") for name in PLAIN_CLIENTS),
         *(Reader(name + " lines", ["line"], [*client, "lines"], takes_cursor=True) for name, client in CLIENTS.items()),
         *(Reader(name + " chords", ["chord"], [*client, "chords", *CHORDS]) for name, client in CLIENTS.items()),
     ]
+
+
+def start_eavesdropper():
+    """A reader that names the shared keyboard. It shows that the passwords are there to be had."""
+    return Reader("eavesdropper", [], ["keybus", "lines", "--device", KEYBOARD], user="manager")
 
 
 def start_witness():

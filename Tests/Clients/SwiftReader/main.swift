@@ -1,4 +1,4 @@
-// usage: SwiftReader chords CHORD... | lines [CURSOR]
+// usage: SwiftReader chords CHORD... | lines [CURSOR | --plain]
 // The library's reader, which prints as reader.py does.
 import Glibc
 import Keybus
@@ -11,6 +11,8 @@ do {
     if CommandLine.arguments[1] == "chords" {
         let chords = keyboard.chords(try arguments.map { try Chord($0) }, onNotice: { say("notice \($0.kind)") })
         for try await chord in chords { say("chord \(chord)") }
+    } else if arguments == ["--plain"] {
+        for try await line in keyboard.lines() { say("line \(line.text)") }
     } else {
         var options = Line.Options()
         options.after = arguments.joined()
