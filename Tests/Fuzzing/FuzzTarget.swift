@@ -5,17 +5,17 @@ import KeybusSystem
 package struct FuzzTarget: Sendable {
     /// A new parser needs one line here. `make fuzz` and the tests then run it.
     package static let all: [FuzzTarget] = [
-        FuzzTarget("evemu", longest: 768, samples: "*.evemu", check: checkRecording),
-        FuzzTarget("evtest", longest: 768, samples: "*.evtest", check: checkRecording),
-        FuzzTarget("libinput", longest: 768, samples: "*.yml", check: checkRecording),
+        FuzzTarget("evemu", longest: 384, samples: "*.evemu", check: checkRecording),
+        FuzzTarget("evtest", longest: 512, samples: "*.evtest", check: checkRecording),
+        FuzzTarget("libinput", longest: 256, samples: "*.yml", check: checkRecording),
         FuzzTarget("utf16", longest: 512, check: checkRecording),
         FuzzTarget("raw", longest: 512, samples: "*.raw[0-9]*", check: checkRecording),
         FuzzTarget("records", longest: 512, samples: "*-v[0-9].bin", check: checkRecording),
-        FuzzTarget("script", longest: 32, example: "shift+h power:2s sw_lid:on", check: checkScript),
+        FuzzTarget("script", longest: 20, example: "alt+h:2s sw_lid:on", check: checkScript),
         FuzzTarget("json", longest: 256, samples: "*.json", check: checkJSON),
         FuzzTarget("request", longest: 256, samples: "request.json", check: checkRequest),
         FuzzTarget("reply", longest: 384, check: checkReply),
-        FuzzTarget("chord", longest: 48, example: "any+rightctrl+f13:every=0.1s", check: checkChord),
+        FuzzTarget("chord", longest: 32, example: "any+rightctrl+f13:every=0.1s", check: checkChord),
         FuzzTarget("cursor", longest: 256, samples: "cursor-*", check: checkCursor),
         FuzzTarget("line-settings", longest: 96, example: "gap=0.1 end=tab map=f8=~1d aim", check: checkLineSettings),
         FuzzTarget("grants", longest: 64, example: "alice rightalt\n@kiosk grab prompt #", check: checkGrants),

@@ -4,9 +4,11 @@ package func nearest(to word: String, among candidates: [String]) -> String? {
     guard (1...40).contains(typed.count) else { return nil }
     let tolerance = max(1, (typed.count + 1) / 3)
     let letters = letterSet(of: word)
-    // One edit brings in one new letter at most, which rules most candidates out at little cost.
-    let close = candidates.filter {
-        abs($0.utf8.count - typed.count) <= tolerance && (letterSet(of: $0) & ~letters).nonzeroBitCount <= tolerance
+    // One edit adds one letter and removes one at most, which rules most candidates out at little cost.
+    let close = candidates.filter { candidate in
+        guard abs(candidate.utf8.count - typed.count) <= tolerance else { return false }
+        let own = letterSet(of: candidate)
+        return max((own & ~letters).nonzeroBitCount, (letters & ~own).nonzeroBitCount) <= tolerance
     }
     let best = close.map { (name: $0, distance: editDistance(typed, Array($0.utf8))) }
         .min { ($0.distance, abs($0.name.count - typed.count)) < ($1.distance, abs($1.name.count - typed.count)) }
