@@ -49,13 +49,14 @@ private struct SettingsCheck {
 
     private var filterFaults: [KeybusError] {
         let filter = FilterFile(path: nil, root: root)
-        let hasPackage = ["/usr", "/usr/local"].contains {
-            Files.mayExist(root + $0 + "/lib/systemd/system/keybus.service.d/filter.conf")
-        }
-        if filter.faults.isEmpty, filter.rules.blocksAnything, !hasPackage {
-            warn("The filter has rules, but the service can apply them only with the package keybus-filter.")
-        }
-        return filter.faults
+        guard filter.faults.isEmpty, filter.rules.blocksAnything else { return filter.faults }
+        let unit = ServiceUnit(root: root)
+        guard !unit.mayMakeTwins else { return [] }
+        let fact = "The filter has rules, but the service can apply them only with the package keybus-filter."
+        guard !unit.isInstalled else { return [usageError(fact + " Install it, or no key is blocked.")] }
+        // With no unit, the service may be started in some other way, and have the rights from there.
+        warn(fact)
+        return []
     }
 
     private var bindingFaults: [KeybusError] {

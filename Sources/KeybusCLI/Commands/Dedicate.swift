@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusSettings
 
 extension Command {
     static let dedicate: Command = Command(
@@ -16,13 +17,13 @@ extension Command {
                 "--allow-leds dedicates nothing, and --install does its job too. Give it without \(other.flag).")
         }
         try Installation.requireRoot(for: DedicationFlags.allowLEDs.flag)
-        guard Installation.hasServiceUnit else {
+        guard ServiceUnit().isInstalled else {
             throw KeybusError(
                 .system,
                 "keybus.service is not installed here. Let the user of 'keybus serve' write to /dev/input instead.")
         }
         try Installation.allowLEDs()
-        warn("\(Installation.ledDropIn) is saved, so the service may set the LEDs of dedicated devices.")
+        warn("\(ServiceUnit.ledDropIn) is saved, so the service may set the LEDs of dedicated devices.")
         return .done
     }
 }

@@ -5,9 +5,6 @@ import KeybusSystem
 
 /// Puts a rule in force.
 enum Installation {
-    /// The package's scripts save and remove this file too.
-    static var ledDropIn: String { "/etc/systemd/system/keybus.service.d/leds.conf" }
-
     /// False in an image's build.
     private static var hasUdev: Bool { Files.mayExist("/run/udev/control") }
 
@@ -39,7 +36,7 @@ enum Installation {
     static func apply(_ text: String, of plan: DedicationPlan, group: String?) throws(KeybusError) {
         if let group, Group(named: group) == nil { try ChildProcess.run(["groupadd", "--system", group]) }
         // The right comes first, so that the service can turn the Caps Lock LED off as it takes the device.
-        if hasServiceUnit, !Files.mayExist(ledDropIn) { try allowLEDs() }
+        if ServiceUnit().isInstalled, !Files.mayExist(ServiceUnit.ledDropIn) { try allowLEDs() }
         try save(Array(text.utf8), at: plan.rule.path)
         for path in plan.replaced {
             try attempting("remove \(path)", next: "Remove it yourself, since the new rule replaces it.") {
@@ -54,14 +51,10 @@ enum Installation {
 
     /// Lets the service write to input devices. It restarts the service, which opens its devices anew.
     static func allowLEDs() throws(KeybusError) {
-        try save(PackageResources.leds_conf, at: ledDropIn)
+        try save(PackageResources.leds_conf, at: ServiceUnit.ledDropIn)
         guard Files.mayExist("/run/systemd/system") else { return }
         try ChildProcess.run(["systemctl", "daemon-reload"])
         try ChildProcess.run(["systemctl", "try-restart", "keybus.service"])
-    }
-
-    static var hasServiceUnit: Bool {
-        ["/etc", "/usr/local/lib", "/usr/lib"].contains { Files.mayExist($0 + "/systemd/system/keybus.service") }
     }
 
     static func nextStep(group: String?) -> String {

@@ -4,6 +4,20 @@ import Testing
 @Suite struct DependentTests {
     let scratch = Scratch()
 
+    /// SwiftPM wants each target's name once in all of an application's packages, and compiles the manifest on a Mac too.
+    @Test func theManifestSuitsEveryApplication() throws {
+        let names = try shell(
+            """
+            swift package --package-path \(Project.root) --scratch-path \(scratch.path) dump-package |
+              /usr/bin/python3 -c 'import json, sys; print(*(target["name"] for target in json.load(sys.stdin)["targets"]))'
+            """
+        ).split(separator: " ")
+        #expect(names.contains("Keybus") && names.allSatisfy { $0.hasPrefix("Keybus") || $0.hasPrefix("CKeybus") })
+        #expect(
+            try shell("sed -n 's/^import //p' \(Project.root)/Package.swift | xargs") == "Foundation PackageDescription"
+        )
+    }
+
     /// The package is only unpacked here, so the library's path gets that folder ahead of it.
     @Test func thePackagedExampleAndTheArticlesCodeBuildAndRun() throws {
         try shell(

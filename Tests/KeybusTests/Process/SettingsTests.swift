@@ -37,6 +37,43 @@ import Testing
         #expect(try check.wait() == 2)
     }
 
+    @Test func aCheckNamesRuleFilesThatUdevCannotUse() throws {
+        let rule = #"ATTRS{name}=="Scanner", ENV{KEYBUS_DEDICATED}="1""#
+        let root = try image(["udev/rules.d/90-a.rules.txt": rule, "udev/rules.d/90-b.rules.disabled": rule])
+        _ = try scratch.write(try #require(rule.data(using: .utf16)), to: "etc/udev/rules.d/90-c.rules")
+        let check = try keybus("check", "--root", root)
+        #expect(
+            try check.wait() == 2 && check.errors.wholeMatch(of: /.*90-c.*UTF-16.*\n.*90-a.*end in .rules.*\n/) != nil)
+    }
+
+    @Test func aFilterThatTheServiceMayNotApplyFailsTheCheck() throws {
+        let unit = "systemd/system/keybus.service"
+        let root = try image([
+            "keybus/filter": "block shortcuts", unit: text(of: Project.root + "/systemd/keybus.service"),
+        ])
+        let check = try keybus("check", "--root", root)
+        #expect(try check.wait() == 2 && check.errors.contains("keybus-filter"))
+        _ = try image([unit + ".d/filter.conf": text(of: Project.root + "/systemd/filter.conf")])
+        #expect(try keybus("check", "--root", root).wait() == 0)
+    }
+
+    @Test func theManualPageHasEveryProperty() throws {
+        let page = try keybus("generate", "man").output
+        for name in ["DEDICATED", "GROUP", "LAYOUT", "LINES", "OPTIONAL", "IGNORE"] {
+            #expect(page.contains("KEYBUS_\(name)="))
+        }
+    }
+
+    @Test func aFailedWriteOfTheFiguresKeepsTheOldFile() throws {
+        let service = try Served(playing: "-f1 @9999 f1")
+        let script = """
+            cd \(scratch.path); export KEYBUS_SOCKET=\(service.socket) PATH=$(dirname $KEYBUS):$PATH
+            update() { eval "$(sed -n s/^ExecStart=//p \(Project.root)/examples/fleet/keybus-metrics.service)"; }
+            update; (ulimit -f 0; update 2>/dev/null) || echo failed; grep ^keybus_up keybus.prom
+            """
+        #expect(try shell(script) == "failed\nkeybus_up 1")
+    }
+
     @Test func theSamplesOfEachFileStillOpen() throws {
         let root = try image([
             "keybus/filter": text(of: Project.sample("filter-0.3.0")),
