@@ -19,6 +19,7 @@ let imports: [String: [String]] = [
     "KeybusService": ["KeybusVarlink", "KeybusSettings", "CKeybusSystemd"],
     "Keybus": ["KeybusClient", "KeybusEngine"],
     "KeybusFoundation": ["Keybus"],
+    "KeybusTesting": ["Keybus", "KeybusSettings", "KeybusVarlink"],
     "KeybusFuzzing": ["KeybusBindings", "KeybusInput", "KeybusRecording", "KeybusSettings"],
 ]
 
@@ -52,7 +53,7 @@ let frontEnds: [Target] = [
     .systemLibrary(name: "CKeybusSystemd"),
     .systemLibrary(name: "CKeybusMicroHTTP"),
     module("KeybusClient"), module("KeybusVarlink"), module("KeybusService"), module("Keybus"),
-    module("KeybusFoundation"),
+    module("KeybusFoundation"), module("KeybusTesting"),
     .executableTarget(
         name: "KeybusCLI", dependencies: closure(of: ["KeybusBindings", "KeybusClient", "KeybusService"]),
         resources: [.embedInCode("Dedicate/leds.conf")]),
@@ -88,11 +89,12 @@ if Context.environment["KEYBUS_RULES_ONLY"] != nil {
         .executable(name: "keybus-web", targets: ["KeybusWeb"]),
         .library(name: "Keybus", targets: ["Keybus"]),
         .library(name: "KeybusFoundation", targets: ["KeybusFoundation"]),
+        .library(name: "KeybusTesting", targets: ["KeybusTesting"]),
     ]
     package.targets += frontEnds
     // The copy of the library in the Debian package has no tests.
     if FileManager.default.fileExists(atPath: Context.packageDirectory + "/Tests") {
-        let imported = closure(of: ["KeybusFoundation", "KeybusFuzzing"])
+        let imported = closure(of: ["KeybusFoundation", "KeybusFuzzing", "KeybusTesting"])
         package.targets += testPrograms + [fuzzing, .testTarget(name: "KeybusTests", dependencies: imported)]
     }
 }

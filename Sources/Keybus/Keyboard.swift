@@ -64,6 +64,17 @@ public final class Keyboard: Sendable {
             loop: loop, backend: Self.open(source, layout: layout.map { Layout($0) }, on: loop, log: log))
     }
 
+    /// A keyboard whose service runs on the keyboard's own thread. The caller must not touch the loop or the server again.
+    package init(socket: String, in folder: PrivateFolder, servedBy server: AnyObject, on loop: EventLoop)
+        throws(KeybusError)
+    {
+        isScript = false
+        worker = try Worker(
+            loop: loop, backend: RemoteBackend(socket: socket, loop: loop),
+            service: Ticket { withExtendedLifetime(server) {} },
+            folder: folder)
+    }
+
     /// Each warning so far, once: of a recording, a layout or a line, and of the drops and losses that no closure has taken.
     public var warnings: [String] { log.all }
 

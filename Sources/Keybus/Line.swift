@@ -50,7 +50,7 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             }
         }
 
-        var base: LineOptions {
+        package var base: LineOptions {
             var base = LineOptions()
             base.gap = gap.map { max(1, Microseconds(clamping: $0)) }
             base.end = end.map { $0.isEmpty ? ["none"] : $0.map(\.description) }

@@ -54,6 +54,11 @@ package final class RemoteBackend: Backend {
         }
     }
 
+    /// Takes a step on the test keyboard, and gives the alert that the step gives.
+    package func take(_ step: TestStep) throws(KeybusError) -> JSON? {
+        try ServiceCall(step.call, to: path).result(by: monotonicNow() + ServiceCall.patience)["alert"]
+    }
+
     package func resume() {
         for stream in streams.values { stream.resume() }
     }
@@ -63,9 +68,27 @@ package final class RemoteBackend: Backend {
         guard case .question(let timeout?) = outlets.first?.shape.content else { return nil }
         var question: Ticket?
         let timer = timeline.timer { [self] in
-            if !link.isOver { question = confirmSilence(then: link.timeOut) }
+            guard !link.isOver else { return }
+            question = confirmSilence { [self] error in
+                guard error == nil else { return link.timeOut(error) }
+                // A test service's timeouts run on its own clock, however long the test takes.
+                question = askWhetherTest { if !$0 { link.timeOut(nil) } }
+            }
         }
         timer.set(after: timeout + 100 * .millisecond)
         return Ticket { withExtendedLifetime(question.take()) { timer.deadline = nil } }
+    }
+
+    private func askWhetherTest(then handler: @escaping (Bool) -> Void) -> Ticket? {
+        do {
+            return try ServiceCall(VarlinkCall(method: "org.varlink.service.GetInfo"), to: path).result(on: loop) {
+                result in
+                let interfaces: [String] = (try? result.get())?["interfaces"]?.decoded() ?? []
+                handler(interfaces.contains(TestStep.interface))
+            }
+        } catch {
+            handler(false)
+            return nil
+        }
     }
 }

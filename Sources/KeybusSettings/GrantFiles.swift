@@ -1,8 +1,11 @@
+private import Glibc
 import KeybusCore
 import KeybusSystem
 
 /// The file of grants, and the files in `grants.d` beside it. A file with a bad line changes nothing, and the others apply.
 package struct GrantFiles {
+    /// Stands in for whoever runs the test, and for each user and group that only the box has.
+    var testMember: TestMember?
     private let path: String
     private let mayBeMissing: Bool
     private let accounts: Accounts?
@@ -37,8 +40,15 @@ package struct GrantFiles {
         return (lastGood.values.reduce(Grants()) { $0.union($1) }, faults)
     }
 
-    private func user(named name: String) -> UInt32? { accounts.map { $0.userID(named: name) } ?? userID(named: name) }
+    private func user(named name: String) -> UInt32? {
+        let id = accounts.map { $0.userID(named: name) } ?? userID(named: name)
+        guard let testMember, id == nil || id == geteuid() else { return id }
+        return testMember.uid
+    }
+
     private func group(named name: String) -> UInt32? {
-        accounts.map { $0.groupID(named: name) } ?? Group(named: name)?.id
+        let id = accounts.map { $0.groupID(named: name) } ?? Group(named: name)?.id
+        guard testMember != nil, id == nil || name == Group.members else { return id }
+        return Group.testScanner.id
     }
 }

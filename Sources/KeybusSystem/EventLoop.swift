@@ -120,6 +120,9 @@ package final class EventLoop {
         return Ticket { [self] in endTurn = nil }
     }
 
+    /// Whether the next turn would have nothing to do. This asks the kernel, so it is not for the event path.
+    package var isIdle: Bool { !hasChores && !isReady(epoll.number, for: POLLIN, within: 0) }
+
     /// True inside the handler of a descriptor that was the only one to be ready.
     package var hasOneReady: Bool { batchCount == 1 }
 

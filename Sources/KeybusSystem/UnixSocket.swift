@@ -14,9 +14,9 @@ package enum UnixSocket {
 
     /// Makes the socket with mode 0660, with no moment in which it is wider.
     package static func listen(at path: String) throws(SystemFailure) -> Descriptor {
-        let mask = umask(0o117)
-        defer { umask(mask) }
-        let socket = try open(path) { bind($0, $1, $2) }
+        // The file gets the socket's own mode, less the umask. Changing the umask would affect the other threads too.
+        let socket = try open(path) { fchmod($0, 0o660) == 0 ? bind($0, $1, $2) : -1 }
+        try checked { chmod(path, 0o660) }
         try checked { Glibc.listen(socket.number, SOMAXCONN) }
         return socket
     }

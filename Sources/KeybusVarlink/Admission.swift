@@ -7,7 +7,12 @@ package final class Admission {
     private var byUser: [UInt32: Int] = [:]
     private var knownGroups: KnownGroups = KnownGroups()
 
-    package init() {}
+    private let testMember: TestMember?
+
+    package init(disguisingAs testMember: TestMember? = nil) { self.testMember = testMember }
+
+    /// The client as the engine is to see it.
+    package func seen(_ client: Client) -> Client { testMember?.disguise(client) ?? client }
 
     package var groups: KnownGroups {
         if knownGroups.isOutdated { reload() }

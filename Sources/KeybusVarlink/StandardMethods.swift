@@ -26,35 +26,36 @@ enum StandardMethods {
         """
 
     /// Answers a call that is none of keybus's own methods.
-    static func reply(to call: VarlinkCall) throws(VarlinkError) -> JSON {
+    /// - Parameter isTest: Whether the service has the interface of the test keyboard.
+    static func reply(to call: VarlinkCall, isTest: Bool) throws(VarlinkError) -> JSON {
+        let interfaces = [name] + Interface.allCases.map(\.rawValue) + (isTest ? [TestStep.interface] : [])
+        func require(_ interface: String) throws(VarlinkError) {
+            guard !interfaces.contains(interface) else { return }
+            let message =
+                interface == TestStep.interface
+                ? "This service takes no steps of a test. Use the socket of 'keybus serve --test'."
+                : "There is no such interface. 'GetInfo' lists the interfaces."
+            throw VarlinkError(standard: "InterfaceNotFound", JSON(["interface": interface, "message": message]))
+        }
         switch call.method {
         case name + ".GetInfo":
             do { try call.parameters.allow(only: []) } catch { throw VarlinkError(error.error) }
             return JSON([
                 "vendor": "keybus", "product": "keybus", "version": keybusVersion, "url": "man:keybus(1)",
-                "interfaces": [name] + Interface.allCases.map(\.rawValue),
+                "interfaces": interfaces,
             ])
         case name + ".GetInterfaceDescription":
             guard let interface: String = call.parameters["interface"]?.decoded() else {
                 throw VarlinkError(Refusal.invalidParameter("interface").error)
             }
-            return JSON(["description": try Interface(known: interface)?.description ?? description])
+            try require(interface)
+            let text =
+                interface == TestStep.interface ? TestStep.description : Interface(rawValue: interface)?.description
+            return JSON(["description": text ?? description])
         case let method:
-            _ = try Interface(known: String(method[..<(method.lastIndex(of: ".") ?? method.endIndex)]))
+            try require(String(method[..<(method.lastIndex(of: ".") ?? method.endIndex)]))
             let message = "There is no such method. 'GetInterfaceDescription' lists the methods."
             throw VarlinkError(standard: "MethodNotFound", JSON(["method": method, "message": message]))
         }
-    }
-}
-
-extension Interface {
-    /// Nil for the standard interface.
-    fileprivate init?(known name: String) throws(VarlinkError) {
-        guard name != "org.varlink.service" else { return nil }
-        guard let interface = Interface(rawValue: name) else {
-            let message = "There is no such interface. 'GetInfo' lists the interfaces."
-            throw VarlinkError(standard: "InterfaceNotFound", JSON(["interface": name, "message": message]))
-        }
-        self = interface
     }
 }

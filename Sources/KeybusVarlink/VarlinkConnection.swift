@@ -1,6 +1,7 @@
 import Glibc
 import KeybusAPI
 import KeybusCore
+import KeybusEngine
 import KeybusSystem
 
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.
@@ -11,9 +12,11 @@ final class VarlinkConnection: Caller {
     var onClose: () -> Void = {}
     /// How many items are waiting for room in the socket.
     private(set) var backlog: Int = 0
+    private(set) var isTakingStep: Bool = false
 
     private let socket: Descriptor
     private let backend: any Backend
+    private let test: TestDesk?
     private let encoder: EventCache
     private let loop: EventLoop
     private let input: ByteBuffer = ByteBuffer(capacity: 4096)
@@ -35,11 +38,12 @@ final class VarlinkConnection: Caller {
     private var holdsSecret: Bool = false
 
     /// Its own watch keeps the connection alive until it closes.
-    init(_ socket: consuming Descriptor, backend: any Backend, encoder: EventCache, loop: EventLoop)
+    init(_ socket: consuming Descriptor, backend: any Backend, test: TestDesk?, encoder: EventCache, loop: EventLoop)
         throws(SystemFailure)
     {
         self.socket = socket
         self.backend = backend
+        self.test = test
         self.encoder = encoder
         self.loop = loop
         watch = try loop.watch(self.socket.number, for: .readable, handle)
@@ -50,6 +54,14 @@ final class VarlinkConnection: Caller {
         stream?.close()
         isBlocked = false
         flush()
+    }
+
+    /// Lets the connection go, once the loop has stopped. Gives its stream.
+    func abandon() -> OpenStream? {
+        isClosed = true
+        call = nil
+        watch = nil
+        return stream.take()
     }
 
     // MARK: Replies
@@ -120,7 +132,8 @@ final class VarlinkConnection: Caller {
         postponed = nil
         // An alert's answer comes later than its call, and lets the calls behind it go on. The answer is sent in the
         // next turn of the loop, when the alert's grab has ended.
-        guard let ended = stream.take() else { return }
+        guard let ended = stream else { return }
+        stream = nil
         loop.soon { [self] in withExtendedLifetime(ended) { requestTurn() } }
     }
 
@@ -141,7 +154,8 @@ final class VarlinkConnection: Caller {
     }
 
     private func requestTurn() {
-        guard !exchange(&awaitsTurn, with: true) else { return }
+        guard !awaitsTurn else { return }
+        awaitsTurn = true
         loop.takeTurn { [self] in
             awaitsTurn = false
             if !isClosed { serve() }
@@ -189,7 +203,8 @@ final class VarlinkConnection: Caller {
 
     private func run(_ call: VarlinkCall) throws(VarlinkError) -> OpenStream? {
         guard let method = Interface.method(named: call.method) else {
-            reply(try StandardMethods.reply(to: call))
+            if let test, let step = try step(in: call) { return take(step, on: test) }
+            reply(try StandardMethods.reply(to: call, isTest: test != nil))
             return nil
         }
         guard !method.needsMore || (call.wantsMore && !call.isOneway) else {
@@ -197,6 +212,22 @@ final class VarlinkConnection: Caller {
                 standard: "ExpectedMore", JSON(["message": "This method streams. Call it with \"more\"."]))
         }
         do { return try method.serve(call.parameters, on: backend, for: self) } catch { throw VarlinkError(error) }
+    }
+
+    private func step(in call: VarlinkCall) throws(VarlinkError) -> TestStep? {
+        do { return try TestStep(call) } catch { throw VarlinkError(error.error) }
+    }
+
+    private func take(_ step: TestStep, on test: TestDesk) -> OpenStream {
+        isTakingStep = true
+        let ticket = test.take(step) { [unowned self] outcome in
+            isTakingStep = false
+            switch outcome {
+            case .success(let alert): reply(JSON(["alert": alert]))
+            case .failure(let error): finish(with: VarlinkError(error).json)
+            }
+        }
+        return OpenStream(awaiting: ticket)
     }
 
     private func wipe() {
@@ -211,7 +242,8 @@ final class VarlinkConnection: Caller {
 
     /// The router may be in the middle of an event, so the rest waits until it has returned.
     private func close() {
-        guard !exchange(&isClosed, with: true) else { return }
+        guard !isClosed else { return }
+        isClosed = true
         loop.soon { [self] in
             watch = nil
             _ = stream.take()

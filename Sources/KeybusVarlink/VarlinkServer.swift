@@ -8,6 +8,7 @@ import KeybusSystem
 package final class VarlinkServer {
     private let socket: ListeningSocket
     private let engine: Engine
+    private let test: TestDesk?
     private let admission: Admission
     private let loop: EventLoop
     private let encoder: EventCache = EventCache()
@@ -20,13 +21,31 @@ package final class VarlinkServer {
     private var spare: Descriptor? = try? Descriptor(opening: "/dev/null", O_RDONLY)
     private lazy var restTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in watch?.interest = .readable }
 
-    package init(socket: ListeningSocket, engine: Engine, admission: Admission, loop: EventLoop) throws(KeybusError) {
+    /// - Parameter test: Takes the calls of `io.keybus.Test`. Without it there is no such interface.
+    package init(socket: ListeningSocket, engine: Engine, test: TestDesk? = nil, admission: Admission, loop: EventLoop)
+        throws(KeybusError)
+    {
         self.socket = socket
         self.admission = admission
         self.loop = loop
         self.engine = engine
+        self.test = test
         watch = try attempting("watch the socket") { () throws(SystemFailure) in
             try loop.watch(socket.descriptor.number, for: .readable) { [unowned self] _ in accept() }
+        }
+    }
+
+    deinit {
+        // The end of one stream may make news for another, so all stop taking news first.
+        let streams = connections.values.map { $0.abandon() }
+        withExtendedLifetime(streams) {}
+    }
+
+    /// Ends the connections as a restart does, but for those that are taking a step of a test.
+    package func hangUp() {
+        for connection in connections.values where !connection.isTakingStep {
+            connection.stop()
+            connection.end(nil)
         }
     }
 
@@ -49,7 +68,7 @@ package final class VarlinkServer {
         let place: Ticket
         do { place = try admission.admit(client) } catch { return Self.refuse(descriptor.number, error) }
         let connection = try VarlinkConnection(
-            descriptor, backend: engine.backend(for: client), encoder: encoder, loop: loop)
+            descriptor, backend: engine.backend(for: admission.seen(client)), test: test, encoder: encoder, loop: loop)
         let id = ObjectIdentifier(connection)
         connections[id] = connection
         connection.onClose = { [weak self] in withExtendedLifetime(place) { self?.connections[id] = nil } }

@@ -13,6 +13,7 @@ final class Worker: Sendable {
         let backend: any Backend
         var tickets: [Int: Ticket] = [:]
         var watch: EventLoop.Watch?
+        var service: Ticket?
 
         init(loop: EventLoop, backend: any Backend) {
             self.loop = loop
@@ -34,12 +35,20 @@ final class Worker: Sendable {
     }
 
     let mailbox: Mailbox
+    /// The folder of a service that runs on the thread itself. It goes with this handle, since the process may end before
+    /// the thread does.
+    private let folder: PrivateFolder?
     private let lastLease: Atomic<Int> = Atomic(0)
 
     /// The caller must not touch the loop or the backend again.
-    init(loop: EventLoop, backend: any Backend) throws(KeybusError) {
+    /// - Parameter service: Keeps a service on that loop for as long as the thread runs.
+    init(loop: EventLoop, backend: any Backend, service: Ticket? = nil, folder: PrivateFolder? = nil)
+        throws(KeybusError)
+    {
+        self.folder = folder
         mailbox = try attempting("start the keyboard's thread") { () throws(SystemFailure) in
             let (mailbox, desk) = (try Mailbox(), Desk(loop: loop, backend: backend))
+            desk.service = service
             desk.watch = try mailbox.doorbell.watch(on: loop) { [unowned desk] in
                 for job in mailbox.jobs.withLock({ exchange(&$0, with: []) }) { job(desk) }
             }

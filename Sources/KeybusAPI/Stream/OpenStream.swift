@@ -17,7 +17,7 @@ package final class OpenStream {
     }
 
     /// A call with one answer, which has no items.
-    init(awaiting answer: Ticket) {
+    package init(awaiting answer: Ticket) {
         outlets = []
         source = answer
         clock = { 0 }

@@ -8,11 +8,15 @@ package struct VarlinkCall: Equatable {
     package let wantsMore: Bool
     package let isOneway: Bool
 
-    package init(_ call: some Method, wantsMore: Bool) {
-        method = type(of: call).fullName
-        parameters = call.arguments
+    package init(method: String, parameters: JSON = JSON([:]), wantsMore: Bool = false) {
+        self.method = method
+        self.parameters = parameters
         self.wantsMore = wantsMore
         isOneway = false
+    }
+
+    package init(_ call: some Method, wantsMore: Bool) {
+        self.init(method: type(of: call).fullName, parameters: call.arguments, wantsMore: wantsMore)
     }
 
     package init(parsing bytes: UnsafeRawBufferPointer) throws(Refusal) {

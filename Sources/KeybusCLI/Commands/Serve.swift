@@ -17,13 +17,27 @@ extension Command {
         details:
             "It reads the keyboards and serves Varlink on its socket, and D-Bus where there is a system bus. With --replay it plays "
             + "a recording from the first subscriber or alert on, and stays up, so that clients can be tested with no hardware. "
-            + "SIGHUP reads the grants, the filter and the system's layout again.",
+            + "SIGHUP reads the grants, the filter and the system's layout again. With --test it has a keyboard and a scanner "
+            + "that a test drives, and a socket of its own. It runs the command with $KEYBUS_SOCKET set and exits with its "
+            + "status, or prints the path. The flags of lines are then the scanner's settings.",
+        operands: Companion.operands,
         options: [
             .socket.saying("Listen on this socket"), .direct.saying("Read the devices, which is the default"), .replay,
             .speed.saying("Play the recording at this pace; the default is 1"), .device, .dedicated, grants, filterFile,
             noDBus,
-        ] + Option.layoutOptions
+        ] + Option.layoutOptions + [ServeTest.flag] + ServeTest.options
     ) { arguments throws(KeybusError) in
+        // A recording or a test must not answer the real system's alerts, so it joins only a bus that is named.
+        let isReal = !arguments.has(.replay) && !arguments.has(ServeTest.flag)
+        let usesDBus = !arguments.has(noDBus) && (isReal || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
+        if arguments.has(ServeTest.flag) {
+            if let other = [.direct, .replay, .speed, .device, .dedicated, filterFile].first(where: arguments.has) {
+                throw usageError(
+                    "\(other.flag) has no effect on a test service, which has its own devices. Leave it out.")
+            }
+            return try ServeTest.run(arguments, grants: arguments.value(grants), usesDBus: usesDBus)
+        }
+        try ServeTest.refuseOptions(in: arguments)
         Service.prepareProcess()
         let source = try Source(namedIn: arguments, among: [.direct, .replay]) ?? .direct
         let session = try Session()
@@ -43,8 +57,6 @@ extension Command {
             }
         engine.source.reportFaults(to: warn)
         settings.apply(to: engine)
-        // A recording must not answer the real system's alerts, so it joins only a bus that is named.
-        let usesDBus = !arguments.has(noDBus) && (!source.isReplay || environment("DBUS_SYSTEM_BUS_ADDRESS") != nil)
         let service = try Service(
             engine: engine, socket: socket, settings: settings, usesDBus: usesDBus, loop: session.loop, warn: warn)
         session.signals?.handleReload { [weak engine] in _ = engine?.reload() }

@@ -83,7 +83,7 @@ final class BusPeer {
                 throw refusal
             }
             engine.router.refusals.clear(.connection, of: client)
-            admitted = (engine.backend(for: client), try admission.admit(client))
+            admitted = (engine.backend(for: admission.seen(client)), try admission.admit(client))
             runWaiting()
         } catch {
             leave(refusing: error)
