@@ -37,13 +37,9 @@ package struct DeviceIdentity: Hashable, Sendable {
     /// Whether one of the globs names this device.
     package func matches(_ patterns: [String]) -> Bool {
         guard !patterns.isEmpty else { return false }
-        let spellings = Set(
-            [name, name.trimmed, vendorAndProduct, vendorAndProduct.uppercased()] + links
-                + [path, uniq].compactMap { $0 })
-        // Equality comes first, so that a name with brackets can be pasted as it is.
-        return patterns.contains { pattern in
-            spellings.contains(pattern) || (Self.isGlob(pattern) && spellings.contains { fnmatch(pattern, $0, 0) == 0 })
-        }
+        let ids = vendorAndProduct
+        let names = [name, name.trimmed, ids, ids.uppercased()] + links + [path, uniq].compactMap(\.self)
+        return DeviceSpellings(names).match(patterns)
     }
 
     package static func isGlob(_ pattern: String) -> Bool { strpbrk(pattern, "*?[\\") != nil }

@@ -12,8 +12,8 @@ extension Chord: CustomStringConvertible {
             return
         }
         try self.init(keysOf: text, advises: advises)
-        let suffixes = text.lowercased().split(separator: ":", omittingEmptySubsequences: false).dropFirst().map(
-            String.init)
+        let suffixes = text.utf8.split(separator: UInt8(ascii: ":"), omittingEmptySubsequences: false).dropFirst()
+            .map { String(Substring($0)).lowercased() }
         guard !take(suffixes) else { return }
         let right =
             key.isSwitch
@@ -45,11 +45,17 @@ extension Chord: CustomStringConvertible {
 
     /// Reads what is ahead of the first colon.
     package init(keysOf text: String, advises: Bool) throws(KeybusError) {
-        let names = text.prefix { $0 != ":" }.split(separator: "+", omittingEmptySubsequences: false).map(String.init)
+        // The service reads up to 1,024 chords between two keys, and bytes are many times quicker than characters.
+        let names = text.utf8.prefix { $0 != UInt8(ascii: ":") }
+            .split(separator: UInt8(ascii: "+"), omittingEmptySubsequences: false).map { String(Substring($0)) }
         var modifiers = Modifiers()
         var keys: [KeyCode] = []
-        for (index, name) in names.enumerated() where name.lowercased() != "any" {
-            if let prefix = Self.prefixes.first(where: { $0.names.contains(name.lowercased()) }) {
+        var allowsAny = false
+        for (index, name) in names.enumerated() {
+            let lower = name.lowercased()
+            if lower == "any" {
+                allowsAny = true
+            } else if let prefix = Self.prefixes.first(where: { $0.names.contains(lower) }) {
                 modifiers.insert(prefix.flag)
             } else if name == "*" {
                 throw KeybusError(
@@ -72,8 +78,8 @@ extension Chord: CustomStringConvertible {
             )
         }
         self = keys.last.map { Chord($0, modifiers: modifiers) } ?? Chord(modifiersOnly: modifiers)
-        heldKeys = KeySet(keys).filter { $0 != keys.last }
-        allowsAnyModifiers = names.contains { $0.lowercased() == "any" }
+        if keys.count > 1 { heldKeys = KeySet(keys).filter { $0 != keys.last } }
+        allowsAnyModifiers = allowsAny
     }
 
     /// The chord in the form that ``init(_:)`` reads.

@@ -35,10 +35,11 @@ public struct Chord: Hashable, Sendable {
         public static let minus: Gesture = Gesture(kind: .minus)
 
         /// The suffix that spells it, such as `up`.
-        public var description: String {
-            ["down", "up", "double", "repeat", "down", "tap", "cancel", "every", "on", "off", "plus", "minus"][
-                Int(kind.rawValue)]
-        }
+        public var description: String { Self.suffixes[Int(kind.rawValue)] }
+
+        private static let suffixes: [String] = [
+            "down", "up", "double", "repeat", "down", "tap", "cancel", "every", "on", "off", "plus", "minus",
+        ]
     }
 
     /// `*`. It fires at the release of any chord that the process may see, and is given as that chord.
