@@ -1,0 +1,55 @@
+"""What a stream has opened and not yet closed, so that it can be closed when the service can't do that."""
+
+import time
+
+from ._objects import Event, Fired
+
+_ENDINGS: dict[str, str] = {"attached": "detached", "paused": "resumed", "background": "foreground"}
+
+
+class Ledger:
+    def __init__(self) -> None:
+        # The service says which `:up` each chord is owed. An `:up` has itself here.
+        self.ups_of_chords: dict[str, str] = {}
+        self._held: dict[tuple[int | None, int | None], Event] = {}
+        self._open_chords: dict[tuple[str, int], None] = {}
+        self._states: dict[tuple[str, int | None], Event] = {}
+        # The latest time on the service's clock, and when we heard of it on ours.
+        self._latest: tuple[int, float] = (0, time.monotonic())
+
+    def record_event(self, event: Event) -> None:
+        self._latest = (event.time, time.monotonic())
+        if event.kind == "down":
+            self._held[event.device, event.code] = event
+        elif event.kind == "up":
+            self._held.pop((event.device, event.code), None)
+        elif event.kind in _ENDINGS:
+            self._states[_ENDINGS[event.kind], event.device] = event
+        else:
+            self._states.pop((event.kind, event.device), None)
+
+    def record_chord(self, fired: Fired) -> None:
+        self._latest = (fired.time, time.monotonic())
+        up = self.ups_of_chords.get(fired.chord)
+        if up is None or fired.wildcard:
+            return
+        if up == fired.chord:
+            self._open_chords.pop((up, fired.device), None)
+        else:
+            self._open_chords[up, fired.device] = None
+
+    def owed_keys(self) -> list[Event]:
+        now = self._now()
+        return [Event("up", now, down.device, down.key, down.code, down.usage, synthetic=True) for down in self._held.values()]
+
+    def owed_chords(self) -> list[Fired]:
+        return [Fired(up, self._now(), device, synthetic=True) for up, device in self._open_chords]
+
+    def notices_of_break(self) -> list[Event]:
+        """A loss, and the end of each state. The next connection tells of those that still hold."""
+        now = self._now()
+        return [Event("lost", now), *(Event(end, now, device, info=start.info) for (end, device), start in self._states.items())]
+
+    def _now(self) -> int:
+        service_time, own_time = self._latest
+        return service_time + round((time.monotonic() - own_time) * 1e6)
