@@ -48,7 +48,7 @@ def main(name, *tools):
     shorten_package_database()
     shell(f"""
         useradd -m {USER}; echo '{USER} ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/{USER}
-        cp .build/guest/keybus*_1_*.deb /home/{USER}; cp {" ".join(tools)} /usr/local/bin; busybox ip link set lo up""")
+        cp .build/guest/*keybus*_1_*.deb /home/{USER}; cp {" ".join(tools)} /usr/local/bin; busybox ip link set lo up""")
     guide, failures = guide_actions.GUIDES[name](), 0
     for command, expected in steps(pathlib.Path(f"docs/guides/{name}.md").read_text()):
         print("$", command)

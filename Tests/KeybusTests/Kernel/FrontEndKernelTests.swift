@@ -77,10 +77,11 @@ extension SystemdKernelTests {
 
         @Test func thePushToTalkClientLearnsItsKeyAndOutlivesARestart() throws {
             let (keyboard, client) = (try Installed.keyboard(), Project.root + "/examples/push-to-talk/push_to_talk.py")
-            let refused = try User.member.start("/usr/bin/python3", client, "rightalt")
+            let python = ["env", "PYTHONPATH=\(Project.root)/python", "/usr/bin/python3", "-B", client]
+            let refused = try User.member.start(python + ["rightalt"])
             #expect(try refused.wait() == 1 && refused.errors.contains("You lack the grant 'rightalt'"))
             defer { Installed.logOutEveryone() }
-            let talker = try User.member.start("/usr/bin/python3", client)
+            let talker = try User.member.start(python)
             var expected = ""
             func expect(_ lines: String...) throws {
                 expected += lines.map { $0 + "\n" }.joined()
@@ -92,7 +93,8 @@ extension SystemdKernelTests {
             try keyboard.type("+shift +f13")
             try expect("Microphone on")
             try shell("systemctl kill -s KILL keybus")
-            try expect("Microphone off", "Hold f13 to talk.")
+            try expect("Microphone off")
+            try waitUntil("the client to listen again") { try keybus("status").output.contains("python3") }
             try keyboard.type("-f13 -shift +f13")
             try expect("Microphone on")
             try Installed.logIn("member", on: 3)
