@@ -75,6 +75,7 @@ def start_readers():
         Reader("wait", ["chord"], ["keybus", "wait", "--follow", *CHORDS]),
         Reader("run", ["line", "chord"], ["keybus", "run", str(FOLDER / "bindings")], user="manager"),
         Reader("plain lines", ["line"], ["keybus", "lines"], user="manager"),
+        Reader("plain python", ["line"], ["/usr/bin/python3", "-B", "Tests/Clients/python_reader.py"], user="manager"),
         *(Reader("plain " + name, ["line"], [*CLIENTS[name], "lines", "--plain"], user="manager") for name in PLAIN_CLIENTS),
         *(Reader(name + " lines", ["line"], [*client, "lines"], takes_cursor=True) for name, client in CLIENTS.items()),
         *(Reader(name + " chords", ["chord"], [*client, "chords", *CHORDS]) for name, client in CLIENTS.items()),
