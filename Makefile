@@ -1,6 +1,6 @@
 PREFIX ?= /usr/local
 DESTDIR ?=
-FUZZ_SECONDS ?= 60
+FUZZ_SECONDS ?= 120
 CHAOS_SECONDS ?= 1200
 NATIVE := $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(shell uname -m)))
 ARCH := $(NATIVE)
@@ -110,13 +110,18 @@ test-findings: .build/tests-ready
 chaos: .build/tests-ready
 	scripts/in-guest --timeout $$(($(CHAOS_SECONDS) + 600)) -- Tests/Testbed/chaos.py --seconds $(CHAOS_SECONDS) $(if $(SEED),--seed $(SEED))
 
+# Not in CI, since a guest that counts instructions is slow.
+.PHONY: test-steady
+test-steady: build
+	scripts/in-guest --count --timeout 1800 -- Tests/Testbed/steady.py
+
 # Not in CI, since each guide needs a machine that has never had keybus.
 .PHONY: test-guides
 test-guides: build
 	@scripts/need guides
 	scripts/guides-test $(GUIDES)
 
-# Not in CI, since it builds the earlier releases too.
+# Not in CI, since it builds the last release too.
 .PHONY: test-upgrade
 test-upgrade: build
 	@scripts/need deb guest debian13
@@ -174,7 +179,7 @@ format:
 
 fuzz:
 	@scripts/need build
-	scripts/fuzz $(FUZZ_SECONDS)
+	scripts/fuzz $(FUZZ_SECONDS) $(TARGETS)
 
 soak: build
 	@scripts/need bench
