@@ -37,6 +37,9 @@ enum ExitStatus: Int32, CaseIterable {
             status = ExitStatus(error)
         }
         Warnings.finish()
+        // systemd starts the service again at once, so one that can't start would keep a processor busy.
+        let isService = commandWords().first == Command.serve.name && environment("NOTIFY_SOCKET") != nil
+        if isService, status != .done { sleep(1) }
         exit(status.rawValue)
     }
 
