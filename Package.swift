@@ -59,7 +59,9 @@ let frontEnds: [Target] = [
         resources: [.embedInCode("Dedicate/leds.conf")]),
     .executableTarget(
         name: "KeybusWeb", dependencies: closure(of: ["KeybusClient", "CKeybusMicroHTTP"]),
-        resources: ["index.html", "index.js", "keybus.js", "keybus.d.ts"].map { .embedInCode("Site/" + $0) }),
+        resources: [
+            "index.html", "index.js", "keybus.d.ts", "keybus.js", "link.js", "cursors.js", "ledger.js", "dialog.js",
+        ].map { .embedInCode("Site/" + $0) }),
 ]
 
 let fuzzing: Target = module("KeybusFuzzing", path: "Tests/Fuzzing")

@@ -7,6 +7,13 @@ import KeybusSystem
 /// `POST /page` opens a page's one stream of server-sent events. `POST /call` starts or stops a call, whose replies
 /// come on that stream. Both are POSTs, since a browser names the origin of every one.
 final class Bridge {
+    /// The module, and the files that it imports.
+    private static let scripts: [String: [UInt8]] = [
+        "/keybus.js": PackageResources.keybus_js, "/link.js": PackageResources.link_js,
+        "/cursors.js": PackageResources.cursors_js, "/ledger.js": PackageResources.ledger_js,
+        "/dialog.js": PackageResources.dialog_js,
+    ]
+
     /// Not `localhost`: that may be ::1, where anyone can serve a page on the same port.
     let address: String
 
@@ -33,7 +40,8 @@ final class Bridge {
                 "frame-ancestors 'none'; default-src 'self' 'unsafe-inline'; img-src data:"
             let script = Array("<script type=\"module\">\n".utf8) + PackageResources.index_js + "</script>\n".utf8
             exchange.respond(200, PackageResources.index_html + script, as: "text/html")
-        case ("GET", "/keybus.js"): exchange.respond(200, PackageResources.keybus_js, as: "text/javascript")
+        case ("GET", let path) where Self.scripts[path] != nil:
+            exchange.respond(200, Self.scripts[path] ?? [], as: "text/javascript")
         case ("GET", "/keybus.d.ts"): exchange.respond(200, PackageResources.keybus_d_ts, as: "text/plain")
         case ("GET", "/favicon.ico"): exchange.respond(204, [], as: "text/plain")
         case ("OPTIONS", _): answerPreflight(exchange)

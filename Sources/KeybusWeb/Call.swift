@@ -62,7 +62,9 @@ final class Call: Caller {
     func flush() {}
 
     func end(_ error: KeybusError?) {
-        let refusal = error.flatMap { $0.refusal == nil ? nil : VarlinkError($0) }
+        // A stream that fails for no reason of its own is made again. A query that has failed keeps the service's word.
+        let isFailedQuery = call == nil && error?.code == .system
+        let refusal = error.flatMap { $0.refusal != nil || isFailedQuery ? VarlinkError($0) : nil }
         page?.send(
             JSON([
                 "id": id, "error": refusal?.name ?? "io.keybus.Web.Unavailable", "parameters": refusal?.parameters,

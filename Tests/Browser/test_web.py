@@ -14,6 +14,7 @@ from rig import KEYBUS_WEB, PATIENCE, ROOT, Bridge, Browser, Page, Service, Site
 MARKUP = "<img src=x onerror=window.ran=1>"
 TITLE = "document.querySelector('dialog[role=alertdialog]:modal h2')?.textContent"
 FOCUS = "document.querySelector('dialog [aria-current]')?.textContent"
+FIELD = "document.querySelector('dialog output').textContent"
 NO_DIALOG = "!document.querySelector('dialog')"
 NOTE = "e => log.push(e.key ? (e.synthetic ? '~' : e.kind == 'up' ? '-' : '+') + e.key : e.kind)"
 
@@ -168,7 +169,8 @@ class Cursors(Case):
         site.pages[path] = f"""<script type=module>
             const keybus = await (await import('{self.bridge.address}/keybus.js')).connect();
             const note = text => sessionStorage.got = (sessionStorage.got || '') + text + ' ';
-            await keybus.lines({{...{options}, onDrop: drop => note('!' + drop.code)}}, line => note(line.text));
+            window.listen = () => keybus.lines({{...{options}, onDrop: drop => note('!' + drop.code)}}, line => note(line.text));
+            window.stopListening = await listen();
             window.isListening = true</script>"""
         return site.origin + path
 
@@ -220,6 +222,52 @@ class Cursors(Case):
             self.scan("2")
             self.expect(page, expected)
             page.close()
+
+    def expect_lines(self, page, expected):
+        """A reader that starts afresh is told that it has missed something, which is no line."""
+        page.wait(f"sessionStorage.got?.endsWith('{expected.split()[-1]} ')")
+        self.assertEqual(page.run("return sessionStorage.got").replace("!missed ", "").strip(), expected)
+
+    def test_a_download_is_no_reload(self):
+        browser.call("Browser.setDownloadBehavior", behavior="deny")
+        for again in "await listen(); window.isListening = true", "location.reload()":
+            page = self.listening(self.visit(self.till("/download")))
+            page.run("addEventListener('beforeunload', () => window.hasStayed = true); "
+                     "location = URL.createObjectURL(new Blob(['x'], {type: 'application/zip'}))")
+            page.wait("window.hasStayed")
+            page.run("stopListening()")
+            until(lambda: not self.service.status()["listeners"])
+            self.scan("1")
+            self.leave(page, again)
+            self.listening(page)
+            self.scan("2")
+            self.expect_lines(page, "2")
+            page.close()
+
+    def test_a_page_that_opens_itself_again_with_no_referrer_misses_nothing(self):
+        url = self.till("/form")
+        site.pages["/form"] = "<meta name=referrer content=no-referrer>" + site.pages["/form"]
+        site.pages["/form?sent"] = site.pages["/form"].replace(
+            "window.listen =", "await new Promise(resolve => window.goOn = resolve); window.listen =")
+        page = self.listening(self.visit(url))
+        self.leave(page, "addEventListener('beforeunload', () => stopListening()); location = '/form?sent'")
+        page.wait("!!window.goOn")
+        self.scan("1")
+        page.run("goOn()")
+        self.listening(page)
+        self.scan("2")
+        self.expect(page, "1 2")
+
+    def test_a_page_that_comes_back_by_way_of_another_starts_now(self):
+        page = self.listening(self.visit(self.till("/back")))
+        self.leave(page, "location = '/plain'")
+        page.wait("location.pathname == '/plain'")
+        until(lambda: not self.service.status()["listeners"])
+        self.scan("1")
+        self.leave(page, "location = '/back'")
+        self.listening(page)
+        self.scan("2")
+        self.expect_lines(page, "2")
 
     def test_a_duplicated_tab_starts_now(self):
         url = self.till("/twice", "{resume: true}")
@@ -296,7 +344,7 @@ class Alerts(Case):
         other.run("await keybus.showAlerts(); await keybus.watchAlerts(alert => log.push(alert?.text))")
         for field, drawn in ("text", "ab"), ("secret", "••"):
             self.ask(field, field=field, max=2)
-            self.service.type("a b a")
+            self.service.type("a b")
             self.page.wait(f"document.querySelector('dialog output').textContent == '{drawn}'")
             other.wait("document.querySelector('dialog output')?.textContent == '••'")
             self.service.type("enter")
@@ -314,13 +362,39 @@ class Alerts(Case):
         self.page.close()
         until(lambda: self.service.status()["alerts"] == 0)
 
+    def tap_keypad(self, *places):
+        for place in places:
+            self.page.tap(f".keybus-digit:nth-child({place})")
+
     def test_a_keypad_types_a_pin(self):
         self.ask("PIN", field="secret", digits=True, max=3)
-        for place in 4, 7, 11, 10, 2, 9:
-            self.page.tap(f".keybus-digit:nth-child({place})")
-        self.assertEqual(self.page.run("return document.querySelector('dialog output').textContent"), "•••")
+        self.tap_keypad(4, 7, 11, 10, 2)
         self.page.tap(".keybus-button:last-child")
         self.assertEqual(self.page.run("return (await answer).text"), "402")
+
+    def test_taps_and_keys_fill_one_field(self):
+        self.ask("PIN", field="secret", digits=True)
+        self.service.type("1")
+        self.page.wait(FIELD + " == '•'")
+        self.tap_keypad(2)
+        self.page.wait(FIELD + " == '••'")
+        self.service.type("3 enter")
+        self.assertEqual(self.page.run("return (await answer).text"), "123")
+
+    def test_one_tap_too_many_is_asked_for_again(self):
+        self.ask("How many?", field="text", digits=True, max=2)
+        self.tap_keypad(1, 2, 3)
+        self.page.tap(".keybus-button:last-child")
+        self.page.wait("document.querySelector('dialog').innerText.includes('Type it again')")
+        self.tap_keypad(4)
+        self.page.wait(FIELD + " == '4'")
+        self.page.tap(".keybus-button:last-child")
+        self.assertEqual(self.page.run("return (await answer).text"), "4")
+
+    def test_typing_into_another_window_does_not_answer(self):
+        self.ask()
+        self.service.type("a b enter esc")
+        self.assertEqual(self.page.run("return (await answer).reason"), "escape")
 
     def test_a_page_can_restyle_the_buttons(self):
         self.page.run("document.head.innerHTML += '<style>.keybus-alert .keybus-button { background: rgb(1, 2, 3) }</style>'")

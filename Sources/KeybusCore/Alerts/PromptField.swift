@@ -56,9 +56,14 @@ struct PromptField {
         return true
     }
 
-    /// Erases, and then appends what was tapped on a screen. A refused edit changes nothing.
+    /// Erases, and then appends what was tapped on a screen. A refused edit leaves the text as it was.
     mutating func edit(erasing count: Int, appending tapped: TypedText?) throws(Refusal) {
-        if let tapped { try request.check(tapped, named: "append", behind: max(0, text.count - count)) }
+        if let tapped {
+            let kept = max(0, text.count - count)
+            // One tap too many is like one key too many: what stands in the field is not what was entered.
+            if tapped.count == 1, kept == request.maxLength { doubt() }
+            try request.check(tapped, named: "append", behind: kept)
+        }
         erase(count)
         guard let tapped, tapped.count > 0 else { return }
         text.append(tapped)

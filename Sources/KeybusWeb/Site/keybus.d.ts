@@ -212,7 +212,9 @@ export interface Keybus {
   alert(title: string, options?: AlertOptions): Promise<Answer>;
   /** Ends an alert with a button's index or label, or with none. A text answers a prompt. */
   dismiss(id: number, button?: number | string, text?: string): Promise<void>;
-  /** Withholds typing from everyone. The handler hears whether that is in force, which it isn't during a restart. */
+  /** Changes a prompt's field, as a keypad does. It erases first. */
+  edit(id: number, change: { append?: string; erase?: number }): Promise<void>;
+  /** Withholds typing from everyone. The handler hears false while the bridge or the service is away. */
   pause(handler?: (isInForce: boolean) => void): Promise<Stop>;
   devices(options?: { controls?: boolean }): Promise<Device[]>;
   status(): Promise<Status>;

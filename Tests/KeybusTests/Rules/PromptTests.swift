@@ -80,6 +80,14 @@ import Testing
         #expect(result(of: prompt) == "1234")
     }
 
+    @Test func oneTapTooManyIsAskedForAgain() throws {
+        let rig = try Rig()
+        let prompt = try rig.ask(Self.pin, as: .root)
+        let refused = try "12000".map { try call(EditAlert(#""id":1,"append":"\#($0)""#), on: rig) != nil }
+        try rig.type("enter")
+        #expect(refused == [false, false, false, false, true] && result(of: prompt) == "retry")
+    }
+
     @Test func aTapOnTheButtonIsToldThatTheTextWasInDoubt() throws {
         let rig = try Rig()
         let prompt = try rig.ask(Self.pin, as: .root)
