@@ -16,7 +16,8 @@ public final class Pause: Sendable {
         self.state = state
     }
 
-    /// False while the service is away, and once the pause has ended. Anyone who may see typing can then read it.
+    /// False once the pause has ended, and from a restart of the service until the pause has been taken again. The service
+    /// keeps it for that time, up to 5 s.
     public var isInForce: Bool { state.isInForce.load(ordering: .sequentiallyConsistent) }
 
     /// Ends the pause now.

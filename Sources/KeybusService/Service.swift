@@ -16,10 +16,12 @@ package final class Service {
     private let admission: Admission = Admission()
 
     package init(
-        engine: Engine, socket: ListeningSocket, settings: ServiceSettings, usesDBus: Bool, loop: EventLoop,
+        engine: Engine, socket: ListeningSocket, settings: ServiceSettings, pauseFile: PauseFile, usesDBus: Bool,
+        loop: EventLoop,
         warn: @escaping (String) -> Void
     ) throws(KeybusError) {
         self.engine = engine
+        pauseFile.keep(engine.pauses, warn: warn)
         seat = SeatWatch(router: engine.router, loop: loop)
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil
@@ -48,6 +50,8 @@ package final class Service {
     /// Gives every client the ups that it is owed.
     package func stop() {
         sd_notify(0, "STOPPING=1")
+        // The clients that hold a pause now have not ended it, though their connections close.
+        engine.pauses.onChange = { _ in }
         varlink.stop()
         bus?.stop()
     }

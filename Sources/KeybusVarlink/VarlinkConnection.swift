@@ -6,9 +6,6 @@ import KeybusSystem
 
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.
 final class VarlinkConnection: Caller {
-    /// Once this many bytes are unsent, only the latest change of an alert is kept.
-    private static var outputLimit: Int { 1 << 16 }
-
     var onClose: () -> Void = {}
     /// How many items are waiting for room in the socket.
     private(set) var backlog: Int = 0
@@ -25,12 +22,10 @@ final class VarlinkConnection: Caller {
     /// How much of `input` is known to hold no end of a message.
     private var scanned: Int = 0
     /// The call in progress. A stream or an alert occupies the connection, and later calls wait.
-    private var call: VarlinkCall?
+    private var call: (wantsMore: Bool, isOneway: Bool)?
     private var streamCall: (any StreamCall)?
     private var spellsKeysPlainly: Bool = false
     private var stream: OpenStream?
-    /// The latest state of an alert, for a client that lags.
-    private var postponed: Reply?
     private var hasInputEnded: Bool = false
     private var awaitsTurn: Bool = false
     private var isBlocked: Bool = false
@@ -73,9 +68,6 @@ final class VarlinkConnection: Caller {
 
     func reply(_ parameters: JSON) {
         holdsSecret = holdsSecret || parameters["answer"]?["text"] != nil
-        // The buffer gets room for the whole secret at once. Growing it midway would leave a part behind in the old
-        // memory.
-        if holdsSecret { _ = output.room(for: 1 << 17) }
         finish(with: JSON(["parameters": parameters]))
     }
 
@@ -83,13 +75,8 @@ final class VarlinkConnection: Caller {
         guard let call, let streamCall, let parameters = streamCall.spell(reply) else { return }
         guard !streamCall.isLast(reply.item) else { return self.reply(parameters) }
         guard call.wantsMore, !call.isOneway else { return }
-        if case .alert = reply.item {
-            // Each of these is a whole state, so a client that lags needs only the latest.
-            postponed = output.count < Self.outputLimit ? nil : reply
-            guard postponed == nil else { return }
-            // No subscriber's flush covers this connection.
-            requestTurn()
-        }
+        // No subscriber's flush covers a stream of alerts.
+        if case .alert = reply.item { requestTurn() }
         output.append(message: JSON(["parameters": parameters, "continues": true]))
         backlog += reply.item.weight
     }
@@ -109,12 +96,12 @@ final class VarlinkConnection: Caller {
         guard !output.isEmpty, !isBlocked else { return }
         guard let count = try? UnixSocket.send(output.bytes, to: socket.number) else { return close() }
         guard count < output.count else {
-            output.removeAll()
-            if holdsSecret { wipe() }
+            if holdsSecret { output.wipeFirst(count) } else { output.removeAll() }
+            holdsSecret = false
             return backlog = 0
         }
         backlog = max(1, Int(Int64(backlog) * Int64(output.count - count) / Int64(output.count)))
-        output.removeFirst(count)
+        output.wipeFirst(count)
         isBlocked = true
         updateInterest()
     }
@@ -129,7 +116,6 @@ final class VarlinkConnection: Caller {
         if call?.isOneway != true { output.append(message: message) }
         call = nil
         streamCall = nil
-        postponed = nil
         // An alert's answer comes later than its call, and lets the calls behind it go on. The answer is sent in the
         // next turn of the loop, when the alert's grab has ended.
         guard let ended = stream else { return }
@@ -143,7 +129,6 @@ final class VarlinkConnection: Caller {
         if readiness.contains(.writable) {
             isBlocked = false
             flush()
-            if let postponed { receive(postponed) }
             output.shrink()
         }
         guard readiness.contains(.readable) || readiness.isDisjoint(with: .closed) else {
@@ -178,7 +163,7 @@ final class VarlinkConnection: Caller {
         }
         if let message {
             answer(message)
-            input.removeFirst(message.count + 1)
+            input.wipeFirst(message.count + 1)
             scanned = 0
             input.shrink()
             flush()
@@ -190,10 +175,14 @@ final class VarlinkConnection: Caller {
     }
 
     private func answer(_ message: UnsafeRawBufferPointer) {
-        do throws(VarlinkError) {
-            let parsed: VarlinkCall
-            do { parsed = try VarlinkCall(parsing: message) } catch { throw VarlinkError(error.error) }
-            call = parsed
+        let parsed: VarlinkCall
+        do { parsed = try VarlinkCall(parsing: message) } catch {
+            // A reply that nobody reads would be taken for that of the next call.
+            if !error.isOneway { finish(with: VarlinkError(error.refusal.error).json) }
+            return
+        }
+        call = (parsed.wantsMore, parsed.isOneway)
+        do {
             let started = try run(parsed)
             if call != nil { stream = started }
         } catch {
@@ -230,12 +219,6 @@ final class VarlinkConnection: Caller {
         return OpenStream(awaiting: ticket)
     }
 
-    private func wipe() {
-        output.removeAll()
-        output.wipe()
-        holdsSecret = false
-    }
-
     private func updateInterest() {
         watch?.interest = isBlocked ? .writable : call == nil && !hasInputEnded && !awaitsTurn ? .readable : []
     }
@@ -247,7 +230,6 @@ final class VarlinkConnection: Caller {
         loop.soon { [self] in
             watch = nil
             _ = stream.take()
-            if holdsSecret { wipe() }
             onClose()
         }
     }

@@ -19,8 +19,19 @@ package struct VarlinkCall: Equatable {
         self.init(method: type(of: call).fullName, parameters: call.arguments, wantsMore: wantsMore)
     }
 
-    package init(parsing bytes: UnsafeRawBufferPointer) throws(Refusal) {
-        guard let json = JSON(parsing: bytes), json.members != nil else {
+    /// A message that is no call. Its sender may still have said that it reads no reply.
+    package struct Malformed: Error {
+        package let refusal: Refusal
+        package let isOneway: Bool
+    }
+
+    package init(parsing bytes: UnsafeRawBufferPointer) throws(Malformed) {
+        let json = JSON(parsing: bytes, guardsSecrets: true) ?? .null
+        do { try self.init(json) } catch { throw Malformed(refusal: error, isOneway: json["oneway"] == .bool(true)) }
+    }
+
+    private init(_ json: JSON) throws(Refusal) {
+        guard json.members != nil else {
             throw .invalidParameter("message", advice: "Send a JSON object in UTF-8, with a NUL behind it.")
         }
         method = try json.required("method")

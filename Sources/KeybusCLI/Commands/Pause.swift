@@ -11,7 +11,7 @@ extension Command {
     ) { arguments throws(KeybusError) in
         let hold = Hold(
             announcement: "Typing is withheld. Ctrl+C ends the pause.",
-            lapse: "The service went away. The pause resumes as soon as it is back.")
+            lapse: "The service went away. It keeps the pause when it starts again.")
         return try hold.run(Pause(), arguments)
     }
 }

@@ -1,4 +1,6 @@
-/// A queue of bytes that allocates only when it outgrows its room.
+private import Glibc
+
+/// A queue of bytes that allocates only when it outgrows its room. It leaves no copy behind when it moves them.
 package final class ByteBuffer {
     private let usualCapacity: Int
     private var storage: UnsafeMutableRawPointer
@@ -12,7 +14,10 @@ package final class ByteBuffer {
         storage = .allocate(byteCount: capacity, alignment: 16)
     }
 
-    deinit { storage.deallocate() }
+    deinit {
+        explicit_bzero(storage, end)
+        storage.deallocate()
+    }
 
     package var count: Int { end - start }
     package var isEmpty: Bool { end == start }
@@ -56,9 +61,10 @@ package final class ByteBuffer {
         end = 0
     }
 
-    /// Overwrites what an empty buffer has held.
-    package func wipe() {
-        if isEmpty { storage.initializeMemory(as: UInt8.self, repeating: 0, count: capacity) }
+    /// Removes bytes that may hold a secret.
+    package func wipeFirst(_ size: Int) {
+        explicit_bzero(storage + start, size)
+        removeFirst(size)
     }
 
     /// Gives back the memory of a burst, once the buffer is empty.
@@ -69,6 +75,8 @@ package final class ByteBuffer {
     private func move(toCapacity newCapacity: Int) {
         let target = newCapacity == capacity ? storage : .allocate(byteCount: newCapacity, alignment: 16)
         target.copyMemory(from: storage + start, byteCount: count)
+        let kept = target == storage ? count : 0
+        explicit_bzero(storage + kept, end - kept)
         if target != storage { storage.deallocate() }
         storage = target
         capacity = newCapacity

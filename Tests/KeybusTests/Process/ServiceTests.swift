@@ -56,6 +56,51 @@ import Testing
         #expect(try copies(of: "'Test keyboard'") != "0", "The search missed a text that is there.")
     }
 
+    @Test(arguments: ["EditAlert", "DismissAlert"]) func aSecretThatAClientGivesIsWipedToo(method: String) throws {
+        let (service, secret) = (try Served.idle(), "q7w8e9r0t1y2u3i4o5p6a7s8d9f0g1h2")
+        let (prompt, caller) = (try service.ask(#"{"title":"","field":"secret"}"#), try Caller(service.socket))
+        func copies() throws -> String {
+            try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/search_memory.py \(service.process.pid) d9f0g1h2")
+        }
+        // The blanks make the service's buffer grow while the secret is in it.
+        let (name, blanks) = (method == "EditAlert" ? "append" : "text", String(repeating: " ", count: 9000))
+        #expect(try caller.call(method, #"{"id":1,"\#(name)":"\#(secret)"\#(blanks)}"#) == JSON([:]))
+        if method == "EditAlert" {
+            #expect(try copies() == "1", "The field has the only copy.")
+            _ = try caller.call("DismissAlert", #"{"id":1,"index":1}"#)
+        }
+        #expect(try prompt.answer() == "dismissed 1")
+        try waitUntil("no copy") { try copies() == "0" }
+        withExtendedLifetime((prompt, caller)) {}
+    }
+
+    @Test(arguments: [SIGKILL, SIGTERM]) func aPauseHoldsThroughARestart(signal: Int32) throws {
+        let service = try Served.idle()
+        func isPaused() throws -> Bool { try service.call("GetStatus")["paused"] == .bool(true) }
+        let owner = try service.client("pause")
+        try waitUntil("the pause") { try isPaused() }
+        try owner.whileStopped {
+            try service.process.stop(with: signal)
+            try service.restart()
+            #expect(try isPaused())
+        }
+        try service.awaitListeners(1)
+        try owner.stop(with: SIGTERM)
+        try service.awaitListeners(0)
+        #expect(try !isPaused())
+        try service.restart()
+        #expect(try !isPaused())
+    }
+
+    @Test func aMalformedOnewayCallGetsNoReply() throws {
+        let service = try Served.idle()
+        let caller = try Caller(service.socket)
+        for rest in ["", #","method":1"#, #","method":"a.B","parameters":[]"#, #","method":"a.B","more":1"#] {
+            caller.send(bytes: Array(#"{"oneway":true\#(rest)}"#.utf8) + [0])
+        }
+        #expect(try caller.call("GetStatus")["layout"] == .string("us"))
+    }
+
     @Test func grantsAreReadAgainAndABadFileChangesNothing() throws {
         let (grants, user) = (try scratch.write("nobody-at-all a\n".utf8, to: "grants"), try shell("id -un"))
         let service = try Served(["--replay", scratch.recording(of: "-f1 @9999 f1"), "--grants", grants])
