@@ -69,10 +69,10 @@ class Client(contextlib.AbstractContextManager):
 
 
 def answer(alert):
-    """Types a letter and Enter once the alert is open, and gives what its owner prints."""
+    """Types a line into another window, answers the alert with Enter, and gives what its owner prints."""
     until("the alert", lambda: alert.process.poll() is not None or status()["alerts"] == 1)
     expect(alert.process.poll(), None)
-    shell("qemu sendkey q; qemu sendkey ret")
+    shell("qemu sendkey q; qemu sendkey ret; sleep 0.5; qemu sendkey ret")
     line = alert.line()
     expect(alert.process.wait(PATIENCE), 0)
     return line

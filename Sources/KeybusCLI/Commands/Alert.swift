@@ -1,4 +1,3 @@
-import Glibc
 import KeybusAPI
 import KeybusCore
 import KeybusSystem
@@ -7,7 +6,7 @@ extension Command {
     static let alert: Command = Command(
         name: "alert", summary: "Ask a question that Enter or Esc answers",
         details:
-            "It draws the alert on standard error and prints the chosen label. The status is 0 for a button, 1 for cancel and 5 for "
+            "It draws the alert on standard error and prints the chosen label. The status is 0 for a button, 1 for cancel or No, and 5 for "
             + "no answer. Without --grab, the key that answers also reaches whatever has the focus. Holding Esc for 3 s ends every grab.",
         operands: Operands(synopsis: "TITLE", count: 1...1), options: Question.options + Option.sourceOptions
     ) { arguments throws(KeybusError) in
@@ -45,13 +44,13 @@ private final class Question {
     static let button: Option = Option(
         name: "button", value: "LABEL", repeats: true, help: "A button; without any, Cancel and OK")
     static let cancel: Option = Option(
-        name: "cancel", value: "LABEL", help: "The button that Esc chooses; it goes first unless it is a --button")
+        name: "cancel", value: "LABEL",
+        help: "The button that Esc chooses; it goes first unless it is a --button; else Cancel or No")
     static let focus: Option = Option(
         name: "default", value: "LABEL", help: "The button with the focus; else the last that is not destructive")
     static let arm: Option = Option(name: "arm", value: "S", help: "Ignore presses that begin in the first S seconds")
-    static let tty: Option = Option(name: "tty", value: "PATH", completion: .file, help: "Draw on this terminal")
     static let options: [Option] = [
-        message, button, cancel, focus, destructive, answerer, key, grab, arm, .timeout, tty,
+        message, button, cancel, focus, destructive, answerer, key, grab, arm, .timeout, AlertDisplay.tty,
         .json.saying("Print the answer as JSON"),
     ]
 
@@ -60,11 +59,11 @@ private final class Question {
         + "with --answerer. 'keybus list' shows the devices."
 
     private let call: PresentAlert
-    private let screen: AlertScreen
+    private let display: AlertDisplay
     private let session: Session
-    private var latest: AlertState?
+    /// The indexes of the buttons that give the status 1.
+    private let declining: [Int]
     private var answer: AlertAnswer?
-    private var deadline: Microseconds?
 
     init(_ arguments: Arguments, field: AlertState.Field?) throws(KeybusError) {
         var buttons = arguments.values(Self.button)
@@ -96,20 +95,22 @@ private final class Question {
             guard key.eventType == 1 else {
                 throw usageError("--key takes a key or a button, and \(name) can't be pressed.")
             }
-            guard keys.updateValue(index, forKey: key) ?? index == index else {
+            guard (keys[key] ?? index) == index else {
                 throw usageError("--key \(name) is given for two buttons. Give it once.")
             }
+            keys[key] = index
         }
         let (grabs, limit) = (arguments.has(Self.grab) || field != nil, try arguments.count(Self.limit))
-        guard !grabs || timeout ?? 0 <= Microseconds(Limit.grabSeconds.value) * .second else {
+        guard !grabs || (timeout ?? 0) <= Microseconds(Limit.grabSeconds.value) * .second else {
             throw usageError(
                 "--timeout is at most \(Limit.grabSeconds.value) seconds with a grab, so that nobody is locked out.")
         }
-        guard limit ?? 0 <= Limit.prompt.value else { throw usageError("--max is at most \(Limit.prompt.value).") }
+        guard (limit ?? 0) <= Limit.prompt.value else { throw usageError("--max is at most \(Limit.prompt.value).") }
         var options = AlertRequest.Options(title: arguments.operands[0])
         options.message = arguments.value(Self.message)
         options.buttons = buttons
-        options.cancel = cancel.flatMap(buttons.firstIndex)
+        declining = Self.decliningButtons(among: buttons, cancel: cancel)
+        options.cancel = declining.first
         options.focus = focus
         options.destructive = destructive
         options.takesDigits = arguments.has(Self.digits)
@@ -127,8 +128,8 @@ private final class Question {
         options.field = field
         options.maxLength = limit
         call = try explaining { () throws(Refusal) in try PresentAlert(options) }
-        screen = try AlertScreen(path: arguments.value(Self.tty))
         session = try Session()
+        display = try AlertDisplay(arguments, in: session)
     }
 
     private var request: AlertRequest { call.request }
@@ -136,29 +137,10 @@ private final class Question {
     func run(_ arguments: Arguments) throws(KeybusError) -> ExitStatus {
         let source = try Source(arguments)
         let backend = try session.open(source, arguments, controls: !request.filter.controls.isEmpty)
-        let timeline = backend.timeline
-        try screen.prepare(for: session) { [unowned self] in draw(at: timeline.now) }
-        session.catchSignals()
-        session.signals?.handle([SIGWINCH, SIGCONT]) { [self] _ in
-            screen.invalidate()
-            draw(at: timeline.now)
-        }
-        session.signals?.handle([SIGTSTP]) { [self] _ in
-            screen.restore(awaitsKeys: false)
-            raise(SIGSTOP)
-        }
-        // The ticker updates the time that is left. It also notices the two changes that send us no signal: a resize of
-        // the `--tty`, and another alert's drawing.
-        var ticker: Timeline.Timer?
-        ticker = session.loop.timeline.timer { [self] in
-            draw(at: timeline.now)
-            if screen.isLive { ticker?.set(after: 250 * .millisecond) }
-        }
-        if screen.isLive || request.grabs { ticker?.set(after: screen.isLive ? 0 : 250 * .millisecond) }
-        let stream = try backend.open(call, for: Relay(to: session) { [self] in receive($0.item, at: timeline.now) })
+        try display.start(on: backend.timeline)
+        let stream = try backend.open(call, for: Relay(to: session) { [self] in receive($0.item) })
         let status = try session.run(backend, keeping: stream) {
-            ticker = nil
-            screen.restore(awaitsKeys: answer != nil && !source.isReplay && !request.grabs)
+            display.clear(awaitsKeys: answer != nil && !source.isReplay && !request.grabs)
         }
         guard let answer else { return status }
         // A terminal gets control characters spelt out. A pipe gets the text unchanged, since it may be a passphrase.
@@ -169,24 +151,24 @@ private final class Question {
         return status
     }
 
-    private func receive(_ item: Item, at now: Microseconds) {
+    private func receive(_ item: Item) {
         switch item {
-        case .alert(let alert):
-            if latest == nil, alert?.isAnswerable == false, request.answerer == nil { warn(Self.unanswerable) }
-            latest = alert
-            deadline = deadline ?? request.timeout.map { now + $0 }
-            draw(at: now, isFresh: true)
-        case .answer(let given, _):
-            if given.reason != .timeout, given.reason != .dismissed { screen.checkDrawn() }
+        case .alert(let alert?):
+            if display.alert == nil, !alert.isAnswerable, request.answerer == nil { warn(Self.unanswerable) }
+            display.show(alert)
+        case .answer(var given, _):
+            if given.reason != .timeout, given.reason != .dismissed { display.screen.checkDrawn() }
+            let isCancel = given.index == -1 || declining.contains(given.index)
+            if isCancel { given.typedText = nil }
             answer = given
-            let isCancel = given.index == -1 || given.index == request.cancel
             session.finish(given.reason == .timeout ? .noAnswer : isCancel ? .cancelled : .done)
         default: break
         }
     }
 
-    private func draw(at now: Microseconds, isFresh: Bool = false) {
-        guard let alert = latest, !session.isOver else { return }
-        screen.show(alert, secondsLeft: deadline.map { max(0, $0 - now + .second - 1) / .second }, isFresh: isFresh)
+    /// The buttons that decline, with the one that Esc chooses first. Without `--cancel`, their labels tell.
+    private static func decliningButtons(among buttons: [String], cancel: String?) -> [Int] {
+        if let cancel { return buttons.indices.filter { buttons[$0] == cancel } }
+        return ["cancel", "no"].flatMap { word in buttons.indices.filter { buttons[$0].trimmed.lowercased() == word } }
     }
 }

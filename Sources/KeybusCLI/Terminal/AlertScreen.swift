@@ -135,6 +135,13 @@ final class AlertScreen {
         shown = text
     }
 
+    /// Off a terminal, makes the next `show` print the box once more: for another alert, or for another try.
+    func printAgain() {
+        guard !isLive else { return }
+        shown = nil
+        hasPrintedGrab = false
+    }
+
     /// Makes the next `show` draw everything, after a resize has moved what was there.
     func invalidate() { if isLive { shown = nil } }
 

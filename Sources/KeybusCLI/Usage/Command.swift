@@ -18,7 +18,8 @@ struct Command: Sendable {
     let run: @Sendable (Arguments) throws(KeybusError) -> ExitStatus
 
     static let all: [Command] = [
-        .serve, .monitor, .alert, .prompt, .dismiss, .wait, .lines, .runBindings, .dedicate, .replay, .record, .send,
+        .serve, .monitor, .alert, .prompt, .dismiss, .screen, .wait, .lines, .runBindings, .dedicate, .replay, .record,
+        .send,
         .pause,
         .unblock,
         .list, .status, .check, .reload, .generate,

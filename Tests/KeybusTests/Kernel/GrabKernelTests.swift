@@ -22,14 +22,14 @@ extension BareKernelTests {
             let (subscriber, button) = (try service.subscribe(), try TestKeyboard("test power", keys: [.power]))
             try keyboard.type("+shift")
             try subscriber.read(through: "+shift")
-            let alert = try grab()
+            let alert = try grab(#","keys":{"f1":1}"#)
             try keyboard.type("-shift")
             try alert.awaitGrab()
             let latecomer = try TestKeyboard("test latecomer")
             try alert.awaitGrab()
             #expect(latecomer.isGrabbed && !button.isGrabbed)
-            try keyboard.type("capslock a enter")
-            #expect(try alert.answer() == "enter 1")
+            try keyboard.type("capslock a enter f1")
+            #expect(try alert.answer() == "key 1")
             try keyboard.type("b")
             let events = try subscriber.read(through: "-b")
             #expect((events.keys, events.text, desktop.keys) == ("-shift +b -b", "b", "+shift -shift +b -b"))
@@ -44,11 +44,12 @@ extension BareKernelTests {
             _ = try alert.call("GetStatus")
             try service.process.whileStopped {
                 try keyboard.type("-shift a b")
-                try alert.send("io.keybus.Service.PresentAlert", #"{"title":"?","grab":true}"#, more: true)
+                try alert.send(
+                    "io.keybus.Service.PresentAlert", #"{"title":"?","grab":true,"keys":{"f1":1}}"#, more: true)
             }
             try alert.awaitGrab()
-            try keyboard.type("enter")
-            #expect(try alert.answer() == "enter 1")
+            try keyboard.type("f1")
+            #expect(try alert.answer() == "key 1")
             try keyboard.type("c")
             #expect(try subscriber.read(through: "-c").keys == "-shift +a -a +b -b +c -c")
         }

@@ -85,7 +85,8 @@ extension SystemdKernelTests {
             try monitor.events(through: "ready attached")
             let alert = try User.member.start("keybus", "alert", "Sure?")
             try Installed.awaitAlerts(1)
-            try shell("qemu sendkey q; qemu sendkey ret")
+            // The first Enter ends the typing, and the second comes after a person's pause.
+            try shell("qemu sendkey q; qemu sendkey ret; sleep 0.5; qemu sendkey ret")
             #expect(try alert.wait() == 0 && alert.output == "OK\n")
             #expect(try monitor.events(through: "-enter").downs.map(\.scan) == [0x70014, 0x70028])
             #expect(try shell("keybus list --json --device '/dev/input/by-id/*QEMU*kbd' | wc -l") == "1")
