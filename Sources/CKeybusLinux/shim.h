@@ -1,5 +1,6 @@
 // What Swift's Glibc module leaves out.
 #include <asm/socket.h>
+#include <linux/memfd.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/epoll.h>
@@ -14,6 +15,7 @@
 // Glibc's headers declare these only with _GNU_SOURCE, which can't be set for one module alone.
 int accept4(int socket, struct sockaddr *address, socklen_t *length, int flags);
 int pthread_setname_np(pthread_t thread, const char *name);
+int memfd_create(const char *name, unsigned int flags);
 int wcwidth(wchar_t character);
 struct peer_credentials {
     pid_t pid;
@@ -22,6 +24,7 @@ struct peer_credentials {
 };
 
 static const unsigned long ioctl_get_window_size = TIOCGWINSZ;
+static const unsigned int memfd_close_on_exec = MFD_CLOEXEC;
 static const int socket_peer_credentials = SO_PEERCRED;
 static const int socket_peer_groups = SO_PEERGROUPS;
 

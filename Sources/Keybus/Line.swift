@@ -8,6 +8,8 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
     public struct Options: Hashable, Sendable, CustomStringConvertible {
         /// A silence that also ends a line.
         public var gap: Duration?
+        /// How long a scan may fall silent, in place of 0.2 s.
+        public var stall: Duration?
         /// What ends a line in place of Enter. An empty list leaves that to `gap`.
         public var end: [Chord]?
         /// What keys with no text stand for.
@@ -20,15 +22,21 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
         public var accept: [String] = []
         /// Skips a line that equals its device's last one, unless this much time lies between the two.
         public var ignoreRepeat: Duration?
+        /// Whether the Space is left out that the scanner sends behind a tilde, a caret or a backtick.
+        public var deadKeySpace: Bool?
         /// Goes on from the cursor of an earlier stream, or from now if it is empty. Nil gives no cursors.
         public var after: String?
 
         /// Creates options. Each parameter sets the property of its name.
         public init(
-            gap: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:], prefix: String = "",
-            aim: Bool? = nil, accept: [String] = [], ignoreRepeat: Duration? = nil, after: String? = nil
+            gap: Duration? = nil, stall: Duration? = nil, end: [Chord]? = nil, map: [KeyCode: String] = [:],
+            prefix: String = "",
+            aim: Bool? = nil, accept: [String] = [], ignoreRepeat: Duration? = nil, deadKeySpace: Bool? = nil,
+            after: String? = nil
         ) {
             self.gap = gap
+            self.stall = stall
+            self.deadKeySpace = deadKeySpace
             self.end = end
             self.map = map
             self.prefix = prefix
@@ -59,6 +67,8 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             base.aim = aim
             base.accept = accept.isEmpty ? nil : accept
             base.ignoreRepeat = ignoreRepeat.map(Microseconds.init(clamping:))
+            base.stall = stall.map(Microseconds.init(clamping:))
+            base.deadKeySpace = deadKeySpace
             return base
         }
 
@@ -71,7 +81,8 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             let checks =
                 (aim == true ? ["aim"] : []) + accept.map { "accept: \($0)" }
                 + (ignoreRepeat.map { ["ignoreRepeat: \($0)"] } ?? [])
-            return (parts + checks).joined(separator: ", ").visible
+            let habits = (stall.map { ["stall: \($0)"] } ?? []) + (deadKeySpace == true ? ["deadKeySpace"] : [])
+            return (parts + habits + checks).joined(separator: ", ").visible
         }
     }
 
@@ -98,7 +109,7 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             public static let noPrefix: Reason = Reason(.noPrefix)
             /// It has a key with no text, which `map` doesn't name.
             public static let unmappedKey: Reason = Reason(.strayKey)
-            /// Another device held a modifier, which may have changed its text.
+            /// Another device held a modifier or had turned Caps Lock on, which may have changed its text.
             public static let borrowedModifier: Reason = Reason(.borrowedModifier)
             /// A dead key was followed by nothing that it combines with.
             public static let loneDeadKey: Reason = Reason(.loneDeadKey)
@@ -114,8 +125,14 @@ public struct Line: Hashable, Sendable, CustomStringConvertible {
             public static let begunEarlier: Reason = Reason(.begunEarlier)
             /// It fits none of the accepted forms.
             public static let notAccepted: Reason = Reason(.notAccepted)
-            /// Something was typed since the cursor that can't be given.
+            /// It was typed while this reader was away, and can't be given.
             public static let missed: Reason = Reason(.missed)
+            /// It is a scan only in part, on a shared device that the reader has not named.
+            public static let partlyTyped: Reason = Reason(.partlyTyped)
+            /// A press of Caps Lock may have been lost, so the case of its letters is not known.
+            public static let capsLockUnknown: Reason = Reason(.capsLockUnknown)
+            /// Its scanner is set to another layout than the one that it is read in.
+            public static let wrongLayout: Reason = Reason(.wrongLayout)
 
             /// Whether the two have the same code.
             public static func == (left: Reason, right: Reason) -> Bool { left.code == right.code }

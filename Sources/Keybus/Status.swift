@@ -110,6 +110,8 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
     public var findings: [Finding] = []
     /// For each dedicated device whose typing the process may see.
     public var figures: [Figures] = []
+    /// How many lines the readers have lost because they had stopped reading.
+    public var unreadLineCount: Int = 0
 
     /// Creates a status, as a test would. Each parameter sets the property of its name.
     public init(
@@ -135,8 +137,11 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
         self.init(
             version: status.version, layout: status.layout, isPaused: status.isPaused,
             alertCount: Int(clamping: status.alerts),
-            listeners: listeners, warnings: status.warnings)
-        findings = status.findings.map { Finding(code: $0.code.text, description: $0.message, command: $0.command) }
+            listeners: listeners, warnings: status.findings.warnings)
+        findings = status.findings.listed.map {
+            Finding(code: $0.code.text, description: $0.message, command: $0.command)
+        }
+        unreadLineCount = Int(clamping: status.unreadLines ?? 0)
         figures = status.figures.map {
             Figures(
                 name: $0.identity.name, deviceID: $0.device, lineCount: Int(clamping: $0.lines),

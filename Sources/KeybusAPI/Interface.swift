@@ -13,7 +13,7 @@ package enum Interface: String, CaseIterable {
             Subscribe.self, WatchChords.self, WatchLines.self, ListDevices.self, PresentAlert.self, DismissAlert.self,
             EditAlert.self,
             WatchAlerts.self, Pause.self, GetStatus.self,
-            FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self, SubscribeToTyping.self,
+            FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self,
             SubscribeToMask.self,
             PairChords.self, GetLayout.self, CatchUp.self, Unblock.self, Reload.self,
         ]

@@ -103,6 +103,9 @@ package protocol StreamCall: Method {
     func isLast(_ item: Item) -> Bool
     /// The call to send to the service: at first, or again once the service is back from a restart.
     func onTheWire(isAgain: Bool) -> Self
+    /// The same call, with each of its watches of lines going on behind a cursor.
+    /// - Parameter cursors: One for each shape. Nil where the stream has had none yet.
+    func goingOn(after cursors: [Cursor?]) -> Self
 }
 
 extension StreamCall {
@@ -113,6 +116,7 @@ extension StreamCall {
     package func spell(_ reply: Reply) -> JSON? { reply.json }
     package func isLast(_ item: Item) -> Bool { false }
     package func onTheWire(isAgain: Bool) -> Self { self }
+    package func goingOn(after cursors: [Cursor?]) -> Self { self }
 
     package func serve(on backend: any Backend, for caller: any Caller) throws(KeybusError) -> OpenStream? {
         caller.begin(self)

@@ -53,9 +53,6 @@ package struct Bindings {
                 case .chord(let chord, let action): try gathered.add(action, for: chord, in: scope)
                 case .scan(let request, let action):
                     try gathered.add(action, for: request, in: scope)
-                    if let caveat = request.options.caveat {
-                        warnings.append(text.fault(line.number, caveat).description)
-                    }
                 case .trigger(let trigger): try gathered.add(trigger, in: scope)
                 case .neverFires(let cause): warnings.append(text.fault(line.number, cause).description)
                 case .mistake(let cause): skipped.append(text.fault(line.number, cause))

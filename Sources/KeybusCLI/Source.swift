@@ -66,7 +66,7 @@ enum Source: Equatable {
 
     /// - Parameter onDamage: Given by a service, whose recording plays in real time whoever listens.
     func engine(
-        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any GrabStore)? = nil,
+        _ arguments: Arguments, on loop: EventLoop, grabs: Bool = true, store: (any DescriptorStore)? = nil,
         filter: FilterRules? = nil,
         onDamage: ((KeybusError) -> Void)? = nil
     ) throws(KeybusError) -> Engine {
@@ -98,16 +98,17 @@ enum Source: Equatable {
         return Engine(source: player, keymap: keymap, loop: loop)
     }
 
-    func keymap(_ arguments: Arguments) throws(KeybusError) -> Keymap {
+    /// - Parameter current: Is given back if it is the layout that is asked for.
+    func keymap(_ arguments: Arguments, reusing current: Keymap? = nil) throws(KeybusError) -> Keymap {
         let adjust = arguments.adjustLayout
         guard var layout = arguments.value(.layout).map({ Layout($0) }) ?? (isReplay ? .us : nil) else {
-            let keymap = try Keymap.system(adjust)
+            let keymap = try Keymap.system(reusing: current, adjust)
             keymap.warning.map(warn)
             return keymap
         }
         guard !layout.name.isEmpty else { throw usageError("--layout needs a name, such as us or de.") }
         adjust(&layout)
-        return try Keymap(layout)
+        return try Keymap.compiled(layout, reusing: current)
     }
 
     private func refuse(_ options: [Option], in arguments: Arguments, because reason: String) throws(KeybusError) {

@@ -4,6 +4,8 @@ import KeybusSystem
 
 /// A call whose replies come on the event loop. This is the one piece that reconnects when the service restarts.
 final class ServiceStream {
+    private static var longestDelay: Microseconds { 500 * .millisecond }
+
     var outlets: [Outlet] = []
     private(set) var isOver: Bool = false
 
@@ -16,6 +18,10 @@ final class ServiceStream {
     /// Whether the service has replied on this connection.
     private var isAnswered: Bool = false
     private var retryDelay: Microseconds = 0
+    /// For each watch of lines, where it goes on after a break.
+    private var cursors: [Cursor?]
+    /// True from a break until the service is back, or the readers of lines have been told that it is not.
+    private var mayOweDrop: Bool = false
     /// How far the clock of the stream's items is ahead of ours. The service may be playing a recording.
     private var clockOffset: Microseconds = 0
     private lazy var retryTimer: Timeline.Timer = loop.timeline.timer { [unowned self] in reconnect() }
@@ -27,6 +33,7 @@ final class ServiceStream {
         self.call = call
         self.path = path
         self.loop = loop
+        cursors = call.shapes.map { _ in nil }
         try connect()
         silenceTimer.set(after: ServiceCall.patience)
     }
@@ -37,7 +44,7 @@ final class ServiceStream {
     var now: Microseconds { monotonicNow() + clockOffset }
 
     /// While the reader is full we don't read. The service then counts what is lost, so that rule is in one place.
-    private var isFull: Bool { outlets.first?.reader.backlog ?? 0 >= Limit.backlog.value }
+    private var isFull: Bool { (outlets.first?.reader.backlog ?? 0) >= Limit.backlog.value }
 
     func resume() {
         guard watch == nil, !isFull, let connection else { return }
@@ -82,10 +89,10 @@ final class ServiceStream {
             if hasEverReplied, !isAnswered, error.code == .limitExceeded { retry() } else { fail(error) }
             return false
         }
-        if count == nil, !isOver { noteBreak() }
+        if count == nil, !isOver { handleBreak() }
         outlets.first?.reader.flush()
         if isFull { watch = nil }
-        return count ?? 0 > 0
+        return (count ?? 0) > 0
     }
 
     private func deliver(_ parameters: JSON) throws(KeybusError) {
@@ -96,11 +103,14 @@ final class ServiceStream {
         do { item = try Item.read(parameters, as: outlet.shape.content, at: now) } catch {
             throw ServiceCall.nonsense(from: path)
         }
-        let isFirst = !exchange(&isAnswered, with: true)
+        let isFirst = !isAnswered
+        isAnswered = true
+        mayOweDrop = false
         hasEverReplied = true
         retryDelay = 0
         silenceTimer.deadline = nil
-        outlet.cursor = parameters["cursor"]?.decoded()
+        cursors[index] = parameters["cursor"]?.decoded() ?? cursors[index]
+        if outlet.shape.hasCursors { outlet.cursor = cursors[index] }
         guard let item else { return }
         if let time = item.time { clockOffset = min(max(time, 0), .latest) - monotonicNow() }
         // A stream of alerts has no reply for `ready`.
@@ -108,26 +118,41 @@ final class ServiceStream {
         outlet.send(item)
     }
 
-    private func noteBreak() {
+    private func handleBreak() {
         // An alert is gone with the service that had it.
         guard type(of: call).needsMore else { return fail(ServiceCall.gone(from: path)) }
         let wasAnswered = isAnswered
         retry()
-        if wasAnswered { outlets.settle(.interrupted, at: now) }
+        guard wasAnswered else { return }
+        mayOweDrop = true
+        outlets.settle(.interrupted, at: now)
     }
 
     private func retry() {
         disconnect()
-        retryDelay = min(max(retryDelay * 2, 20 * .millisecond), 500 * .millisecond)
+        retryDelay = min(max(retryDelay * 2, 20 * .millisecond), Self.longestDelay)
         retryTimer.set(after: retryDelay)
     }
 
     private func reconnect() {
-        do { try connect() } catch { retry() }
+        do { try connect() } catch {
+            retry()
+            if mayOweDrop, retryDelay == Self.longestDelay { giveUpCursors() }
+        }
+    }
+
+    /// Under systemd the socket stays through a restart. With the socket gone, so is what the cursors name.
+    private func giveUpCursors() {
+        mayOweDrop = false
+        cursors = cursors.map { $0 == nil ? nil : .now }
+        withExtendedLifetime(self) {
+            outlets.settle(.abandoned, at: now)
+            outlets.first?.reader.flush()
+        }
     }
 
     private func connect() throws(KeybusError) {
-        let sent: any StreamCall = call.onTheWire(isAgain: hasEverReplied)
+        let sent: any StreamCall = call.onTheWire(isAgain: hasEverReplied).goingOn(after: cursors)
         connection = try ServiceCall(VarlinkCall(sent, wantsMore: true), to: path)
         resume()
     }

@@ -6,11 +6,11 @@ extension Engine {
     func status(for client: Client) -> ServiceStatus {
         var status = ServiceStatus(
             version: keybusVersion, layout: keymap.layout.description, isPaused: router.policy.isPaused,
-            alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client),
-            warnings: warnings + [keymap.warning].compactMap { $0 })
+            alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client))
         let health = source.health
         status.findings = findings(shownTo: client)
         status.figures = accounts(shownTo: client).map(\.figures)
+        status.unreadLines = router.policy.seesSomeTyping(client) ? cursors.stalls.lineCount : nil
         status.filtered = health.filtered
         status.isUnblocked = unblockCount > 0
         status.heldByOthers = health.heldByOthers
@@ -18,14 +18,15 @@ extension Engine {
     }
 
     private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {
-        // The watches of one stream have one reader, and stand next to each other.
+        // The watches of one stream are one listener.
         var streams: [(stage: Stage, lost: Int64)] = []
+        var places: [ObjectIdentifier: Int] = [:]
         for stage in router.subscribers.stages where !stage.outlet.isInternal {
-            if streams.last?.stage.outlet.reader === stage.outlet.reader {
-                streams[streams.count - 1].lost += stage.totalLost
-            } else {
-                streams.append((stage, stage.totalLost))
-            }
+            let stream = ObjectIdentifier((stage.outlet.reader as? Feed)?.stream as AnyObject? ?? stage.outlet.reader)
+            let place = places[stream] ?? streams.count
+            places[stream] = place
+            if place == streams.count { streams.append((stage, 0)) }
+            streams[place].lost += stage.totalLost
         }
         return streams.map { listener($0.stage.client, isPausing: false, lost: $0.lost, shownTo: client) }
             + pausers.map { listener($0.client, isPausing: true, lost: 0, shownTo: client) }

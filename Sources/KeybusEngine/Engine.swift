@@ -7,6 +7,10 @@ package protocol KeySource: AnyObject {
     var router: Router { get }
     var skippedNodes: [NodeReport] { get }
     var health: SourceHealth { get }
+    /// One for each attached device.
+    var decoders: [Decoder] { get }
+    /// False for a recording that is played for its one reader, who has thereby asked for all that is typed in it.
+    var keepsTypingPrivate: Bool { get }
 
     /// A subscriber or an alert is about to listen for keys.
     func prepareForListener() throws(KeybusError)
@@ -27,15 +31,14 @@ package protocol KeySource: AnyObject {
 
 /// What only the devices themselves can say. Each is known by its id.
 package struct SourceHealth {
-    package var filterFault: Finding?
+    package var findings: [Finding] = []
     var filtered: [UInt32] = []
     var heldByOthers: [UInt32] = []
-    /// Of the dedicated devices.
-    var withCapsLockLED: [DeviceInfo] = []
 }
 
 extension KeySource {
     package var health: SourceHealth { SourceHealth() }
+    package var keepsTypingPrivate: Bool { true }
     package func apply(_ rules: FilterRules, isLifted: Bool) {}
     package func resetPace() {}
     package func change(to keymap: Keymap) -> Bool { false }
@@ -46,8 +49,6 @@ extension KeySource {
 package final class Engine {
     package let source: any KeySource
     package private(set) var keymap: Keymap
-    /// What is wrong with the set-up, other than the layout.
-    package var warnings: [String] = []
     /// Gives the devices that the installed udev rules give a group.
     package var findAnnouncedDevices: () -> [ExpectedDevice] = { [] }
     /// Gives the findings that only the files can show. It gets the attached devices, and the nodes that are not read.
@@ -67,7 +68,7 @@ package final class Engine {
         self.source = source
         self.keymap = source.router.recordedKeymap ?? keymap
         self.loop = loop
-        cursors = CursorDesk(router: source.router)
+        cursors = CursorDesk(router: source.router, keepsTypingPrivate: source.keepsTypingPrivate)
         pauses = Pauses(router: source.router)
         turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
     }
@@ -97,10 +98,17 @@ package final class Engine {
     }
 
     package func change(to keymap: Keymap) throws(KeybusError) {
-        guard try source.change(to: keymap) else { return }
+        guard keymap !== self.keymap else { return }
+        let hasChanged = try source.change(to: keymap)
+        guard hasChanged else { return }
         self.keymap = keymap
         router.changePolicy { $0.classes = keymap.classes }
         applyFilter()
+    }
+
+    /// Gives each scanner whose Caps Lock is unknown a fresh start, with the lock off.
+    package func forgetUnknownCapsLocks() {
+        for decoder in source.decoders { decoder.host?.forgetUnknownCapsLock() }
     }
 
     func refreshAnnouncedDevices() {

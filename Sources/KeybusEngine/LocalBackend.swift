@@ -91,10 +91,10 @@ package final class LocalBackend: Host {
         }
     }
 
-    /// A device that has only controls is opened once someone asks for them.
+    /// A device that has only controls is opened once someone asks for them, and so are a scanner's scan codes read.
     /// That must happen before the client is told that it listens.
     func openDevices(for filter: EventFilter) {
-        if !filter.controls.isEmpty { engine.source.follow(router.takeDemand(with: filter)) }
+        if !filter.controls.isEmpty || filter.wantsScanCodes { engine.source.follow(router.takeDemand(with: filter)) }
     }
 
     // MARK: Questions

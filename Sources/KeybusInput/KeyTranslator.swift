@@ -69,6 +69,7 @@ package final class KeyTranslator {
     package func spell(_ down: inout Event) {
         let memo = memo(of: down.key).pointee
         down.text = memo.text
+        if generalFlags.isSuperset(of: [.control, .alt]) { down.thirdLevel = state.thirdLevel(of: down.key) }
         guard let compose else { return }
         // Only typing keys take part in a sequence. Every member sees the other keys, whose text must not give a dead
         // key away.
@@ -104,7 +105,7 @@ package final class KeyTranslator {
 
     package func release(_ key: KeyCode) {
         guard !isAtRest, state.isDown(key) else { return }
-        if state.move(key, isDown: false) { stateChanged() } else { noteRest() }
+        if state.move(key, isDown: false) { stateChanged() } else { updateRest() }
     }
 
     package typealias Locks = (modifiers: UInt32, layout: UInt32)
@@ -144,13 +145,13 @@ package final class KeyTranslator {
         xkb_state_serialize_layout(state.current, component)
     }
 
-    private func noteRest() {
+    private func updateRest() {
         isAtRest = !state.hasKeysDown && mods(XKB_STATE_MODS_LATCHED) == 0 && group(XKB_STATE_LAYOUT_LATCHED) == 0
     }
 
     private func stateChanged() {
         generation += 1
-        noteRest()
+        updateRest()
         let locks = Modifiers(xkbMask: mods(XKB_STATE_MODS_LOCKED)).intersection(.locks)
         generalFlags = Modifiers(xkbMask: mods(XKB_STATE_MODS_EFFECTIVE)).subtracting(.locks).union(locks)
     }

@@ -49,16 +49,23 @@ package final class Keymap {
     }
 
     /// The system's layout, changed as asked. If the system's own can't be had, that gives `us` and a warning.
-    package static func system(_ change: (inout Layout) -> Void = { _ in }) throws(KeybusError) -> Keymap {
+    /// - Parameter current: Is given back if it is that layout, since no device is read while one is compiled.
+    package static func system(reusing current: Keymap? = nil, _ change: (inout Layout) -> Void = { _ in })
+        throws(KeybusError) -> Keymap
+    {
         var (keymap, warning) = (Keymap?.none, String?.none)
-        do { keymap = try Keymap(SystemLayout.read()) } catch {
+        do { keymap = try compiled(SystemLayout.read(), reusing: current) } catch {
             warning = error.description + " Until then the layout is us. 'sudo systemctl reload keybus' reads it again."
         }
         var layout = keymap?.layout ?? .us
         change(&layout)
-        let result = if let keymap, keymap.layout == layout { keymap } else { try Keymap(layout) }
+        let result = try compiled(layout, reusing: keymap?.layout == layout ? keymap : current)
         result.warning = warning
         return result
+    }
+
+    package static func compiled(_ layout: Layout, reusing current: Keymap?) throws(KeybusError) -> Keymap {
+        if let current, current.layout == layout { current } else { try Keymap(layout) }
     }
 
     /// The first Latin layout alone, else `us`. A scanner knows nothing of the switches and options of people's keyboards.

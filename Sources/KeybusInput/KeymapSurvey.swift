@@ -47,12 +47,16 @@ struct KeymapSurvey {
 
     /// The modifier that the key is in every layout.
     func steadyRole(of key: KeyCode) -> Modifiers { steadyRoles[key] ?? [] }
+    /// By number, since not every version of the library names the last dead key.
+    static func isDead(_ symbol: xkb_keysym_t) -> Bool {
+        (0xFE50...0xFE6F).contains(symbol) || (0xFE80...0xFE93).contains(symbol)
+    }
+
     /// The modifiers that the key is in some layout.
     func possibleRole(of key: KeyCode) -> Modifiers { roles[key]?.reduce([]) { $0.union($1) } ?? [] }
 
     private mutating func note(_ symbol: xkb_keysym_t, on key: KeyCode) {
-        // By number, since not every version of the library names the last dead key.
-        let isDead = (0xFE50...0xFE6F).contains(symbol) || (0xFE80...0xFE93).contains(symbol)
+        let isDead = Self.isDead(symbol)
         let scalar = xkb_keysym_to_utf32(symbol)
         if isDead || KeyText.isPrintable(scalar) { printing[key] = true }
         hasDeadKeys = hasDeadKeys || isDead || symbol == XKB_KEY_Multi_key

@@ -9,6 +9,8 @@ struct LayoutState: ~Copyable {
     private let keymap: OpaquePointer
     private var driven: OpaquePointer
     private let copy: OpaquePointer
+    /// For asking what a key would give under other modifiers.
+    private let scratch: OpaquePointer
     private var flippedLocks: xkb_mod_mask_t = 0
     private var held: KeySet = KeySet()
     private var heldCount: Int = 0
@@ -17,17 +19,21 @@ struct LayoutState: ~Copyable {
     private var ways: [xkb_layout_index_t: [[KeyCode]]] = [0: []]
 
     init(_ keymap: Keymap) throws(KeybusError) {
-        guard let driven = xkb_state_new(keymap.handle), let copy = xkb_state_new(keymap.handle) else {
+        guard let driven = xkb_state_new(keymap.handle), let copy = xkb_state_new(keymap.handle),
+            let scratch = xkb_state_new(keymap.handle)
+        else {
             throw KeybusError(.system, "Out of memory for the layout.")
         }
         self.keymap = keymap.handle
         self.driven = driven
         self.copy = copy
+        self.scratch = scratch
     }
 
     deinit {
         xkb_state_unref(driven)
         xkb_state_unref(copy)
+        xkb_state_unref(scratch)
     }
 
     /// The state to ask for symbols and modifiers.
@@ -37,13 +43,26 @@ struct LayoutState: ~Copyable {
 
     func isDown(_ key: KeyCode) -> Bool { held[key] }
 
+    /// What the key types with AltGr in place of Ctrl and Alt, as Windows takes those two. 0 if it has no such character.
+    func thirdLevel(of key: KeyCode) -> UInt32 {
+        let held = xkb_state_serialize_mods(current, XKB_STATE_MODS_DEPRESSED) & Modifiers.shift.xkbMask
+        let (locks, layout) = (locks.modifiers, xkb_state_serialize_layout(current, XKB_STATE_LAYOUT_EFFECTIVE))
+        xkb_state_update_mask(scratch, held | Modifiers.altGr.xkbMask, 0, locks, 0, 0, layout)
+        let level = xkb_state_key_get_level(scratch, key.xkbCode, xkb_state_key_get_layout(scratch, key.xkbCode))
+        guard key.isCharacterKey, !key.isOnKeypad, level == 2 || level == 3 else { return 0 }
+        let (symbol, scalar) = (
+            xkb_state_key_get_one_sym(scratch, key.xkbCode), xkb_state_key_get_utf32(scratch, key.xkbCode)
+        )
+        return KeyText.isPrintable(scalar) ? scalar : KeymapSurvey.isDead(symbol) ? Event.deadThirdLevel : 0
+    }
+
     /// Says whether the state has changed.
     mutating func move(_ key: KeyCode, isDown: Bool) -> Bool {
         held[key] = isDown
         heldCount += isDown ? 1 : -1
         let changes = xkb_state_update_key(driven, key.xkbCode, isDown ? XKB_KEY_DOWN : XKB_KEY_UP).rawValue
         guard changes != 0 else { return false }
-        if changes & XKB_STATE_LAYOUT_LOCKED.rawValue != 0 { noteSwitch(by: key) }
+        if changes & XKB_STATE_LAYOUT_LOCKED.rawValue != 0 { rememberSwitch(by: key) }
         if flippedLocks != 0 { updateCopy() }
         return true
     }
@@ -56,7 +75,7 @@ struct LayoutState: ~Copyable {
         updateCopy()
     }
 
-    private mutating func noteSwitch(by key: KeyCode) {
+    private mutating func rememberSwitch(by key: KeyCode) {
         let earlier = exchange(&lockedLayout, with: xkb_state_serialize_layout(driven, XKB_STATE_LAYOUT_LOCKED))
         guard ways[lockedLayout] == nil, let way = ways[earlier] else { return }
         ways[lockedLayout] = way + [held.filter { $0 != key } + [key]]

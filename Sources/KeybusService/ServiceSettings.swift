@@ -10,12 +10,15 @@ package final class ServiceSettings {
     private let rules: RuleFiles = RuleFiles()
     /// False for a recording, which has nothing to do with this machine's devices.
     private let readsDevices: Bool
-    private let keymap: () throws(KeybusError) -> Keymap
+    private let keymap: (_ current: Keymap) throws(KeybusError) -> Keymap
     private let warn: (String) -> Void
+    /// What was wrong with the grants and the layout at the last reading.
+    private var faults: [KeybusError] = []
 
     /// A path that is nil stands for the usual file, which may be missing.
     package init(
-        grants: String?, filter: String?, readsDevices: Bool, keymap: @escaping () throws(KeybusError) -> Keymap,
+        grants: String?, filter: String?, readsDevices: Bool,
+        keymap: @escaping (_ current: Keymap) throws(KeybusError) -> Keymap,
         warn: @escaping (String) -> Void
     ) {
         self.grants = GrantFiles(path: grants)
@@ -30,7 +33,8 @@ package final class ServiceSettings {
     package func apply(to engine: Engine) {
         engine.findAnnouncedDevices = { [rules] in rules.announcedDevices }
         engine.findInFiles = { [self] devices, skipped in
-            (readsDevices ? rules.findings(devices: devices, skipped: skipped) : []) + filter.findings
+            faults.map { Finding(.badSetup, $0.description) }
+                + (readsDevices ? rules.findings(devices: devices, skipped: skipped) : []) + filter.findings
         }
         engine.keepJournal(in: warn)
         _ = applyFiles(to: engine)
@@ -39,21 +43,22 @@ package final class ServiceSettings {
     /// Applies the good files to the clients that are connected, and gives the faults of the grants and the filter.
     func reload(_ engine: Engine) -> [KeybusError] {
         filter.read()
-        let faults = applyFiles(to: engine)
-        do { try engine.change(to: keymap()) } catch {
-            engine.warnings.append(error.description)
+        let fileFaults = applyFiles(to: engine)
+        do { try engine.change(to: keymap(engine.keymap)) } catch {
+            faults.append(error)
             warn(error.description)
         }
-        return faults
+        engine.forgetUnknownCapsLocks()
+        return fileFaults
     }
 
     private func applyFiles(to engine: Engine) -> [KeybusError] {
         let (found, faults) = grants.read()
         engine.router.changePolicy { $0.grants = found }
-        engine.warnings = faults.map(\.description)
+        self.faults = faults
         engine.filter = filterRules
-        let filterFindings = filter.findings + [engine.source.health.filterFault].compactMap { $0 }
-        for message in engine.warnings + filterFindings.map(\.message) { warn(message) }
+        let filterFindings = filter.findings + engine.source.health.findings.filter { $0.code == .filter }
+        for message in faults.map(\.description) + filterFindings.map(\.message) { warn(message) }
         return faults + filter.faults
     }
 }

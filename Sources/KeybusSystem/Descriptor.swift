@@ -17,6 +17,13 @@ package struct Descriptor: ~Copyable, Sendable {
     // Linux frees the number even when close reports EINTR. A retry could close another file.
     deinit { close(number) }
 
+    /// Leaves it to the caller to close it.
+    package consuming func giveUp() -> Int32 {
+        let number = number
+        discard self
+        return number
+    }
+
     /// Appends one read's worth, and gives its size: 0 at the end.
     package func read(into buffer: ByteBuffer, atMost size: Int) throws(SystemFailure) -> Int {
         let room = buffer.room(for: size)

@@ -19,13 +19,15 @@ final class Bridge {
 
     private let origins: Set<String>
     private let socket: String
+    private let isDemo: Bool
     private let loop: EventLoop
     private var pages: [String: Page] = [:]
 
-    init(port: UInt16, origins: [String], socket: String, loop: EventLoop) {
+    init(port: UInt16, origins: [String], socket: String, isDemo: Bool, loop: EventLoop) {
         address = "http://127.0.0.1" + (port == 80 ? "" : ":\(port)")
         self.origins = Set(origins + [address])
         self.socket = socket
+        self.isDemo = isDemo
         self.loop = loop
     }
 
@@ -104,6 +106,7 @@ final class Bridge {
             pages[name] = try Page(named: name, on: exchange, socket: socket, loop: loop) { [unowned self] in
                 pages[name] = nil
             }
+            pages[name]?.getsEveryLine = isDemo
         } catch {
             exchange.respond(503, error.error("open a page's stream").description)
         }

@@ -4,6 +4,7 @@ import KeybusSystem
 
 @main enum Main {
     static func main() {
+        reserveStandardDescriptors()
         signal(SIGPIPE, SIG_IGN)
         do {
             let arguments = try Arguments(commandWords()[...], for: Options.syntax)
@@ -21,7 +22,8 @@ import KeybusSystem
         let demo = options.isDemo ? try Demo(loop: loop) : nil
         defer { demo?.end() }
         let socket = demo?.socket ?? options.socket ?? UnixSocket.defaultPath
-        let bridge = Bridge(port: listener.port, origins: options.origins, socket: socket, loop: loop)
+        let bridge = Bridge(
+            port: listener.port, origins: options.origins, socket: socket, isDemo: demo != nil, loop: loop)
         let door = try attempting("start the web server") { () throws(SystemFailure) in
             try Door(listener, users: options.users, server: HTTPServer(loop: loop, handler: bridge.handle), loop: loop)
         }

@@ -10,6 +10,8 @@ final class Page {
     /// Streams of keys stop at a full backlog. News of alerts doesn't, so a page that falls this far behind is cut off.
     private static var outputLimit: Int { 1 << 22 }
 
+    /// True in the demo, whose recording has no secret.
+    var getsEveryLine: Bool = false
     private let exchange: Exchange
     private let backend: any Backend
     private let loop: EventLoop
@@ -42,6 +44,9 @@ final class Page {
 
     func start(_ id: Int64, _ method: String, _ parameters: JSON) {
         guard !isClosed else { return }
+        let namesAll =
+            getsEveryLine && method == WatchLines.name && parameters.members != nil && parameters["devices"] == nil
+        let parameters = namesAll ? parameters.adding(["devices": ["*"]]) : parameters
         calls[id] = Call(id: id, page: self).start(method, parameters, on: backend)
     }
 

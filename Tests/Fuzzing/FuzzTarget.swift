@@ -18,6 +18,7 @@ package struct FuzzTarget: Sendable {
         FuzzTarget("chord", longest: 32, example: "any+rightctrl+f13:every=0.1s", check: checkChord),
         FuzzTarget("cursor", longest: 256, samples: "cursor-*", check: checkCursor),
         FuzzTarget("line-settings", longest: 96, example: "gap=0.1 end=tab map=f8=~1d aim", check: checkLineSettings),
+        FuzzTarget("state", longest: 32, example: "\u{0}\u{2}\u{1}\u{0}", check: checkSavedState),
         FuzzTarget("grants", longest: 64, example: "alice rightalt\n@kiosk grab prompt #", check: checkGrants),
         FuzzTarget("bindings", longest: 64, check: checkBindings),
         FuzzTarget("filter", longest: 64, example: "block shortcuts\nallow ctrl+a\nskip 'k*'", check: checkFilter),

@@ -87,6 +87,7 @@ class Dropped:
     time: int = 0
     device: int = 0
     key: str | None = None
+    last: bool = False
     cursor: str = ""
 
 
@@ -190,6 +191,7 @@ class Status:
     listeners: list[Listener]
     warnings: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    unread: int = 0
     figures: list[Figures] = field(default_factory=list)
     filtered: list[int] = field(default_factory=list)
     unblocked: bool = False

@@ -72,9 +72,14 @@ package struct WatchBindings: StreamCall {
     package func onTheWire(isAgain: Bool) -> WatchBindings {
         var call = self
         call.options.isAgain = isAgain && options.series != nil
+        return call
+    }
+
+    package func goingOn(after cursors: [Cursor?]) -> WatchBindings {
+        var call = self
         call.options.watches = WatchList(
-            (options.watches.read ?? []).map {
-                if case .lines(let lines) = $0 { .lines(lines.onTheWire(isAgain: isAgain)) } else { $0 }
+            zip(options.watches.read ?? [], cursors).map { watch, cursor in
+                if case .lines(let lines) = watch { .lines(lines.goingOn(after: [cursor])) } else { watch }
             })
         return call
     }

@@ -57,16 +57,21 @@ package struct WatchLines: StreamCall {
     }
 
     var filter: EventFilter { EventFilter(forTypingOf: options.devices) }
-    package var shapes: [StreamShape] { [StreamShape(.lines, hasNotices: options.wantsNotices)] }
+
+    package var shapes: [StreamShape] {
+        var shape = StreamShape(.lines, hasNotices: options.wantsNotices)
+        shape.hasCursors = options.after != nil
+        return [shape]
+    }
 
     package func start(on host: any Host, feeding outlets: [Outlet]) throws(KeybusError) -> Ticket {
         try host.watchLines(request, through: filter, after: options.after, to: outlets[0])
     }
 
-    /// The reader has been told at the break that it has missed something, and a new service has no history.
-    package func onTheWire(isAgain: Bool) -> WatchLines {
+    /// A cursor is asked for in any case, so that a restart of the service loses nothing.
+    package func goingOn(after cursors: [Cursor?]) -> WatchLines {
         var call = self
-        if isAgain, options.after != nil { call.options.after = .now }
+        call.options.after = cursors[0] ?? options.after ?? .now
         return call
     }
 }

@@ -6,8 +6,10 @@ package enum Closing {
     case finished
     /// Another stream takes its place at once.
     case replaced
-    /// The service has gone, and whatever happens until it is back will be missing.
+    /// The service has gone. Whatever happens until it is back will be missing, but for the lines that a cursor can fetch.
     case interrupted
+    /// The service has not come back at once, so a reader of lines must not wait to be told of its loss.
+    case abandoned
     /// The reader's own alert is past its timeout, and the service is well but has not said so.
     case timedOut
 }
@@ -65,7 +67,9 @@ struct Ledger {
         switch closing {
         case .finished: ups(at: time)
         case .replaced: ups(at: time) + notices(at: time)
+        case .interrupted where isOfLines: Array(notices(at: time).dropFirst())
         case .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
+        case .abandoned: isOfLines ? notices(at: time) + lostItems(at: time) : []
         case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, reason: .timeout), to: $0)] } ?? []
         }
     }
@@ -79,6 +83,8 @@ struct Ledger {
         default: break
         }
     }
+
+    private var isOfLines: Bool { if case .lines = content { true } else { false } }
 
     private func ups(at time: Microseconds) -> [Item] {
         if case .chords(let request) = content {

@@ -17,6 +17,8 @@ package struct StreamShape {
     package var hasNotices: Bool
     /// Those of `down`, `up` and `repeat` that pass. Empty for all.
     package var keyKinds: [EventKind] = []
+    /// Whether the reader of lines has asked for cursors.
+    package var hasCursors: Bool = false
     /// Marks each reply, in a stream of several watches.
     package var watch: Int?
 

@@ -8,15 +8,10 @@ extension ScannedLine: ReplyType {
     static let table: ReplyTable<ScannedLine> = ReplyTable(
         "Line", blank: ScannedLine(text: "", device: DeviceInfo(id: 0, identity: DeviceIdentity(name: "")), time: 0),
         [
-            Parameter(
-                "time", "int", get: { $0.time }, set: { $0 = ScannedLine(text: $0.text, device: $0.device, time: $1) }),
+            Parameter("time", "int", \.time),
             Parameter("device", "int", get: { $0.device.id }),
-            Parameter(
-                "text", "string", get: { $0.text },
-                set: { $0 = ScannedLine(text: $1, device: $0.device, time: $0.time) }),
-            Parameter(
-                "info", "Device", get: { $0.device },
-                set: { $0 = ScannedLine(text: $0.text, device: $1, time: $0.time) }),
+            Parameter("text", "string", \.text),
+            Parameter("info", "Device", \.device),
             Parameter(
                 "warning", "?string", \.warning, "Comes once, with the first line that another device has changed"),
             Parameter(
@@ -33,6 +28,7 @@ private struct DropReport: ReplyType {
     var device: UInt32 = 0
     var code: String = ""
     var key: String?
+    var isLast: Bool = false
 
     static let table: ReplyTable<DropReport> = ReplyTable(
         "Dropped", summary: "A line that was in doubt. Programs read the code, and people the rest.",
@@ -44,6 +40,7 @@ private struct DropReport: ReplyType {
             Parameter("device", "int", \.device, "0 where it may have been any device's line"),
             Parameter("code", "string", \.code, "Such as lost_events or unfinished. Later versions may add codes"),
             Parameter("key", "?string", \.key, "With stray_key, the name of that key"),
+            Parameter("last", "?bool", \.isLast, "True where the scan fell silent behind that key"),
         ])
 }
 
@@ -51,7 +48,8 @@ extension LineDrop: JSONValue {
     package var json: JSON {
         let words = wording(in: .wire)
         return DropReport(
-            reason: words.reason, advice: words.advice, time: time, device: device, code: words.code, key: key
+            reason: words.reason, advice: words.advice, time: time, device: device, code: words.code, key: key,
+            isLast: keyEndsScan
         ).json
     }
 
@@ -59,7 +57,8 @@ extension LineDrop: JSONValue {
         guard let report = DropReport(json: json) else { return nil }
         self.init(
             Wording(code: report.code, reason: report.reason, advice: report.advice), device: report.device,
-            at: report.time, key: report.key)
+            at: report.time)
+        blame(key: report.key, endsScan: report.isLast)
     }
 }
 

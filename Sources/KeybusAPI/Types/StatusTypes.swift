@@ -9,7 +9,7 @@ extension Declaration {
 extension ServiceStatus: ReplyType {
     static let table: ReplyTable<ServiceStatus> = ReplyTable(
         "Status",
-        blank: ServiceStatus(version: "", layout: "", isPaused: false, alerts: 0, listeners: [], warnings: []),
+        blank: ServiceStatus(version: "", layout: "", isPaused: false, alerts: 0, listeners: []),
         [
             Parameter("version", "string", \.version),
             Parameter("layout", "string", \.layout),
@@ -17,8 +17,15 @@ extension ServiceStatus: ReplyType {
             Parameter("alerts", "int", \.alerts),
             Parameter("listeners", "[]Listener", \.listeners),
             Parameter(
-                "warnings", "?[]string", \.warnings, "What is wrong with the service's own set-up, and how to mend it"),
-            Parameter("findings", "[]Finding", \.findings),
+                "warnings", "?[]string", "What is wrong with the service's own set-up, and how to mend it",
+                get: { $0.findings.warnings },
+                set: { (status, messages: [String]) in status.findings += messages.map { Finding(.badSetup, $0) } }),
+            Parameter(
+                "findings", "[]Finding", get: { $0.findings.listed },
+                set: { (status, listed: [Finding]) in status.findings += listed }),
+            Parameter(
+                "unread", "?int", \.unreadLines, "How many lines the readers have lost because they had stopped reading"
+            ),
             Parameter("figures", "?[]Figures", \.figures, "For the dedicated devices whose typing the caller may see"),
             Parameter("filtered", "?[]int", \.filtered, "The devices whose keys reach the desktop through the filter"),
             Parameter("unblocked", "?bool", \.isUnblocked, "True while the filter is lifted"),

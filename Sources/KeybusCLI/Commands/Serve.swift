@@ -50,10 +50,11 @@ extension Command {
         let socket = try passed.listen(at: arguments.value(.socket))
         let settings = ServiceSettings(
             grants: arguments.value(grants), filter: arguments.value(filterFile), readsDevices: !source.isReplay,
-            keymap: { () throws(KeybusError) in try source.keymap(arguments) }, warn: warn)
+            keymap: { current throws(KeybusError) in try source.keymap(arguments, reusing: current) }, warn: warn)
         let engine =
             if let replay { replay } else {
-                try source.engine(arguments, on: session.loop, store: passed, filter: settings.filterRules)
+                try source.engine(
+                    arguments, on: session.loop, store: passed.hasStore ? passed : nil, filter: settings.filterRules)
             }
         engine.source.reportFaults(to: warn)
         settings.apply(to: engine)

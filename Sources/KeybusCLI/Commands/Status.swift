@@ -4,15 +4,15 @@ import KeybusSystem
 
 extension Command {
     private static let strict: Option = Option(
-        name: "strict", help: "Exit with 3 for a finding too, such as a missing scanner")
+        name: "strict", help: "Exit with 3 for no_reader and client_refused too")
     private static let metrics: Option = Option(
         name: "metrics", help: "Print the figures and the findings in Prometheus's text format")
 
     static let status: Command = Command(
         name: "status", summary: "Show the service, who listens, and what is wrong",
         details:
-            "For whatever is wrong it gives the command that mends it. It exits with 3 if the service or a device is at fault. "
-            + "Findings, such as a scanner that is unplugged or has no reader, do that only with --strict. With --device it also "
+            "For whatever is wrong it gives the command that mends it, and exits with 3. A scan that reached no reader, and a client "
+            + "that was refused, do that only with --strict. With --metrics it fails only if it can't write. With --device it also "
             + "checks that this device is read.",
         options: [strict, .json.saying("Print one JSON object"), metrics, .socket, .direct, .replay, .device]
             + Option.layoutOptions
@@ -27,12 +27,14 @@ extension Command {
                 source.open(arguments, on: EventLoop(), looksOnly: true), patterns: arguments.values(.device))
         } catch {
             guard error.code != .invalidArgument else { throw error }
-            report.problems.append(error.description)
+            report.findings.append(Finding(.serviceUnavailable, error.description))
         }
         _ = try Output.print(
             arguments.has(.json)
                 ? report.json.text + "\n" : arguments.has(metrics) ? report.metrics : report.text(for: source))
-        for problem in report.problems { warn(problem) }
-        return report.problems.isEmpty && (report.findings.isEmpty || !arguments.has(strict)) ? .done : .failure
+        for problem in report.findings.problems { warn(problem) }
+        // The metrics say what is wrong by themselves, and a failure would keep them from being published.
+        guard !arguments.has(metrics) else { return .done }
+        return report.findings.contains { $0.code.class != .hint || arguments.has(strict) } ? .failure : .done
     }
 }

@@ -19,11 +19,7 @@ enum StaleGroups {
                 process: pid, uid: uid, groups: numbers("Groups", of: pid) + numbers("Gid", of: pid),
                 seesAllTyping: false, userName: account.userName)
             let lacking = groups.filter { account.groups.contains($0.id) && !process.groups.contains($0.id) }
-            guard let unit = process.systemUnit, let first = lacking.first else { return nil }
-            return Finding(
-                .clientRefused,
-                "\(unit), which runs as \(account.userName ?? ""), was started before that user joined group '\(first.name)', and still lacks it.",
-                command: "sudo systemctl restart \(unit.shellWord)")
+            return process.systemUnit == nil ? nil : lacking.first.map { Finding(stale: process, lacking: $0) }
         }
     }
 

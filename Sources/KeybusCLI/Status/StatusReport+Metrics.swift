@@ -7,7 +7,7 @@ extension StatusReport {
     var metrics: String {
         let up = Self.family("up", "gauge", "Whether the service answers.", [([], status == nil ? "0" : "1")])
         guard let status else { return up }
-        let codes = Finding.Code.all + findings.map(\.code).filter { !Finding.Code.all.contains($0) }
+        let codes = (Finding.Code.classes.keys + findings.map(\.code)).filter(\.isListed)
         let counts: [Sample] = Set(codes.map(\.text)).sorted().map { code in
             ([("code", code)], String(findings.count { $0.code.text == code }))
         }
@@ -21,12 +21,16 @@ extension StatusReport {
         }
         return [
             up,
-            Self.family("problems", "gauge", "Faults of the service or of a device.", [([], String(problems.count))]),
+            Self.family(
+                "problems", "gauge", "Faults of the service or of a device.", [([], String(findings.problems.count))]),
             Self.family("findings", "gauge", "What keeps the box from doing its job, by code.", counts),
             Self.family(
                 "device_present", "gauge", "Whether a dedicated device is plugged in.",
                 each { $0.device == nil ? "0" : "1" }),
             Self.family("lines_total", "counter", "Whole lines of a dedicated device.", each { String($0.lines) }),
+            Self.family(
+                "lines_unread_total", "counter", "Lines that a reader has lost because it had stopped reading.",
+                [([], String(status.unreadLines ?? 0))]),
             Self.family("drops_total", "counter", "Dropped lines of a dedicated device, by code.", drops),
             Self.family(
                 "overflows_total", "counter", "Overflows of a dedicated device's queue.", each { String($0.overflows) }),

@@ -1,5 +1,6 @@
 import Glibc
 import KeybusCore
+import KeybusSettings
 
 extension StatusReport {
     func text(for source: Source) -> String {
@@ -23,12 +24,12 @@ extension StatusReport {
             (
                 "Devices",
                 (devices.isEmpty ? "  none\n" : deviceTable(devices, indent: "  "))
-                    + paragraphs(ignored.map(\.sentence) + held)
+                    + paragraphs(ignored.map(\.sentence) + held + (source.isReplay ? [] : OtherModes().posAdvice))
             ),
             ("Devices with only buttons, switches or dials", deviceTable(controlDevices, indent: "  ")),
             ("Listeners", status.listeners.isEmpty ? "  none\n" : listenerTable(status.listeners)),
             ("Scans since the service started", figureTable(status.figures)),
-            ("Findings", findings.map(text).joined()),
+            ("Findings", findings.listed.map(text).joined()),
         ]
         return table(facts) + sections.filter { !$1.isEmpty }.map { "\n\($0):\n\($1)" }.joined()
     }

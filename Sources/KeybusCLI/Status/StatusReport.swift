@@ -9,10 +9,8 @@ struct StatusReport {
     /// The devices that have controls and no key.
     private(set) var controlDevices: [DeviceInfo] = []
     private(set) var ignored: [NodeReport] = []
-    /// What makes the status 3.
-    var problems: [String] = []
-
-    var findings: [Finding] { status?.findings ?? [] }
+    /// All that is wrong: what the service has said, and what only this command can see.
+    var findings: [Finding] = []
 
     mutating func examine(_ backend: any Backend, patterns: [String]) throws(KeybusError) {
         var found = try backend.status()
@@ -25,26 +23,20 @@ struct StatusReport {
             !devices.contains { $0.id == device.id }
         }
         let groups = devices.compactMap(\.group?.name)
-        found.findings += StaleGroups.findings(for: groups)
+        findings = found.findings + StaleGroups.findings(for: groups)
         status = found
         let skipped = try backend.skippedNodes(matching: patterns)
-        // A mouse or a security key is skipped on purpose. That is a problem only if it is what was asked for, or all there is.
-        let blamed = skipped.filter {
-            $0.reason.isFault || (devices.isEmpty && (!patterns.isEmpty || $0.reason == .ignored))
-        }
-        problems = blamed.map(\.sentence)
-        ignored = skipped.filter { $0.reason == .ignored && !blamed.contains($0) }
-        if devices.isEmpty, problems.isEmpty, !patterns.isEmpty {
-            problems = [
-                "No device matches \(patterns.joined(separator: " or ")). Plug it in, or find its name with 'keybus list --all'."
-            ]
-        }
-        problems += found.warnings
+        let faults = Finding.faults(among: skipped, reading: devices, selecting: patterns)
+        ignored = skipped.filter { node in node.reason == .ignored && !faults.contains { $0.message == node.sentence } }
+        findings = faults + findings
     }
 
     var json: JSON {
-        (status?.json ?? JSON(["findings": findings])).adding([
-            "devices": devices, "problems": problems, "controls": controlDevices.isEmpty ? nil : controlDevices,
+        var whole = status
+        whole?.findings = findings
+        return (whole?.json ?? JSON(["findings": findings.listed])).adding([
+            "devices": devices, "problems": findings.problems,
+            "controls": controlDevices.isEmpty ? nil : controlDevices,
         ])
     }
 

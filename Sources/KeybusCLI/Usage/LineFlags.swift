@@ -18,7 +18,6 @@ extension Arguments {
         for setting in LineOptions.settings {
             for word in values(Option(setting)) { try setting.read(word, into: &options) }
         }
-        options.caveat.map(warn)
         return try LineRequest(options)
     }
 }

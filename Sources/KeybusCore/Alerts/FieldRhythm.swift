@@ -14,8 +14,8 @@ struct FieldRhythm {
 
     var hasBrokenScan: Bool {
         guard let pace, let last else { return false }
-        let settings = last.device.setup.lines
-        func isStall(_ gap: Microseconds) -> Bool { gap > max(200 * .millisecond, 5 * pace) }
+        let settings = LineRequest.plain.applying(last.device.setup.lines)
+        func isStall(_ gap: Microseconds) -> Bool { gap > settings.longestStall(atPace: pace) }
         // Only a scanner that is known to send no suffix may end a code with a silence.
         let hasEnded = settings.gap != nil || suffixTime.map { !isStall($0 - last.time) } == true
         return hasSeam || isStall(longestGap) || !hasEnded

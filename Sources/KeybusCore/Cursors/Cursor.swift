@@ -46,39 +46,36 @@ package struct Cursor: Equatable, Sendable {
     package var text: String { words.isEmpty ? "" : Self.mark + words.map { $0.hex(16) }.joined() }
 }
 
-/// Makes cursors that only this process can read, and only for the user who got them.
+/// Makes cursors that only the service can read, and only for the user who got them.
 ///
-/// `Hasher` is SipHash, a keyed function. The tag is the hash of the user and the place. It both proves the cursor to be
-/// genuine, and chooses the masks that hide the place.
+/// The tag is a keyed hash of the user and the place. It both proves the cursor to be genuine, and chooses the masks that
+/// hide the place.
 package struct CursorSeal: Sendable {
-    private let secret: [UInt64] = (0..<4).map { _ in UInt64.random(in: 0 ... .max) }
+    private let sipHash: SipHash
 
-    package init() {}
+    package init(key: (UInt64, UInt64) = (.random(in: 0 ... .max), .random(in: 0 ... .max))) {
+        sipHash = SipHash(key: key)
+    }
+
+    var key: (UInt64, UInt64) { sipHash.key }
 
     package func cursor(for place: ReadingPlace, of user: UInt32) -> Cursor {
         let plain = [place.stream, place.entries, UInt64(bitPattern: place.time), UInt64(bitPattern: place.sharedTime)]
-        let tag = hash([UInt64(user)] + plain)
+        let tag = sipHash.hash([UInt64(user)] + plain)
         return Cursor(words: [tag] + masked(plain, tag: tag))
     }
 
-    /// Nil for the cursor of another user, or of another run of the service.
+    /// Nil for the cursor of another user, or of a history that is gone.
     package func place(of cursor: Cursor, for user: UInt32) -> ReadingPlace? {
         guard let tag = cursor.words.first else { return nil }
         let plain = masked(Array(cursor.words.dropFirst()), tag: tag)
-        guard hash([UInt64(user)] + plain) == tag else { return nil }
+        guard sipHash.hash([UInt64(user)] + plain) == tag else { return nil }
         return ReadingPlace(
             stream: plain[0], entries: plain[1], time: Int64(bitPattern: plain[2]),
             sharedTime: Int64(bitPattern: plain[3]))
     }
 
     private func masked(_ words: [UInt64], tag: UInt64) -> [UInt64] {
-        zip(words, UInt64(0)...).map { word, index in word ^ hash([tag, index]) }
-    }
-
-    private func hash(_ words: [UInt64]) -> UInt64 {
-        var hasher = Hasher()
-        hasher.combine(secret)
-        hasher.combine(words)
-        return UInt64(truncatingIfNeeded: hasher.finalize())
+        zip(words, UInt64(0)...).map { word, index in word ^ sipHash.hash([tag, index]) }
     }
 }

@@ -3,6 +3,8 @@ extension KeyHistory {
     package struct Replay {
         /// Each with the place that the reader has reached once it has had that.
         package fileprivate(set) var news: [(news: LineNews, place: ReadingPlace)] = []
+        /// The entries that complete those of its lines and losses that have reached no reader.
+        package fileprivate(set) var unread: [UInt64] = []
         /// True if something has been typed since the reader's place that can't be given.
         package fileprivate(set) var hasHole: Bool = false
         /// How far the assembler's clock has got.
@@ -12,8 +14,13 @@ extension KeyHistory {
     }
 
     /// Puts an assembler through all that is kept, so that it stands as if its reader had never left.
-    /// - Parameter isRead: Whether the reader selects that device, and may see its typing.
-    package func replay(into assembler: inout LineAssembler, after place: ReadingPlace, of isRead: (DeviceInfo) -> Bool)
+    /// - Parameters:
+    ///   - end: Lets the silence behind the last entry last until then.
+    ///   - isRead: Whether the reader selects that device, and may see its typing.
+    package func replay(
+        into assembler: inout LineAssembler, after place: ReadingPlace, until end: Microseconds? = nil,
+        of isRead: (DeviceInfo) -> Bool
+    )
         -> Replay
     {
         let read = tracks.filter { isRead($0.past.info) }
@@ -27,12 +34,18 @@ extension KeyHistory {
         }
         let devices = Dictionary(read.map { ($0.past.info.id, $0.past.info) }) { first, _ in first }
         var reached = place
+        // Each device's latest press or loss, if no reader was there for it.
+        var unread: [UInt32: UInt64] = [:]
+        func add(_ news: LineNews) {
+            replay.news.append((news, reached))
+            if let device = news.deviceOfLineOrLoss, let number = unread[device] { replay.unread.append(number) }
+        }
         // The reader has had the news of the entries ahead of its place, and of the silences up to its time.
         func advance(to time: Microseconds) {
             assembler.advance(to: time) { news, deadline in
                 guard deadline > place.time || reached.entries > place.entries else { return }
                 reached.time = max(reached.time, deadline)
-                replay.news.append((news, reached))
+                add(news)
             }
         }
         func feed(_ numbers: Range<UInt64>) {
@@ -48,9 +61,12 @@ extension KeyHistory {
                 }
                 let isNew = number >= place.entries
                 if isNew { reached.entries = next }
-                func emit(_ news: LineNews) { if isNew { replay.news.append((news, reached)) } }
+                func emit(_ news: LineNews) { if isNew { add(news) } }
                 switch entry.content {
                 case .event(let event):
+                    if event.kind == .down || event.kind == .lost {
+                        unread[event.device] = self.entry(at: number)?.isUnread == true ? number : nil
+                    }
                     assembler.receive(event, device: devices[event.device], emit: emit)
                     if event.kind == .attached { replay.devices.insert(event.device) }
                     if event.kind == .detached { replay.devices.remove(event.device) }
@@ -68,8 +84,20 @@ extension KeyHistory {
         // A key from before the reader's time may have been read only after it.
         advance(to: min(place.time, crossing < count ? time(at: crossing) : .max))
         feed(crossing..<count)
+        if let end { advance(to: end) }
         replay.time = reached.time
         return replay
+    }
+
+    /// The entries that complete a line which a reader with these options would have got, or a loss, and that have
+    /// reached no reader.
+    package func unreadEntries(for request: LineRequest, at time: Microseconds, of isRead: (DeviceInfo) -> Bool)
+        -> [UInt64]
+    {
+        guard tracks.contains(where: { $0.unreadUpTo > oldest && isRead($0.past.info) }) else { return [] }
+        var assembler = LineAssembler(request, givesText: false)
+        let start = ReadingPlace(stream: 0, entries: oldest, time: 0, sharedTime: 0)
+        return replay(into: &assembler, after: start, until: time, of: isRead).unread
     }
 
     /// The same place, or the start of the history if that is later. Nothing behind it has expired.
@@ -77,5 +105,14 @@ extension KeyHistory {
         var later = place
         later.entries = max(place.entries, oldest)
         return later
+    }
+}
+
+extension LineNews {
+    fileprivate var deviceOfLineOrLoss: UInt32? {
+        switch self {
+        case .line(let line): line.device.id
+        case .dropped(let drop): drop.doubt == .lostEvents ? drop.device : nil
+        }
     }
 }

@@ -4,7 +4,19 @@ package struct Demand: Sendable {
     package var grabs: Set<UInt32> = []
     private var wishes: [(devices: [String], controls: KeySet)] = []
 
+    /// The device patterns of each client that asks for scan codes.
+    private var scanCodeWishes: [[String]] = []
+
     package init() {}
+
+    package mutating func add(_ filter: EventFilter) {
+        add(filter.controls, of: filter.devices)
+        if filter.wantsScanCodes { scanCodeWishes.append(filter.devices) }
+    }
+
+    package func wantsScanCodes(of identity: DeviceIdentity) -> Bool {
+        scanCodeWishes.contains(where: identity.isSelected)
+    }
 
     package var wantsControls: Bool { !wishes.isEmpty }
 

@@ -3,13 +3,12 @@ package struct DeviceState {
     package let info: DeviceInfo
     /// The flags of its latest key event.
     package private(set) var flags: Modifiers = []
-    /// Its latest down, modifiers aside. That shows whether the device is in the middle of a line.
-    private var lastPress: Event?
-    /// What the source has missed of this device since that down.
+    /// It shows whether the device is in the middle of a line.
+    private(set) var trail: TypingTrail
+    /// What the source has missed of this device since its latest press.
     private var unseen: Unseen?
-    /// Whether only keys with no text have come since its last Enter, as in a scanner's suffix of Enter and Down.
-    private var isPastEnter: Bool = false
-    private var pace: ScanPace
+    /// The keys that are down.
+    package var held: KeySet = KeySet()
     /// The switches that are on.
     package private(set) var switches: KeySet = KeySet()
     /// The class that each key had at its latest down.
@@ -17,19 +16,20 @@ package struct DeviceState {
 
     package init(_ info: DeviceInfo) {
         self.info = info
-        pace = ScanPace(of: info)
+        trail = TypingTrail(of: info)
     }
 
     /// What a reader of lines that joins now has missed.
     package var joining: Unseen? {
-        unseen
-            ?? lastPress.map {
-                Unseen(.joining(isPastEnter: isPastEnter, isInScan: pace.hasScan), device: info.id, lastPress: $0)
-            }
+        guard unseen == nil, let press = trail.lastPress else { return unseen }
+        var joining = Unseen(.joining, device: info.id, lastPress: press)
+        joining.isPastEnd = trail.isPastEnd
+        joining.hasScan = trail.pace.hasScan
+        return joining
     }
 
     /// Whether its press at that time is a part of a scan, or of a scan's suffix.
-    package func isScanning(at time: Microseconds) -> Bool { pace.covers(time) }
+    package func isScanning(at time: Microseconds) -> Bool { trail.pace.covers(time) }
 
     package mutating func follow(_ event: Event) {
         switch event.kind {
@@ -37,22 +37,21 @@ package struct DeviceState {
         case .turn, .scan: return
         case .down:
             classes[Int(event.key.rawValue)] = event.keyClass
-            guard event.key.physicalFlag.isEmpty, event.key.isKey else { break }
-            lastPress = event
-            unseen = nil
-            isPastEnter = event.key.isEnter || (isPastEnter && event.key.standsInForCharacter)
-            pace.note(event.key, at: event.time)
-            if event.key.isEnter { pace.endLine() }
+            held[event.key] = true
+            let leavesTrail = trail.follow(event)
+            if leavesTrail { unseen = nil }
+        case .up: held[event.key] = false
         default: break
         }
         flags = event.flags
     }
 
     package mutating func follow(_ missed: Unseen) {
+        guard !missed.isSleep else { return }
         unseen = missed
-        isPastEnter = false
+        trail.breakOff()
         if missed.cause == .overflow, missed.lastPress?.key.isCharacterKey == true {
-            pace.noteLostCharacters(at: missed.time)
+            trail.pace.expectSuffix(behind: missed.time)
         }
     }
 

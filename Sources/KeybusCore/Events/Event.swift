@@ -52,8 +52,10 @@ package struct Event: Equatable, Sendable {
     package var isSynthetic: Bool = false
     /// True for a `switch` that gives the state and no change.
     package var isInitial: Bool = false
-    /// No client gets these marks, nor the fields below `text`.
+    /// No client gets this, the next field, or those below `text`.
     package var marks: Marks = Marks(rawValue: 0)
+    /// With a down under Ctrl and Alt, the character that its key has under AltGr, or 0.
+    package var thirdLevel: UInt32 = 0
     package var text: KeyText = KeyText()
     /// With a down.
     package var keyClass: KeyClass = .command
@@ -68,19 +70,34 @@ package struct Event: Equatable, Sendable {
 
     /// What the service knows of a down beyond the key itself.
     package struct Marks: OptionSet, Sendable {
-        package let rawValue: UInt8
+        package let rawValue: UInt16
 
-        package init(rawValue: UInt8) { self.rawValue = rawValue }
+        package init(rawValue: UInt16) { self.rawValue = rawValue }
+
+        // The history keeps the first nine.
 
         /// Some client or alert listens for this key of a dedicated device.
-        package static var hasListener: Marks { Marks(rawValue: 1) }
+        package static var hasListener: Marks { Marks(rawValue: 1 << 0) }
         /// One of those listeners reads the device's lines.
-        package static var hasLineReader: Marks { Marks(rawValue: 2) }
-        /// The key ends a line on its dedicated device.
-        package static var endsLine: Marks { Marks(rawValue: 4) }
+        package static var hasLineReader: Marks { Marks(rawValue: 1 << 1) }
+        /// The key ends a line, by its device's own settings.
+        package static var endsLine: Marks { Marks(rawValue: 1 << 2) }
         /// A dedicated device sent the key right behind a character, and it ends no line.
-        package static var isInScan: Marks { Marks(rawValue: 8) }
+        package static var isInScan: Marks { Marks(rawValue: 1 << 3) }
+        /// The key has moved an alert's focus, or answers it.
+        package static var steersAlert: Marks { Marks(rawValue: 1 << 4) }
+        /// A prompt has taken the key.
+        package static var isPrompted: Marks { Marks(rawValue: 1 << 5) }
+        /// Its dedicated device's Caps Lock may have been in the wrong state for this line.
+        package static var isCaseInDoubt: Marks { Marks(rawValue: 1 << 6) }
+        /// Its dedicated device has shown that it is set to another layout than the one that it is read in.
+        package static var hasOtherLayout: Marks { Marks(rawValue: 1 << 7) }
+        /// Caps Lock is on, and another device has turned it on.
+        package static var borrowsCapsLock: Marks { Marks(rawValue: 1 << 8) }
     }
+
+    /// Stands in `thirdLevel` for any dead key. It is a combining accent.
+    package static var deadThirdLevel: UInt32 { 0x301 }
 
     package struct Sequence: Equatable, Sendable {
         package let start: Microseconds

@@ -61,17 +61,22 @@ package struct InputEvent: Equatable, Sendable {
     }
 }
 
-/// Finds the last key in events that are being discarded, modifiers aside. That shows whether a scan has ended.
+/// Finds the last key in events that are being discarded, modifiers and locks aside. That shows whether a scan has ended.
 package struct LastKey {
     package private(set) var key: KeyCode?
     private var isPress: Bool = false
+    /// Whether the events had a scan in them, or were too many for the queue.
+    package private(set) var mayHaveScan: Bool = false
+    private var pace: ScanPace = ScanPace()
 
     package init() {}
 
-    package mutating func note(_ events: some Sequence<InputEvent>) {
+    package mutating func follow(_ events: some Sequence<InputEvent>) {
         for event in events {
-            if event.isOverflow { self = LastKey() }
-            guard event.isKeyOrButton, event.key.isKey, event.key.physicalFlag.isEmpty else { continue }
+            if event.isOverflow { (key, isPress, mayHaveScan) = (nil, false, true) }
+            guard event.isKeyOrButton, event.key.isKey, !event.key.isModifierOrLock else { continue }
+            if event.keyKind == .down { pace.follow(event.key, at: event.time) }
+            mayHaveScan = mayHaveScan || pace.hasScan
             // A scanner may release one code's Enter after it has pressed the next code's first key.
             guard event.keyKind == .down || !isPress else { continue }
             key = event.key
@@ -80,7 +85,7 @@ package struct LastKey {
     }
 
     /// A key that is still down went down after any key of which only the release was seen.
-    package mutating func note(held: KeySet) {
+    package mutating func follow(held: KeySet) {
         if !isPress, let down = held.first(where: \.isCharacterKey) { key = down }
     }
 }

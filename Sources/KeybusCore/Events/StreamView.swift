@@ -137,11 +137,15 @@ package struct StreamView {
         devices[slot] = device
     }
 
+    /// Lets the ups of these keys pass, though their downs came before this view did. A line may have begun with them.
+    package mutating func adopt(held keys: KeySet, slot: Int) { tracks[slot].delivered = keys.intersection(codes) }
+
     /// Tells the subscriber of a device that it follows, if it has room.
     /// - Parameter state: Has the switches to tell of. Nil for a device that has only just come, whose source gives them.
     package mutating func announce(slot: Int, state: DeviceState?, at time: Microseconds, backlog: Int, emit: Emit) {
         guard slot < tracks.count, let device = devices[slot], claimRoom(backlog: backlog) else { return }
-        if !exchange(&tracks[slot].isAnnounced, with: true) {
+        if !tracks[slot].isAnnounced {
+            tracks[slot].isAnnounced = true
             emit(Event(.attached, time: time, device: device.id), device)
         }
         // A recording doesn't say how its switches stand.
@@ -152,8 +156,10 @@ package struct StreamView {
     }
 
     package mutating func detach(slot: Int, at time: Microseconds, emit: Emit) {
-        guard slot < tracks.count, let device = devices[slot].take() else { return }
-        guard exchange(&tracks[slot], with: Track()).isAnnounced else { return countLoss(2) }
+        guard slot < tracks.count, let device = devices[slot] else { return }
+        let wasAnnounced = tracks[slot].isAnnounced
+        (tracks[slot], devices[slot]) = (Track(), nil)
+        guard wasAnnounced else { return countLoss(2) }
         settleLoss(at: time, emit: emit)
         emit(Event(.detached, time: time, device: device.id), device)
     }

@@ -4,11 +4,15 @@ package struct LineAssembler {
 
     private let request: LineRequest
     private let givesText: Bool
+    private let onlyScans: Bool
     private var drafts: [LineDraft] = []
     private var hasWarned: Bool = false
 
-    /// - Parameter givesText: False for one that only counts. Its lines are empty, and cost no allocation.
-    package init(_ request: LineRequest, givesText: Bool = true) {
+    /// - Parameters:
+    ///   - givesText: False for one that only counts. Its lines are empty, and cost no allocation.
+    ///   - onlyScans: Of the shared devices it gives only scans, and says nothing of what people type there.
+    package init(_ request: LineRequest, givesText: Bool = true, onlyScans: Bool = false) {
+        self.onlyScans = onlyScans
         self.request = request
         self.givesText = givesText
     }
@@ -37,19 +41,19 @@ package struct LineAssembler {
     package static func showsSilence(_ event: Event) -> Bool { event.kind.isKey && !event.isSynthetic }
 
     package mutating func receive(_ event: Event, device: DeviceInfo?, emit: Emit) {
-        if event.kind == .attached, let device {
-            drafts.append(LineDraft(device, request: request, givesText: givesText))
+        if event.kind == .attached, let device, index(of: device.id) == nil {
+            drafts.append(LineDraft(device, request: request, givesText: givesText, onlyScans: onlyScans))
         }
         if event.kind == .lost, event.device == 0 {
-            for index in drafts.indices { drafts[index].noteLoss(at: event.time, reports: false) }
+            for index in drafts.indices { drafts[index].lose(at: event.time, reports: false) }
             return emit(
                 .dropped(LineDrop(.lostEvents, device: drafts.count == 1 ? drafts[0].device.id : 0, at: event.time)))
         }
         guard let index = index(of: event.device) else { return }
         if event.kind == .lost {
-            drafts[index].noteLoss(at: event.time, reports: true)
+            drafts[index].lose(at: event.time, reports: true)
         } else {
-            if drafts[index].deadline ?? .max <= event.time { drafts[index].reachDeadline() }
+            if (drafts[index].deadline ?? .max) <= event.time { drafts[index].reachDeadline() }
             drafts[index].receive(event)
         }
         takeNews(of: index, emit: emit)
@@ -58,14 +62,20 @@ package struct LineAssembler {
 
     package mutating func receive(_ unseen: Unseen, emit: Emit) {
         guard let index = index(of: unseen.device) else { return }
-        drafts[index].note(unseen)
+        drafts[index].receive(unseen)
         takeNews(of: index, emit: emit)
+    }
+
+    /// Takes a press that the reader has had no room for, and says whether that costs it one more line.
+    package mutating func countsAsUnread(_ press: Event) -> Bool {
+        guard press.kind == .down, let index = index(of: press.device) else { return false }
+        return drafts[index].countsAsUnread(press)
     }
 
     private var earliest: (index: Int, deadline: Microseconds)? {
         var earliest: (index: Int, deadline: Microseconds)?
         for index in drafts.indices {
-            if let deadline = drafts[index].deadline, deadline < earliest?.deadline ?? .max {
+            if let deadline = drafts[index].deadline, deadline < (earliest?.deadline ?? .max) {
                 earliest = (index, deadline)
             }
         }
@@ -77,8 +87,9 @@ package struct LineAssembler {
     private mutating func takeNews(of index: Int, emit: Emit) {
         while !drafts[index].news.isEmpty {
             var news = drafts[index].news.removeFirst()
-            if case .line(var line) = news, line.warning != nil, exchange(&hasWarned, with: true) {
-                line.warning = nil
+            if case .line(var line) = news, line.warning != nil {
+                if hasWarned { line.warning = nil }
+                hasWarned = true
                 news = .line(line)
             }
             emit(news)

@@ -1,5 +1,3 @@
-private import Glibc
-
 /// Where the parts of a whole line lie in its bytes.
 struct LineParts {
     /// The AIM identifier, such as `]E0`.
@@ -8,15 +6,23 @@ struct LineParts {
 }
 
 extension LineRequest {
+    var hasPrefix: Bool { options.prefix?.isEmpty == false }
+
     /// Whether a line that passes `check` has thereby shown that it begins where a code begins.
-    var canProveStart: Bool {
-        let forms = options.accept ?? []
-        return options.prefix?.isEmpty == false
-            || (!forms.isEmpty && !forms.contains { $0.utf8.allSatisfy { $0 == 0x2A } })
+    var canProveStart: Bool { hasPrefix || (!forms.isEmpty && !forms.contains(where: \.matchesEverything)) }
+
+    /// Whether the part of a line behind a silence may be a code of its own, if it passes `check`.
+    ///
+    /// A check digit lets one tail in ten through. So a form is proof only if the two parts can't have been one code.
+    /// - Parameter count: How many characters the parts on both sides of the silence have together.
+    func mayDeliverPart(behind silence: Microseconds, whereBothPartsHave count: Int) -> Bool {
+        guard canProveStart else { return false }
+        let textCount = count - (options.aim == true ? 3 : 0)
+        return hasPrefix || silence > ScanPace.longestSilence || forms.allSatisfy { $0.longestMatch < textCount }
     }
 
     /// Applies `prefix`, `aim` and `accept`, in that order.
-    /// - Parameter line: UTF-8, with a NUL behind it.
+    /// - Parameter line: UTF-8.
     func check(_ line: UnsafeBufferPointer<UInt8>) -> Result<LineParts, LineDoubt> {
         let prefix = (options.prefix ?? "").utf8
         guard line.starts(with: prefix) else { return .failure(.noPrefix) }
@@ -25,9 +31,9 @@ extension LineRequest {
             parts.symbology = parts.text.prefix(3)
             parts.text = parts.text.dropFirst(3)
         }
-        guard let forms = options.accept, !forms.isEmpty, !parts.text.isEmpty else { return .success(parts) }
+        guard !forms.isEmpty, !parts.text.isEmpty else { return .success(parts) }
         let text = UnsafeBufferPointer(rebasing: line[parts.text])
-        return forms.contains { Self.fits(text, form: $0) } ? .success(parts) : .failure(.notAccepted)
+        return forms.contains { $0.fits(text) } ? .success(parts) : .failure(.notAccepted)
     }
 
     /// ISO/IEC 15424: a closing bracket, a letter for the kind of barcode, and a letter or a digit for its options.
@@ -37,11 +43,21 @@ extension LineRequest {
         let modifier = text[text.startIndex + 2]
         return isLetter(text[text.startIndex + 1]) && (isLetter(modifier) || (0x30...0x39).contains(modifier))
     }
+}
 
-    private static func fits(_ text: UnsafeBufferPointer<UInt8>, form: String) -> Bool {
-        guard !GTIN.isNamed(by: form) else { return GTIN.isValid(text) }
-        // The matcher would stop at a NUL in the line, and judge only what is ahead of that.
-        guard let start = text.baseAddress, !text.contains(0) else { return false }
-        return fnmatch(form, UnsafeRawPointer(start).assumingMemoryBound(to: CChar.self), 0) == 0
+/// One of the forms of `accept`.
+enum AcceptedForm: Sendable {
+    case gtin
+    case glob(Glob)
+
+    init(_ text: String) { self = GTIN.isNamed(by: text) ? .gtin : .glob(Glob(text)) }
+
+    var matchesEverything: Bool { if case .glob(let glob) = self { glob.matchesEverything } else { false } }
+
+    /// In characters.
+    var longestMatch: Int { if case .glob(let glob) = self { glob.longestMatch } else { 14 } }
+
+    func fits(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+        if case .glob(let glob) = self { glob.matches(text) } else { GTIN.isValid(text) }
     }
 }

@@ -16,6 +16,9 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
     case strayKey = "stray_key"
     case notAccepted = "not_accepted"
     case missed
+    case partlyTyped = "partly_typed"
+    case capsLockUnknown = "caps_lock_unknown"
+    case wrongLayout = "wrong_layout"
 
     init(_ cover: Clearance.Cover) {
         switch cover {
@@ -25,16 +28,17 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
         }
     }
 
-    /// Programs that were written before the codes compare these words, so they never change.
+    /// For people. Programs read the code.
     package var reason: String {
         switch self {
-        case .lostEvents, .missed: "events were lost"
-        case .unfinished: "it was never finished"
+        case .lostEvents: "events were lost"
+        case .missed: "no reader was there for it"
+        case .unfinished: "its scan broke off"
         case .tooLong: "it is longer than 65536 characters"
         case .badAltCode: "its Alt code spells no character"
         case .hiddenAltDigit: "an Alt code may lack a repeated digit"
         case .noPrefix: "it lacks the prefix"
-        case .borrowedModifier: "another device held a modifier"
+        case .borrowedModifier: "another device held a modifier, or had turned Caps Lock on"
         case .loneDeadKey: "a dead key made no character"
         case .paused: "it overlapped a pause"
         case .background: "another user was in front"
@@ -43,14 +47,27 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
         case .begunEarlier: "it began before anyone listened"
         case .strayKey: "it has a key with no text"
         case .notAccepted: "it fits no accepted form"
+        case .partlyTyped: "only a part of it came at a scanner's pace"
+        case .capsLockUnknown: "a press of Caps Lock may have been lost"
+        case .wrongLayout: "the scanner is set to another layout than the system"
         }
     }
 
-    /// - Parameter key: For `strayKey`, the key's name.
-    func advice(key: String, in dialect: Dialect) -> String {
+    /// - Parameters:
+    ///   - key: For `strayKey`, the key's name.
+    ///   - endsScan: Whether the scan fell silent behind that key.
+    func advice(key: String, endsScan: Bool, in dialect: Dialect) -> String {
         let ends = "\(dialect.option("end")) or \(dialect.option("gap"))"
         return switch self {
-        case .unfinished: "Scan it again. If the scanner sends no Enter, give \(ends)."
+        case .unfinished:
+            "Scan it again. If the scanner pauses within a code, give \(dialect.option("stall")). If it sends no Enter, give \(ends)."
+        case .partlyTyped: "Scan it again. 'keybus dedicate' sets a slow scanner apart from what people type."
+        case .capsLockUnknown: "Scan it again. If that is dropped too, plug the scanner in again."
+        case .wrongLayout: "'keybus dedicate --expect TEXT' finds its layout."
+        case .strayKey where endsScan:
+            dialect == .command
+                ? "If \(key) ends each scan, give --end \(key)."
+                : "If \(key) ends each scan, name it in \(dialect.option("end"))."
         case .tooLong: "Check that \(ends) ends each code."
         case .hiddenAltDigit, .badAltCode: "Turn the scanner's Alt-code mode off, or have it release each digit."
         case .noPrefix: "Check \(dialect.option("prefix")) against what the scanner sends."

@@ -1,261 +1,210 @@
-/// One device's line in the making, and what is known of where it began. A key costs it no allocation.
+/// One device's line in the making. A key costs it no allocation.
 ///
-/// `docs/scanner.md` has the same rules as a table.
+/// This file follows the keys. `LineDraft+Holes.swift` says where a line begins, and `LineDraft+Verdict.swift` whether it
+/// is delivered.
 struct LineDraft {
-    private enum State: Equatable {
-        /// The line began right behind the end of the last one.
-        case whole
-        /// Keys may have been missed, and none has come since. The next key begins a line only if it comes after this
-        /// much silence. Otherwise that line is dropped.
-        case behindHole(at: Microseconds, needsSilence: Microseconds, LineDoubt)
-        /// The line began after such a silence. It counts if the silence was over twice the line's own span from key to
-        /// key. Otherwise a slow device may only have been between two keys.
-        case onTrial(silence: Microseconds, LineDoubt)
-        /// The keys up to the next end are the rest of a line that has been dropped.
-        case skipping(LineDoubt)
-        /// A long silence has broken that rest. What follows the silence counts only if it fits the prefix or a form.
-        case unproven(LineDoubt)
-    }
-
-    /// A pause in the typing after which the keys may be another scan.
-    private static var lossSilence: Microseconds { 500 * .millisecond }
-    private static var openingSilence: Microseconds { 100 * .millisecond }
-
     let device: DeviceInfo
     /// What there is to tell. The assembler empties it.
     var news: [LineNews] = []
-    private let request: LineRequest
-    private let givesText: Bool
-    private var state: State = .whole
-    private var text: LineText = LineText()
-    private var rhythm: LineRhythm
-    private var repeats: RepeatFilter
-    private var influence: OutsideInfluence = OutsideInfluence()
-    private var cover: Clearance.Cover?
+    let request: LineRequest
+    let givesText: Bool
+    /// True for a shared device that the reader has not named. Of all but its scans, the reader hears nothing.
+    let onlyScans: Bool
+    var start: LineStart = .whole
+    var text: LineText
+    var rhythm: LineRhythm
+    var repeats: RepeatFilter
+    var influences: LineInfluences = LineInfluences()
+    var cover: Clearance.Cover?
     /// True if the kernel released a key of this line by itself, as at a suspend. Keys that were typed then are gone.
-    private var wasInterrupted: Bool = false
-    /// True from a drop's report until its line has ended, so that one line gets one report.
-    private var isReported: Bool = false
+    var wasInterrupted: Bool = false
+    /// True from a drop's report until its line has ended, so that one scan gets one report.
+    var isReported: Bool = false
+    /// True once the rest of a dropped line has had a silence in which someone could have scanned again.
+    var mayBeRescan: Bool = false
+    /// The key that the line was dropped for, and whether the scan fell silent behind it.
+    var blamed: (key: StrayKey, endsScan: Bool)?
+    /// When a key last ended a line, or went on with that end.
+    var lastEnd: Microseconds?
+    /// When a Tab moved an alert's focus, if that was the last press.
+    private var steeringTab: Microseconds?
+    private var unread: UnreadLines
+    /// The last character is one that Windows types with a dead key, which a Space completes.
+    private var expectsSpace: Bool = false
 
-    init(_ device: DeviceInfo, request: LineRequest, givesText: Bool) {
+    init(_ device: DeviceInfo, request: LineRequest, givesText: Bool, onlyScans: Bool) {
         self.device = device
         self.request = request.applying(device.setup.lines)
         self.givesText = givesText
+        self.onlyScans = onlyScans && !device.isDedicated
+        text = LineText(of: device)
         rhythm = LineRhythm(of: device)
+        unread = UnreadLines(of: device)
         repeats = RepeatFilter(span: self.request.options.ignoreRepeat)
         news.reserveCapacity(4)
     }
 
     /// Why the line that is under way is being skipped, if it is.
-    var skipReason: LineDoubt? { if case .skipping(let doubt) = state { doubt } else { nil } }
-    /// When the line that is under way got its first character.
-    var unfinishedSince: Microseconds? { text.isEmpty ? nil : text.start }
+    var skipReason: LineDoubt? { if case .skipping(let doubt) = start { doubt } else { nil } }
 
-    // MARK: Silence
+    /// When the line that is under way got its first character, if its reader may yet be given it.
+    var unfinishedSince: Microseconds? { text.isEmpty || (onlyScans && !rhythm.hasScan) ? nil : text.start }
 
     /// When a silence will end the line, or show that a scan has broken off.
     var deadline: Microseconds? {
         guard !text.isEmpty || skipReason != nil else { return nil }
         if let gap = request.gap { return rhythm.silentSince.map { $0 + gap } }
-        return rhythm.pace.hasScan && !text.isEmpty ? rhythm.lastPress + ScanPace.longestSilence + 1 : nil
+        return rhythm.hasScan && !text.isEmpty ? rhythm.lastPress + request.patience + 1 : nil
     }
 
     mutating func reachDeadline() {
-        guard request.gap != nil else { return drop(.unfinished) }
-        commitAltCode()
+        guard request.gap != nil else { return giveUp() }
+        commitAltCode(at: rhythm.lastActivity)
         finish()
     }
-
-    /// A press has come after a silence that no scanner makes within a code.
-    private mutating func noteLongSilence() {
-        if rhythm.pace.hasScan, !text.isEmpty {
-            drop(.unfinished)
-        } else {
-            // This is a person who thinks, unless a scan follows.
-            text.markSilence()
-        }
-        rhythm.pace.endLine()
-        if let doubt = skipReason, request.canProveStart { state = .unproven(doubt) }
-    }
-
-    // MARK: Holes
-
-    /// - Parameter reports: False where the loss is reported for all devices at once.
-    mutating func noteLoss(at time: Microseconds, reports: Bool) {
-        rhythm.note(missedPressAt: time)
-        rhythm.forgetHeldKey()
-        rhythm.endLine()
-        isReported = !reports
-        drop(.lostEvents)
-        text.clear()
-        state = .behindHole(at: time, needsSilence: request.gap ?? Self.lossSilence, .lostEvents)
-    }
-
-    mutating func note(_ unseen: Unseen) {
-        let hasEnded = request.hasLineEnded(in: unseen)
-        let hasKey = unseen.lastPress != nil
-        if hasKey { rhythm.note(missedPressAt: unseen.time) }
-        let midLineSilence = request.gap ?? ScanPace.longestSilence
-        func hole(needing silence: Microseconds, _ doubt: LineDoubt) -> State {
-            .behindHole(at: unseen.time, needsSilence: silence, doubt)
-        }
-        switch unseen.cause {
-        case .opening:
-            state = hole(
-                needing: max(hasKey && hasEnded != true ? midLineSilence : 0, Self.openingSilence), .justOpened)
-        case .joining where hasEnded == true || device.setup.isScripted: break
-        // The rest of a scan that has broken off may come after any silence.
-        case .joining(_, isInScan: true) where request.gap == nil && hasEnded == false: state = .skipping(.begunEarlier)
-        case .joining: state = hole(needing: midLineSilence, .begunEarlier)
-        case .overflow, .backlog:
-            // A reader that subscribed after the loss has not been told of it, so its first line is in doubt.
-            if state == .whole { state = hole(needing: midLineSilence, .begunEarlier) }
-            if hasEnded == true { beginLine() }
-            if hasEnded == false, isReported { state = .skipping(.lostEvents) }
-        case .cover(let cover, let isOver, let hidTyping):
-            self.cover = isOver ? nil : cover
-            rhythm.forgetHeldKey()
-            if hidTyping || !text.isEmpty {
-                drop(LineDoubt(cover))
-                if hasKey, hasEnded == nil { state = hole(needing: midLineSilence, LineDoubt(cover)) }
-            } else if hasKey, state == .whole {
-                state = hole(needing: Self.openingSilence, LineDoubt(cover))
-            }
-            if hasEnded == true { beginLine() }
-        }
-    }
-
-    // MARK: Keys
 
     mutating func receive(_ event: Event) {
         switch event.kind {
         case .down: press(event)
         case .repeat where event.key == .backspace && request.meaning(of: event) == .backspace: press(event)
         case .up: release(event)
-        case .detached: if !text.isEmpty { drop(.unfinished) }
+        case .detached: if !text.isEmpty { giveUp() }
         default: break
         }
     }
 
+    /// Takes a press that the reader has had no room for, and says whether that costs it one more line.
+    mutating func countsAsUnread(_ press: Event) -> Bool {
+        let cutsLine = !text.isEmpty
+        if cutsLine { text.clear() }
+        return unread.lose(press, under: request, cutsLine: cutsLine, onlyScans: onlyScans)
+    }
+
     private mutating func press(_ shared: Event) {
         let event = text.own(shared)
-        if event.key == .capsLock { influence.hasOwnCapsLock = true }
-        let meaning = request.meaning(of: event)
-        guard meaning != .nothing else { return rhythm.note(activityAt: event.time) }
-        if case .stray = meaning, text.isEmpty { return }
+        let meaning = meaning(of: event)
+        guard meaning != .nothing else { return follow(modifier: event) }
+        takeBackTab(aheadOf: event, meaning: meaning)
+        let isOutside = setAsideIfOutsideLines(event, meaning: meaning)
+        guard !isOutside else { return }
+        if case .stray(let key) = meaning {
+            rhythm.follow(activityAt: event.time)
+            commitAltCode(at: event.time)
+            return text.add(key)
+        }
         judgeStart(at: event.time, isEnd: meaning == .end)
-        rhythm.note(press: event.key, at: event.time)
-        if text.isEmpty { text.start = event.time }
+        // The line may have begun afresh, without the dead key that this press would have completed.
+        guard onlyScans, text.isEmpty, event.sequence != nil else { return add(event, meaning: meaning) }
+        add(text.own(shared), meaning: self.meaning(of: text.own(shared)))
+    }
+
+    private mutating func add(_ press: Event, meaning: LineKey) {
+        rhythm.follow(press: press.key, at: press.time, isCharacter: meaning.isCharacter)
+        reportSkippedScan()
+        if text.isEmpty { text.start = press.time }
         if let cover, meaning != .end { drop(LineDoubt(cover)) }
         if wasInterrupted { drop(.lostEvents) }
-        let hadDeadKey = exchange(&text.hasDeadKey, with: false)
+        let hadDeadKey = text.hasDeadKey
+        text.hasDeadKey = false
         if hadDeadKey, meaning == .backspace { return }
-        if hadDeadKey ? !event.continuesSequence : event.isDead && event.sequence != nil { drop(.loneDeadKey) }
-        if meaning != .end { influence.note(event, meaning: meaning) }
-        if case .altDigit(let digit) = meaning { return text.pressAltDigit(digit, on: event.key) }
-        commitAltCode()
-        apply(meaning)
-    }
-
-    private mutating func release(_ event: Event) {
-        if event.isSynthetic, !text.isEmpty { wasInterrupted = true }
-        rhythm.note(release: event.key, at: event.time)
-        if !event.flags.contains(.alt) { commitAltCode() }
-        text.releaseAltDigit(on: event.key)
-    }
-
-    /// Moves the state on for a press at that time.
-    private mutating func judgeStart(at time: Microseconds, isEnd: Bool) {
-        let silence = time - rhythm.lastPress
-        // This may be another scan, which deserves a report of its own.
-        if silence > Self.lossSilence { isReported = false }
-        if silence > ScanPace.longestSilence { noteLongSilence() }
-        switch state {
-        case .behindHole(let holeTime, let needed, let doubt) where time - holeTime > needed:
-            state = .onTrial(silence: time - holeTime, doubt)
-            isReported = false
-        case .behindHole(_, _, let doubt): drop(doubt)
-        case .onTrial: rhythm.sampleInterval(endingAt: time)
-        // An end by itself after a pause is no line. With no pause, it ends one that must be reported.
-        case .skipping(let doubt): if !isEnd || silence <= Self.lossSilence { drop(doubt) }
-        case .whole, .unproven: break
+        if hadDeadKey ? !press.continuesSequence : press.isDead && press.sequence != nil { drop(.loneDeadKey) }
+        influences.follow(press, meaning: meaning)
+        switch meaning {
+        case .altDigit(let digit): text.altCodes.press(press.key, digit: digit < 16 ? digit : nil)
+        case .altPlus: text.altCodes.pressPlus()
+        default:
+            commitAltCode(at: press.time)
+            apply(meaning, by: press)
         }
     }
 
-    private mutating func commitAltCode() {
-        switch text.takeAltCode() {
-        case .success(let scalar): apply(request.meaning(of: scalar))
+    private func meaning(of press: Event) -> LineKey {
+        let meaning = request.meaning(of: press)
+        guard text.altCodes.takesHexDigits, press.flags.contains(.alt), meaning != .nothing else { return meaning }
+        return .altDigit(press.hexDigit ?? .max)
+    }
+
+    private mutating func follow(modifier press: Event) {
+        // A lock key that no character follows, such as the one behind a scan's Enter, says nothing of a later line.
+        if text.isEmpty, press.time - rhythm.lastActivity > ScanPace.shortestRescan { influences = LineInfluences() }
+        if press.key == .capsLock { influences.follow(press, meaning: .nothing) }
+        rhythm.follow(activityAt: press.time)
+    }
+
+    /// A Tab that seemed to move an alert's focus was the start of a code, if a character follows at once.
+    private mutating func takeBackTab(aheadOf next: Event, meaning: LineKey) {
+        guard let time = steeringTab else { return }
+        steeringTab = nil
+        if next.key.isCharacterKey, meaning.isCharacter, next.time - time <= ScanPace.slowestGap {
+            press(Event(.down, time: time, device: device.id, key: .tab))
+        }
+    }
+
+    /// Whether the press has worked an alert, or goes on with the end of the last line.
+    private mutating func setAsideIfOutsideLines(_ press: Event, meaning: LineKey) -> Bool {
+        if press.marks.contains(.steersAlert) {
+            if press.key == .tab, meaning != .end { steeringTab = press.time }
+            // An alert that names a scanner is answered by the scan's own Enter.
+            let isFluent = rhythm.silence(until: press.time) <= request.longestStall(atPace: rhythm.scanPace ?? 0)
+            return !(meaning == .end && isFluent && (!text.isEmpty || start != .whole))
+        }
+        guard text.isEmpty, press.isNewline, continuesEnd(at: press.time) else { return false }
+        lastEnd = press.time
+        return true
+    }
+
+    private func continuesEnd(at time: Microseconds) -> Bool {
+        start == .whole && lastEnd.map { time - $0 <= ScanPace.shortestRescan } == true
+    }
+
+    private mutating func release(_ event: Event) {
+        if event.isSynthetic, !text.isEmpty {
+            wasInterrupted = true
+            text.altCodes.abandon()
+        }
+        rhythm.follow(release: event.key, at: event.time)
+        if !event.flags.contains(.alt) { commitAltCode(at: event.time) }
+        text.altCodes.release(event.key)
+    }
+
+    private mutating func commitAltCode(at time: Microseconds) {
+        switch text.altCodes.take() {
+        case .success(let scalar) where scalar.isNewline && !text.hasCharacters && continuesEnd(at: time):
+            beginLine()
+            lastEnd = time
+        case .success(let scalar): apply(request.meaning(of: scalar), by: Event(.down, time: time))
         case .failure(let doubt): drop(doubt)
         case nil: break
         }
     }
 
-    private mutating func apply(_ meaning: LineKey) {
+    /// - Parameter press: It has no key where the character was spelt as an Alt code.
+    private mutating func apply(_ meaning: LineKey, by press: Event) {
         guard skipReason == nil || meaning == .end else { return }
+        let isCompletion = expectsSpace && text.hasCharacters && press.key == .space
+        expectsSpace = false
+        var doubt: LineDoubt?
         switch meaning {
-        case .end: finish()
+        case .end:
+            finish()
+            lastEnd = press.time
         case .backspace: text.erase()
-        case .stray(let key, let flags): text.noteStray(Chord(key, modifiers: flags))
-        case .text(let typed): if let doubt = text.append(count: typed.count, byte: { typed[$0] }) { drop(doubt) }
-        case .mapped(let index):
-            let bytes = request.map[index].bytes
-            if let doubt = text.append(count: bytes.count, byte: { bytes[$0] }) { drop(doubt) }
+        case .text where isCompletion: break
+        case .text(let typed):
+            doubt = text.append(typed, digit: press.digitOfDigitRow, isPlain: !press.isShortcut && press.key != .tab)
+            expectsSpace =
+                request.options.deadKeySpace == true && press.key.isKey && press.sequence == nil
+                && typed.isDeadOnWindows
+        case .mapped(let index): doubt = text.append(mapped: request.map[index].bytes)
         case .dead: text.hasDeadKey = true
-        case .altDigit, .nothing: break
+        case .altDigit, .altPlus, .stray, .nothing: break
         }
+        if doubt == .strayKey, let key = text.stray { blamed = (key, false) }
+        if let doubt { drop(doubt) }
     }
+}
 
-    // MARK: Ends
-
-    private mutating func drop(_ doubt: LineDoubt) {
-        report(doubt)
-        state = .skipping(doubt)
-        wasInterrupted = false
-        text.discard()
-    }
-
-    private mutating func report(_ doubt: LineDoubt) {
-        guard !exchange(&isReported, with: true) else { return }
-        let key = doubt == .strayKey ? text.stray?.description : nil
-        news.append(.dropped(LineDrop(doubt, device: device.id, at: rhythm.lastPress, key: key)))
-    }
-
-    private mutating func finish() {
-        defer { beginLine() }
-        if text.hasDeadKey { drop(.loneDeadKey) }
-        guard text.hasCharacters else { return }
-        if text.hasSilence, rhythm.pace.hasScan {
-            report(.unfinished)
-            text.removePartAheadOfSilence()
-            state = .unproven(.unfinished)
-        }
-        if case .onTrial(let silence, let doubt) = state, silence <= 2 * rhythm.usualInterval { return drop(doubt) }
-        guard !wasInterrupted else { return drop(.lostEvents) }
-        // A person may hold Shift on a pedal, and mean it. Nobody means that for a scan.
-        guard !influence.hasBorrowedModifier || !rhythm.pace.hasScan else { return drop(.borrowedModifier) }
-        switch (text.withBytes(request.check), state) {
-        case (.failure, .unproven(let doubt)): drop(doubt)
-        case (.success, .unproven(let doubt)) where !request.canProveStart: drop(doubt)
-        case (.failure(let doubt), _): drop(doubt)
-        case (.success(let parts), _): give(parts)
-        }
-    }
-
-    private mutating func give(_ parts: LineParts) {
-        guard !parts.text.isEmpty, text.withBytes({ repeats.admits($0, at: rhythm.lastPress) }) else { return }
-        var line = ScannedLine(
-            text: givesText ? text.string(in: parts.text) : "", device: device, time: rhythm.lastPress)
-        line.symbology = parts.symbology.map(text.string)
-        line.warning = influence.warning(for: device)
-        news.append(.line(line))
-    }
-
-    private mutating func beginLine() {
-        state = .whole
-        text.clear()
-        rhythm.endLine()
-        influence = OutsideInfluence()
-        isReported = false
-        wasInterrupted = false
-    }
+extension KeyText {
+    /// Windows has a dead key for these in layouts where XKB has a plain one.
+    fileprivate var isDeadOnWindows: Bool { onlyScalar == "~" || onlyScalar == "^" || onlyScalar == "`" }
 }

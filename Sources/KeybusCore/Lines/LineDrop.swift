@@ -23,20 +23,25 @@ package struct LineDrop: Equatable, Sendable {
     /// 0 where it may have been any device's line.
     package let device: UInt32
     /// For `strayKey`, the name of that key.
-    package let key: String?
+    package private(set) var key: String?
+    /// Whether the scan fell silent behind that key, as it would behind a suffix.
+    package private(set) var keyEndsScan: Bool = false
 
-    package init(_ doubt: LineDoubt, device: UInt32, at time: Microseconds, key: String? = nil) {
+    package init(_ doubt: LineDoubt, device: UInt32, at time: Microseconds) {
         cause = .known(doubt)
         self.device = device
         self.time = time
-        self.key = key
     }
 
-    package init(_ wording: Wording, device: UInt32, at time: Microseconds, key: String?) {
+    package init(_ wording: Wording, device: UInt32, at time: Microseconds) {
         cause = LineDoubt(rawValue: wording.code).map(Cause.known) ?? .unknown(wording)
         self.device = device
         self.time = time
+    }
+
+    package mutating func blame(key: String?, endsScan: Bool) {
         self.key = key
+        keyEndsScan = endsScan
     }
 
     package var doubt: LineDoubt? { if case .known(let doubt) = cause { doubt } else { nil } }
@@ -46,7 +51,8 @@ package struct LineDrop: Equatable, Sendable {
         case .unknown(let wording): wording
         case .known(let doubt):
             Wording(
-                code: doubt.rawValue, reason: doubt.reason, advice: doubt.advice(key: key ?? "the key", in: dialect))
+                code: doubt.rawValue, reason: doubt.reason,
+                advice: doubt.advice(key: key ?? "the key", endsScan: keyEndsScan, in: dialect))
         }
     }
 

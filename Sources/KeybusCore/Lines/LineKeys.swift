@@ -6,78 +6,96 @@ enum LineKey: Equatable {
     case end
     case backspace
     case altDigit(UInt8)
+    /// Alt with the keypad's plus, which begins a code of hex digits.
+    case altPlus
     /// A dead key, whose character comes with the next key.
     case dead
-    /// A key with no text that a scanner would send only in place of a character.
-    case stray(KeyCode, Modifiers)
+    case stray(StrayKey)
+    /// A modifier or a lock.
     case nothing
+
+    /// Whether it adds to the line, now or with the keys that follow.
+    var isCharacter: Bool {
+        switch self {
+        case .text, .mapped, .altDigit, .altPlus, .dead: true
+        case .end, .backspace, .stray, .nothing: false
+        }
+    }
+}
+
+/// A key with no text, which a scanner would send only in place of a character or as its suffix.
+struct StrayKey: Equatable {
+    let key: KeyCode
+    var flags: Modifiers = []
+    /// True for a key that changes what a person's line says too, as an arrow does. A volume key doesn't.
+    let standsInForCharacter: Bool
+
+    var name: String { Chord(key, modifiers: flags).description }
 }
 
 extension LineRequest {
     func meaning(of press: Event) -> LineKey {
         let key = press.key
-        // The two Enter keys are one.
-        func isEnd(_ end: Chord) -> Bool {
-            end.matches(down: key.isEnter && end.key.isEnter ? end.key : key, flags: press.flags)
+        if names(asEnd: press) { return .end }
+        if press.flags.contains(.alt) {
+            if let digit = key.keypadDigit { return .altDigit(digit) }
+            if key == .keypadPlus { return .altPlus }
         }
-        if ends?.contains(where: isEnd) == true { return .end }
-        if let digit = key.keypadDigit, press.flags.contains(.alt) { return .altDigit(digit) }
         let mapped =
             map.firstIndex { $0.chord.matches(down: key, flags: press.flags) }
             ?? map.firstIndex { $0.chord == Chord(key) }
         if let mapped { return .mapped(mapped) }
-        if key.isEnter { return ends == nil ? .end : .text(KeyText(scalar: 0x0A)) }
-        if key.standsInForCharacter { return .stray(key, []) }
-        if press.isDead { return .dead }
+        if key.isEnter { return meaningOfEnter }
+        if key.standsInForCharacter { return .stray(StrayKey(key: key, standsInForCharacter: true)) }
+        if press.isDead || press.thirdLevel == Event.deadThirdLevel { return .dead }
+        if press.thirdLevel != 0 { return .text(KeyText(scalar: press.thirdLevel)) }
         var scalar: Unicode.Scalar? =
             key == .tab ? "\t" : key == .backspace ? "\u{8}" : key.keypadCharacter(typing: press.text)
         let first = scalar?.value ?? press.text.firstScalar
         if press.flags.contains(.control), first == 0 || KeyText.isPrintable(first) {
             scalar = key.controlCharacterInUS(isShifted: press.flags.contains(.shift)) ?? scalar
         }
-        guard scalar != "\0" else { return .stray(key, press.flags) }
+        guard scalar != "\0" else { return .stray(StrayKey(key: key, flags: press.flags, standsInForCharacter: true)) }
         if let scalar = scalar ?? press.text.onlyScalar { return meaning(of: scalar) }
-        return press.text.isEmpty ? .nothing : .text(press.text)
+        guard press.text.isEmpty else { return .text(press.text) }
+        return key.isModifierOrLock || !press.ownModifiers.isEmpty
+            ? .nothing : .stray(StrayKey(key: key, standsInForCharacter: false))
     }
 
-    /// What a character that was spelt as an Alt code means. A scanner in Alt-code mode spells its Enter that way too.
+    /// What a character means that was spelt as an Alt code or with Ctrl.
     func meaning(of scalar: Unicode.Scalar) -> LineKey {
-        func spells(_ end: Chord) -> Bool {
-            guard end.modifiers != .control else { return end.key.controlCharacterInUS(isShifted: false) == scalar }
-            return end.modifiers.isEmpty && ((end.key == .tab && scalar == "\t") || (end.key.isEnter && scalar == "\r"))
-        }
-        if ends?.contains(where: spells) ?? (scalar == "\r" || scalar == "\n") { return .end }
-        return scalar == "\u{8}" ? .backspace : .text(KeyText(scalar: scalar.value))
+        isEnd(scalar) ? .end : scalar == "\u{8}" ? .backspace : .text(KeyText(scalar: scalar.value))
+    }
+}
+
+extension Event {
+    /// The digit on the key, if this is an unshifted key of the digit row.
+    var digitOfDigitRow: UInt8? {
+        guard (2...11).contains(key.rawValue), flags.isDisjoint(with: Modifiers.chord.union(.altGr)) else { return nil }
+        return UInt8(key.rawValue - 1) % 10
     }
 
-    /// Whether the last of the missed keys ended a line. Nil if that is not known.
-    func hasLineEnded(in unseen: Unseen) -> Bool? {
-        guard let press = unseen.lastPress else { return nil }
-        if unseen.cause == .overflow || unseen.cause == .opening { return isEnd(press.key) }
-        switch (meaning(of: press), unseen.cause) {
-        case (.altDigit, _): return nil
-        // Some scanners send a suffix of Enter and Down.
-        case (.stray, .joining(isPastEnter: true, _)): return isEnd(.enter) == true
-        case (let meaning, _): return meaning == .end
-        }
+    /// The value of this key in an Alt code of hex digits. The digit row counts by its place, since Alt is no Shift.
+    var hexDigit: UInt8? {
+        if (2...11).contains(key.rawValue) { return UInt8(key.rawValue - 1) % 10 }
+        let letter = text.firstScalar | 0x20
+        return key.keypadDigit ?? ((0x61...0x66).contains(letter) ? UInt8(letter - 0x61 + 10) : nil)
     }
 
-    /// Whether a key ended a line, where nothing else is known of its press. Nil if that depends on the modifiers.
-    private func isEnd(_ key: KeyCode) -> Bool? {
-        if meaning(of: Event(.down, time: 0, key: key)) == .end { return true }
-        let withControl = meaning(of: Event(.down, time: 0, key: key, flags: .control))
-        return withControl == .end || key.keypadDigit != nil || ends?.contains { $0.key == key } == true ? nil : false
-    }
+    /// Whether this press is a shortcut, and so no character of anyone's typing. Alt codes and AltGr spell characters.
+    package var isShortcut: Bool { !flags.isDisjoint(with: .shortcut) && thirdLevel == 0 && key.keypadDigit == nil }
 }
 
 extension KeyCode {
     /// The F keys, the arrows, Esc, Insert, Delete, Home, End and the Page keys.
-    var standsInForCharacter: Bool {
+    fileprivate var standsInForCharacter: Bool {
         switch rawValue {
         case 1, 59...68, 87, 88, 102...111, 183...194: true
         default: false
         }
     }
+
+    var isModifierOrLock: Bool { !physicalFlag.isEmpty || self == .capsLock || self == .numLock || self == .scrollLock }
 
     /// What a number pad's key types, whatever Num Lock says. Scanners never turn that on.
     package func keypadCharacter(typing text: KeyText) -> Unicode.Scalar? {
@@ -87,7 +105,7 @@ extension KeyCode {
     }
 
     /// Scanners send control characters by the keys of the `us` layout, whichever they are set to.
-    fileprivate func controlCharacterInUS(isShifted: Bool) -> Unicode.Scalar? {
+    func controlCharacterInUS(isShifted: Bool) -> Unicode.Scalar? {
         let letter =
             character(in: "QWERTYUIOP[]", from: 16) ?? character(in: "ASDFGHJKL", from: 30)
             ?? character(in: "\\ZXCVBNM", from: 43)

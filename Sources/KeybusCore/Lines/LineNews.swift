@@ -4,10 +4,10 @@ package enum LineNews: Sendable {
 }
 
 package struct ScannedLine: Sendable {
-    package let text: String
-    package let device: DeviceInfo
+    package var text: String
+    package var device: DeviceInfo
     /// The time of its last key.
-    package let time: Microseconds
+    package var time: Microseconds
     /// The AIM identifier that was taken off it.
     package var symbology: String?
     /// Given once in a stream, with the first line that something outside its device has changed.

@@ -17,12 +17,10 @@ extension LineOptions.Setting {
         switch slot {
         case .flag(let path): options[keyPath: path] == true ? [""] : []
         case .seconds(let path): options[keyPath: path].map { [$0.secondsText] } ?? []
-        case .text(let path): options[keyPath: path].map { [$0] } ?? []
+        case .text(let path): options[keyPath: path].map { [Self.escaped($0)] } ?? []
         case .texts(let path): options[keyPath: path] ?? []
         case .mappings(let path):
-            (options[keyPath: path] ?? []).map { mapping in
-                mapping.key + "=" + mapping.text.unicodeScalars.map { $0 == "\\" ? "\\\\" : String($0) }.joined()
-            }
+            (options[keyPath: path] ?? []).map { $0.key + "=" + Self.escaped($0.text) }
         }
     }
 
@@ -35,7 +33,7 @@ extension LineOptions.Setting {
                 throw fault("takes seconds, from 0 to \(Limit.seconds.value), not '\(word)'")
             }
             options[keyPath: path] = span
-        case .text(let path): options[keyPath: path] = word
+        case .text(let path): options[keyPath: path] = try unescaped(word)
         case .texts(let path): options[keyPath: path] = (options[keyPath: path] ?? []) + [word]
         case .mappings(let path):
             let scalars = word.unicodeScalars
@@ -44,6 +42,12 @@ extension LineOptions.Setting {
                 key: String(scalars[..<sign]), text: try unescaped(String(scalars[sign...].dropFirst())))
             options[keyPath: path] = (options[keyPath: path] ?? []) + [mapping]
         }
+    }
+
+    /// A NUL can't stand in an argument, and the other controls can't be read in a message.
+    private static func escaped(_ text: String) -> String {
+        text.unicodeScalars.map { $0 == "\\" ? "\\\\" : $0.value < 0x20 ? "\\x" + $0.value.hex(2) : String($0) }
+            .joined()
     }
 
     /// Reads `\n`, `\r`, `\t`, `\xNN` and `\\`.
@@ -72,15 +76,4 @@ extension LineOptions.Setting {
     }
 
     private func fault(_ cause: String) -> KeybusError { KeybusError(.invalidArgument, "\(flag) \(cause).") }
-}
-
-extension LineOptions {
-    /// What is allowed, but most likely not what was meant.
-    package var caveat: String? {
-        guard let scalars = prefix?.unicodeScalars,
-            zip(scalars, scalars.dropFirst()).contains(where: { $0 == ("\\", "x") })
-        else { return nil }
-        return #"--prefix is taken as it is written, so its \x is a backslash and an x. To give a byte such as STX, "#
-            + #"let the shell write it: --prefix "$(printf '\002')". 'keybus dedicate' takes that too, for every reader."#
-    }
 }

@@ -12,7 +12,7 @@ extension LineOptions {
 
     package var property: String {
         let words = Self.settings.flatMap { setting in
-            setting.words(in: self).map {
+            setting.storedWords(in: self).map {
                 setting.flag.dropFirst(2) + (setting.takesValue ? "=" + Self.escaped($0) : "")
             }
         }
@@ -35,7 +35,7 @@ extension LineOptions {
                     "'\(String(decoding: word, as: UTF8.self))' is no setting. Write some of: \(forms.joined(separator: " "))."
                 )
             }
-            try setting.read(Self.unescaped(Array(value.dropFirst())), into: &self)
+            try setting.read(stored: Self.unescaped(Array(value.dropFirst())), into: &self)
         }
         _ = try LineRequest(self)
     }
@@ -67,5 +67,18 @@ extension LineOptions {
             throw KeybusError(.invalidArgument, "Its bytes are no UTF-8. Write the rule with 'keybus dedicate'.")
         }
         return text
+    }
+}
+
+// In the property, a backslash in the prefix stands for itself, since ~XX can give any byte.
+extension LineOptions.Setting {
+    fileprivate func storedWords(in options: LineOptions) -> [String] {
+        guard case .text(let path) = slot else { return words(in: options) }
+        return options[keyPath: path].map { [$0] } ?? []
+    }
+
+    fileprivate func read(stored word: String, into options: inout LineOptions) throws(KeybusError) {
+        guard case .text(let path) = slot else { return try read(word, into: &options) }
+        options[keyPath: path] = word
     }
 }

@@ -30,12 +30,14 @@ package struct LineOptions: Hashable, Sendable {
     }
 
     package var gap: Microseconds?
+    package var stall: Microseconds?
     package var end: [String]?
     package var map: [Mapping]?
     package var prefix: String?
     package var aim: Bool?
     package var accept: [String]?
     package var ignoreRepeat: Microseconds?
+    package var deadKeySpace: Bool?
 
     package init() {}
 
@@ -44,6 +46,9 @@ package struct LineOptions: Hashable, Sendable {
             Setting(
                 name: "gap", slot: .seconds(\.gap), placeholder: "S",
                 summary: "Also end a line after a silence of this many seconds"),
+            Setting(
+                name: "stall", slot: .seconds(\.stall), placeholder: "S",
+                summary: "Let a scan fall silent for this many seconds, in place of 0.2"),
             Setting(
                 name: "end", slot: .texts(\.end), placeholder: "CHORD",
                 summary: "What ends a line in place of Enter, such as tab or ctrl+c; none leaves it to the gap"),
@@ -62,11 +67,14 @@ package struct LineOptions: Hashable, Sendable {
             Setting(
                 name: "ignoreRepeat", slot: .seconds(\.ignoreRepeat), placeholder: "S",
                 summary: "Skip a line that equals its device's last one, unless this many seconds lie between them"),
+            Setting(
+                name: "deadKeySpace", slot: .flag(\.deadKeySpace), placeholder: "",
+                summary: "Leave out the Space that the scanner sends behind a tilde, a caret or a backtick"),
         ]
     }
 
     /// These options, with the others in place of those that are not given.
-    func filling(from others: LineOptions) -> LineOptions {
+    package func filling(from others: LineOptions) -> LineOptions {
         var result = self
         func fill<Value>(_ path: WritableKeyPath<LineOptions, Value?>) {
             result[keyPath: path] = self[keyPath: path] ?? others[keyPath: path]

@@ -4,6 +4,9 @@ package struct LineRequest: Sendable {
     /// What ends a line. Nil for Enter, Ctrl+J and Ctrl+M.
     let ends: [Chord]?
     let map: [(chord: Chord, bytes: [UInt8])]
+    let forms: [AcceptedForm]
+    /// True where no setting changes what ends a line.
+    let hasUsualEnds: Bool
 
     /// - Parameter dialect: Whose words an error uses. On the wire, it doesn't look for the name that was meant.
     package init(_ options: LineOptions = LineOptions(), dialect: Dialect = .command) throws(KeybusError) {
@@ -30,6 +33,8 @@ package struct LineRequest: Sendable {
         }
         ends = end.isEmpty ? nil : try named.map { text throws(KeybusError) in try key(text, for: "end") }
         self.map = try map.map { pair throws(KeybusError) in (try key(pair.key, for: "map"), Array(pair.text.utf8)) }
+        self.forms = forms.map(AcceptedForm.init)
+        hasUsualEnds = end.isEmpty && options.gap == nil
         self.options = options
     }
 
@@ -40,12 +45,14 @@ package struct LineRequest: Sendable {
         options = LineOptions()
         ends = nil
         map = []
+        forms = []
+        hasUsualEnds = true
     }
 
     var gap: Microseconds? { options.gap }
 
     /// The request as it holds for a device that has settings of its own.
-    func applying(_ defaults: LineOptions) -> LineRequest {
+    package func applying(_ defaults: LineOptions) -> LineRequest {
         defaults == LineOptions() ? self : (try? LineRequest(options.filling(from: defaults), dialect: .wire)) ?? self
     }
 }

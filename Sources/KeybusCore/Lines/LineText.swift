@@ -1,38 +1,37 @@
-private import Glibc
-
 /// The characters of one line so far. Each step gives the doubt that it raises, if it raises one.
-///
-/// It keeps its room from line to line, and wipes each line when it is done with it.
 struct LineText {
     /// When the line got its first key.
     var start: Microseconds = 0
     /// A dead key waits for its letter.
     var hasDeadKey: Bool = false
-    /// A key with no text, which is harmless unless a character follows.
-    private(set) var stray: Chord?
-    /// UTF-8, with a NUL behind it.
-    private var bytes: [UInt8] = [0]
-    private var scalarCount: Int = 0
-    /// How many of the bytes came ahead of the latest long silence.
-    private var sizeAheadOfSilence: Int = 0
-    private var altCode: AltCode?
-    private var hasOneDigitCode: Bool = false
-    private var longestCode: Int = 0
-    private var shortestHeldCode: Int?
+    var altCodes: AltCodes = AltCodes()
+    /// A key with no text behind the last character, which is harmless unless another character follows.
+    private(set) var stray: StrayKey?
+    /// Such a key between two characters, of the kind that a person may press in the middle of a line.
+    private(set) var innerStray: StrayKey?
+    /// Whether it has a character that is no shortcut and no Tab.
+    private(set) var hasPlainCharacter: Bool = false
+    private var spelt: LineBytes = LineBytes(capacity: 256)
+    /// The same line with digits for the unshifted keys of the digit row. Nil where the device's layout is known.
+    private var withDigits: LineBytes?
+    /// How many characters the line had behind the last one that depends on the layout in some other way.
+    private var countAtLastLetter: Int = 0
+    /// How many characters came ahead of the latest silence that may break a scan, and ahead of the silence before that.
+    private var partStarts: (earlier: Int, latest: Int) = (0, 0)
 
-    init() { bytes.reserveCapacity(256) }
+    init(of device: DeviceInfo) { withDigits = device.mayHaveOtherLayout ? LineBytes(capacity: 256) : nil }
 
-    private var size: Int { bytes.count - 1 }
-    var hasCharacters: Bool { size > 0 }
-    var isEmpty: Bool { !hasCharacters && altCode == nil && !hasDeadKey }
-    var hasSilence: Bool { sizeAheadOfSilence > 0 }
+    var hasCharacters: Bool { spelt.scalarCount > 0 }
+    var isEmpty: Bool { !hasCharacters && !altCodes.isUnderWay && !hasDeadKey }
+    /// How many characters the parts on both sides of the latest silence have together.
+    var countOfLastTwoParts: Int { spelt.scalarCount - partStarts.earlier }
+    /// Whether a device of unknown layout has typed nothing but the digit row, and keys that every layout spells alike.
+    var isOfDigitRow: Bool { withDigits != nil && countAtLastLetter == 0 }
 
-    /// The NUL lies behind the end of the buffer that the body gets.
-    func withBytes<Value>(_ body: (UnsafeBufferPointer<UInt8>) -> Value) -> Value {
-        bytes.withUnsafeBufferPointer { body(UnsafeBufferPointer(rebasing: $0[..<size])) }
+    /// - Parameter readsDigits: Takes the keys of the digit row for digits, whatever the layout makes of them.
+    func withBytes<Value>(readsDigits: Bool, _ body: (UnsafeBufferPointer<UInt8>) -> Value) -> Value {
+        readsDigits ? (withDigits ?? spelt).withBytes(body) : spelt.withBytes(body)
     }
-
-    func string(in range: Range<Int>) -> String { String(decoding: bytes[range], as: UTF8.self) }
 
     /// The press without the effect of a dead key that belongs to another device, or to an earlier line.
     func own(_ press: Event) -> Event {
@@ -43,79 +42,80 @@ struct LineText {
         return own
     }
 
-    mutating func append(count: Int, byte: (Int) -> UInt8) -> LineDoubt? {
-        guard count > 0 else { return nil }
-        guard stray == nil else { return .strayKey }
-        for index in 0..<count {
-            bytes[size] = byte(index)
-            bytes.append(0)
-            if Self.startsScalar(byte(index)) { scalarCount += 1 }
+    /// - Parameter digit: The digit on the key, if it is an unshifted key of the digit row.
+    mutating func append(_ text: KeyText, digit: UInt8?, isPlain: Bool) -> LineDoubt? {
+        if let doubt = passStray() { return doubt }
+        spelt.append(count: text.count) { text[$0] }
+        if let digit, text.onlyScalar != nil {
+            withDigits?.append(count: 1) { _ in 0x30 + digit }
+        } else {
+            withDigits?.append(count: text.count) { text[$0] }
+            if text.isPrintable { countAtLastLetter = spelt.scalarCount }
         }
-        return scalarCount > Limit.line.value ? .tooLong : nil
+        hasPlainCharacter = hasPlainCharacter || isPlain
+        return spelt.scalarCount > Limit.line.value ? .tooLong : nil
+    }
+
+    mutating func append(mapped bytes: [UInt8]) -> LineDoubt? {
+        guard !bytes.isEmpty else { return nil }
+        if let doubt = passStray() { return doubt }
+        spelt.append(count: bytes.count) { bytes[$0] }
+        withDigits?.append(count: bytes.count) { bytes[$0] }
+        return spelt.scalarCount > Limit.line.value ? .tooLong : nil
     }
 
     mutating func erase() {
-        guard let last = bytes[..<size].lastIndex(where: Self.startsScalar) else { return }
-        scalarCount -= 1
-        truncate(to: last)
+        spelt.removeLastScalar()
+        withDigits?.removeLastScalar()
+        let count = spelt.scalarCount
+        partStarts = (min(partStarts.earlier, count), min(partStarts.latest, count))
+        countAtLastLetter = min(countAtLastLetter, count)
     }
 
-    mutating func noteStray(_ key: Chord) {
-        if hasCharacters { stray = stray ?? key }
+    mutating func add(_ key: StrayKey) {
+        if hasCharacters, stray == nil || (key.standsInForCharacter && stray?.standsInForCharacter == false) {
+            stray = key
+        }
     }
 
-    mutating func markSilence() { sizeAheadOfSilence = size }
+    mutating func beginPart() { partStarts = (partStarts.latest, spelt.scalarCount) }
 
-    mutating func removePartAheadOfSilence() {
-        let rest = size - sizeAheadOfSilence
-        for index in 0..<rest { bytes[index] = bytes[sizeAheadOfSilence + index] }
-        sizeAheadOfSilence = 0
-        truncate(to: rest)
+    mutating func keepOnlyLastPart() {
+        spelt.removeFirst(scalars: partStarts.latest)
+        withDigits?.removeFirst(scalars: partStarts.latest)
+        countAtLastLetter = max(countAtLastLetter - partStarts.latest, 0)
+        partStarts = (0, 0)
     }
 
     /// Throws the characters away. The Alt code that is under way stays, since it may spell the end of the line.
     mutating func discard() {
-        truncate(to: 0)
-        scalarCount = 0
+        spelt.removeAll()
+        withDigits?.removeAll()
+        countAtLastLetter = 0
+        partStarts = (0, 0)
         stray = nil
+        innerStray = nil
         hasDeadKey = false
-        hasOneDigitCode = false
-        shortestHeldCode = nil
+        hasPlainCharacter = false
+        altCodes.forgetDoubts()
     }
 
     mutating func clear() {
         discard()
-        altCode = nil
-        longestCode = 0
+        altCodes = AltCodes()
     }
 
-    mutating func pressAltDigit(_ digit: UInt8, on key: KeyCode) {
-        altCode = altCode ?? AltCode()
-        altCode?.press(key, digit: digit)
+    /// A character comes behind the key with no text.
+    private mutating func passStray() -> LineDoubt? {
+        guard let key = stray else { return nil }
+        guard !key.standsInForCharacter else { return .strayKey }
+        innerStray = innerStray ?? key
+        stray = nil
+        return nil
     }
+}
 
-    mutating func releaseAltDigit(on key: KeyCode) { altCode?.release(key) }
-
-    /// Ends the Alt code that is under way. Nil if there is none.
-    mutating func takeAltCode() -> Result<Unicode.Scalar, LineDoubt>? {
-        guard let code = altCode.take() else { return nil }
-        longestCode = max(longestCode, code.digitCount)
-        if code.overlaps || (code.digitCount == 1 && code.holdsDigit) {
-            shortestHeldCode = min(shortestHeldCode ?? .max, code.digitCount)
-        }
-        // In a line whose Alt digits overlap, a code of one digit may really be that digit twice, as in 99.
-        hasOneDigitCode = hasOneDigitCode || code.digitCount == 1
-        if hasOneDigitCode, shortestHeldCode != nil { shortestHeldCode = 1 }
-        if let shortestHeldCode, shortestHeldCode < max(3, longestCode) { return .failure(.hiddenAltDigit) }
-        return code.scalar.map(Result.success) ?? .failure(.badAltCode)
-    }
-
-    private static func startsScalar(_ byte: UInt8) -> Bool { byte & 0xC0 != 0x80 }
-
-    private mutating func truncate(to newSize: Int) {
-        let excess = size - newSize
-        bytes.withUnsafeMutableBytes { if let start = $0.baseAddress { explicit_bzero(start + newSize, excess) } }
-        bytes.removeLast(excess)
-        sizeAheadOfSilence = min(sizeAheadOfSilence, newSize)
-    }
+extension DeviceInfo {
+    /// True for a scanner that is read in the system's layout, though nobody has said that it is set to that one.
+    var mayHaveOtherLayout: Bool { isDedicated && setup.layout == nil }
 }

@@ -3,31 +3,44 @@ package struct MissedTyping {
     package let device: DeviceInfo
     package private(set) var clearance: Clearance
     package private(set) var hasCoverChanged: Bool = false
-    /// The latest press that was withheld or dropped.
-    private var lastPress: Event?
+    /// It follows the presses that the reader gets too, since a scan may lie on both sides of a cover's edge.
+    private var trail: TypingTrail
+    /// Whether the trail's last press was withheld or dropped, and has not been told of.
+    private var hasMissedPress: Bool = false
     /// What was known at the start, or what the source itself has missed, if no press has been missed since.
     private var report: Unseen?
     private var hasTyped: Bool = false
+    private var hasScanned: Bool = false
 
     package init(joining state: DeviceState, clearance: Clearance) {
         device = state.info
         self.clearance = clearance
+        trail = state.trail
         report = state.joining
     }
 
     /// For a reader that the history has told all that came before.
     package mutating func forgetPast() { report = nil }
 
+    /// Takes a press that the reader gets.
+    package mutating func pass(_ press: Event) { trail.follow(press) }
+
     package mutating func miss(_ press: Event) {
-        guard press.kind == .down, press.key.physicalFlag.isEmpty, !press.key.isControl else { return }
-        lastPress = press
+        guard press.kind == .down else { return }
+        let leavesTrail = trail.follow(press)
+        guard leavesTrail else { return }
+        hasMissedPress = true
         report = nil
-        if press.keyClass != .command { hasTyped = true }
+        // What a prompt has taken is not lost, and an end by itself is no typing.
+        guard press.keyClass != .command, !press.marks.contains(.isPrompted), !trail.isPastEnd else { return }
+        hasTyped = true
+        hasScanned = hasScanned || trail.pace.hasScan
     }
 
     package mutating func receive(_ unseen: Unseen) {
         report = unseen
-        lastPress = nil
+        hasMissedPress = false
+        trail.breakOff()
     }
 
     package mutating func follow(_ new: Clearance) {
@@ -41,18 +54,24 @@ package struct MissedTyping {
     }
 
     package mutating func takeReport() -> Unseen? {
-        guard lastPress != nil || report != nil || hasCoverChanged else { return nil }
+        guard hasMissedPress || report != nil || hasCoverChanged else { return nil }
         defer {
-            lastPress = nil
+            hasMissedPress = false
             report = nil
             hasCoverChanged = false
             hasTyped = false
+            hasScanned = false
         }
-        guard hasCoverChanged || lastPress.map(clearance.allows) == false else {
-            return report ?? Unseen(.backlog, device: device.id, lastPress: lastPress)
-        }
+        let lastPress = hasMissedPress ? trail.lastPress : nil
+        let isCovered = hasCoverChanged || lastPress.map(clearance.allows) == false
+        if !isCovered, let report { return report }
         let cover = Unseen.Cause.cover(
             clearance.latestCover, isOver: clearance.cover == nil, hidTyping: hasTyped || report != nil)
-        return Unseen(cover, device: device.id, lastPress: lastPress ?? report?.lastPress, at: report?.time ?? 0)
+        var unseen = Unseen(
+            isCovered ? cover : .backlog, device: device.id, lastPress: lastPress ?? report?.lastPress,
+            at: report?.time ?? 0)
+        unseen.isPastEnd = hasMissedPress && trail.isPastEnd
+        unseen.hasScan = hasScanned
+        return unseen
     }
 }

@@ -4,14 +4,13 @@ package struct Unseen: Equatable, Sendable {
         /// The device has just been opened.
         case opening
         /// The reader has just subscribed.
-        /// - Parameters:
-        ///   - isPastEnter: Only keys with no text have come since the last Enter.
-        ///   - isInScan: A scan has begun since the last Enter.
-        case joining(isPastEnter: Bool, isInScan: Bool)
+        case joining
         /// The kernel's queue was full. Of the last press, only the key is known.
         case overflow
         /// The reader's own queue was full.
         case backlog
+        /// The machine was suspended for that long, at some time since the last key that was read.
+        case sleep(Microseconds)
         case cover(Clearance.Cover, isOver: Bool, hidTyping: Bool)
     }
 
@@ -20,6 +19,10 @@ package struct Unseen: Equatable, Sendable {
     /// The last press that was missed, if one is known.
     package let lastPress: Event?
     package let time: Microseconds
+    /// Whether the last line had ended by the device's own settings, with nothing but a suffix since.
+    var isPastEnd: Bool = false
+    /// For `joining`, whether the open line has a scan in it. For a cover, whether it has hidden one.
+    var hasScan: Bool = false
 
     package init(_ cause: Cause, device: UInt32, lastPress: Event?, at time: Microseconds = 0) {
         self.cause = cause
@@ -27,4 +30,6 @@ package struct Unseen: Equatable, Sendable {
         self.lastPress = lastPress
         self.time = lastPress?.time ?? time
     }
+
+    package var isSleep: Bool { if case .sleep = cause { true } else { false } }
 }

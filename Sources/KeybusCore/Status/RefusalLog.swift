@@ -36,17 +36,3 @@ package struct RefusalLog {
         entries.filter { time - $0.time <= Self.span }.map { Finding(refusing: $0.client, $0.denial) }
     }
 }
-
-extension Finding {
-    package init(refusing client: Client, _ denial: Denial) {
-        let subject =
-            "\(client.unit ?? client.command), which runs as \(client.userName ?? "user \(client.uid)"), is refused"
-        guard let command = denial.command else {
-            self.init(.clientRefused, "\(subject): \(denial.message)")
-            return
-        }
-        let grants = (denial.keys + [denial.grant].compactMap { $0 }).joined(separator: " ")
-        let lack = denial.group == Group.typing ? "the grant '\(grants)'" : "group '\(denial.group)'"
-        self.init(.clientRefused, "\(subject), since it lacks \(lack).", command: command)
-    }
-}

@@ -27,8 +27,10 @@ package struct ServiceStatus: Sendable {
     package var isPaused: Bool
     package var alerts: Int64
     package var listeners: [Listener]
-    package var warnings: [String]
+    /// All that the service knows to be wrong, of every class.
     package var findings: [Finding] = []
+    /// How many lines the readers have lost by not reading. Nil for a caller who may see no typing.
+    package var unreadLines: Int64?
     package var figures: [DeviceFigures] = []
     /// The devices whose keys reach the desktop through the filter.
     package var filtered: [UInt32] = []
@@ -37,13 +39,12 @@ package struct ServiceStatus: Sendable {
     package var heldByOthers: [UInt32] = []
 
     package init(
-        version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener], warnings: [String]
+        version: String, layout: String, isPaused: Bool, alerts: Int64, listeners: [Listener]
     ) {
         self.version = version
         self.layout = layout
         self.isPaused = isPaused
         self.alerts = alerts
         self.listeners = listeners
-        self.warnings = warnings
     }
 }

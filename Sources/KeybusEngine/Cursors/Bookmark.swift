@@ -13,15 +13,18 @@ final class Bookmark {
     /// What must be given right behind `ready`, or at the end of the present event.
     var waiting: [Placed] = []
     var closedAt: Microseconds?
+    /// Its place in the saved state, which lets the next process know how far a silent stream had read.
+    var slot: Int?
+    private let saved: SavedState
     private let history: KeyHistory
-    private let seal: CursorSeal
 
-    init(for client: Client, at place: ReadingPlace, in history: KeyHistory, seal: CursorSeal) {
+    init(for client: Client, at place: ReadingPlace, in saved: SavedState, slot: Int?) {
         self.client = client
         given = place
         reached = place
-        self.history = history
-        self.seal = seal
+        self.saved = saved
+        self.slot = slot
+        history = saved.history
     }
 
     /// Keeps the news until `move`, which knows what else belongs to the same step.
@@ -48,10 +51,11 @@ final class Bookmark {
             outlet.send(Item(waiting[index].news))
         }
         waiting.removeAll(keepingCapacity: true)
+        if let slot { saved.save((given, reached), in: slot) }
     }
 
     func give(_ place: ReadingPlace, to outlet: Outlet) {
         given = place
-        outlet.cursor = seal.cursor(for: place, of: client.uid)
+        outlet.cursor = history.seal.cursor(for: place, of: client.uid)
     }
 }

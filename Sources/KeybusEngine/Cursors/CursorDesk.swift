@@ -1,89 +1,119 @@
 import KeybusAPI
 import KeybusCore
 
-/// Lets readers of lines come back with a cursor. It stands in front of the router, and uses that as any client does.
+/// Opens the streams of lines, and tells each reader what it has missed. It stands in front of the router, and uses that as
+/// any client does.
 final class CursorDesk {
-    private struct Witness {
-        let client: Client
-        let rule: WitnessRule
-        let ticket: Ticket
-    }
-
     private static var mostClosedBookmarks: Int { 1024 }
 
+    let stalls: StallLog = StallLog()
     private let router: Router
-    private let seal: CursorSeal = CursorSeal()
-    private var witnesses: [Witness] = []
+    /// False for a recording that is played for its one reader, who has thereby asked for all of it.
+    private let keepsTypingPrivate: Bool
+    private let witnesses: Witnesses
     private var bookmarks: [Bookmark] = []
-    private var lastStream: UInt64 = 0
+    /// The places of the last process's streams.
+    private var inherited: [SavedState.Bookmark]
+    private var lastStream: UInt64 = .random(in: 0..<1 << 62)
     private lazy var timer: Timeline.Timer = router.timeline.timer { [unowned self] in sweep() }
 
-    init(router: Router) { self.router = router }
+    init(router: Router, keepsTypingPrivate: Bool) {
+        self.router = router
+        self.keepsTypingPrivate = keepsTypingPrivate
+        witnesses = Witnesses(router: router)
+        inherited = router.saved.bookmarks
+        if witnesses.areWatching { timer.set(after: KeyHistory.span) }
+    }
 
-    /// Opens a stream of lines that first gives what its reader has missed since the cursor.
+    private var history: KeyHistory { router.saved.history }
+
+    /// - Parameter cursor: Nil for a reader that wants no cursors.
     func watchLines(
         _ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, for client: Client,
         to outlet: Outlet
     ) -> Ticket {
-        var assembler = LineAssembler(request)
-        guard let cursor else {
-            return router.add(filter, for: client, typing: LineRule(assembler, outlet: outlet), outlet: outlet)
+        let reading = Reading(
+            request: request, filter: filter, client: client, onlyScans: keepsTypingPrivate && filter.devices.isEmpty)
+        var opening = LineRule.Opening(assembler: LineAssembler(request, onlyScans: reading.onlyScans))
+        opening.bookmark = cursor.map { _ in openBookmark(for: client) }
+        history.expire(at: router.now)
+        if let bookmark = opening.bookmark, let cursor, cursor != .now {
+            opening.replayed = resume(bookmark, after: cursor, for: reading, into: &opening.assembler, outlet: outlet)
+        } else {
+            opening.bookmark.map { $0.give($0.reached, to: outlet) }
+            opening.hasMissed = takeUnread(by: reading)
         }
-        let bookmark = openBookmark(for: client)
-        let replayed = resume(bookmark, after: cursor, through: filter, into: &assembler, outlet: outlet)
-        let rule = LineRule(assembler, replayed: replayed, bookmark: bookmark, outlet: outlet)
+        let rule = LineRule(opening, outlet: outlet) { [stalls] in stalls.countLine(lostBy: client, at: $0) }
         let stage = router.add(filter, for: client, typing: rule, outlet: outlet)
+        guard let bookmark = opening.bookmark else { return stage }
         return Ticket { [self] in withExtendedLifetime(stage) { close(bookmark) } }
     }
 
+    /// What one reader asks for.
+    private struct Reading {
+        let request: LineRequest
+        let filter: EventFilter
+        let client: Client
+        let onlyScans: Bool
+    }
+
+    private func isRead(_ device: DeviceInfo, by reading: Reading) -> Bool {
+        device.identity.isSelected(by: reading.filter.devices)
+            && router.policy.clearance(of: reading.client, on: device).seesTyping
+    }
+
+    /// Whether a line that this reader would have got has reached nobody. No later reader is told of it again.
+    private func takeUnread(by reading: Reading) -> Bool {
+        let unread = history.unreadEntries(for: reading.request, at: router.now) { isRead($0, by: reading) }
+        unread.forEach(history.markAsRead)
+        return !unread.isEmpty
+    }
+
     private func openBookmark(for client: Client) -> Bookmark {
-        if witness(for: client) == nil {
-            let rule = WitnessRule(at: router.now)
-            let ticket = router.add(.typing(ofDedicated: false), for: client, rule: rule, outlet: .internal)
-            witnesses.append(Witness(client: client, rule: rule, ticket: ticket))
-        }
+        witnesses.watch(for: client)
         lastStream += 1
-        let history = router.scans.history
         let place = ReadingPlace(stream: lastStream, entries: history.count, time: router.now, sharedTime: router.now)
-        let bookmark = Bookmark(for: client, at: place, in: history, seal: seal)
+        let bookmark = Bookmark(for: client, at: place, in: router.saved, slot: takeSlot())
         bookmarks.append(bookmark)
         return bookmark
+    }
+
+    /// A place in the saved state for one more bookmark: a free one, or else that of the stream that has been closed longest.
+    private func takeSlot() -> Int? {
+        guard router.saved.isKept else { return nil }
+        let used = Set(bookmarks.compactMap(\.slot))
+        if let free = (0..<SavedState.bookmarkCount).first(where: { !used.contains($0) }) { return free }
+        return bookmarks.first { $0.closedAt != nil && $0.slot != nil }?.slot.take()
     }
 
     /// Puts the assembler through the history, and leaves with the bookmark what the reader has missed.
     /// - Returns: The devices that the assembler then follows.
     private func resume(
-        _ bookmark: Bookmark, after cursor: Cursor, through filter: EventFilter, into assembler: inout LineAssembler,
+        _ bookmark: Bookmark, after cursor: Cursor, for reading: Reading, into assembler: inout LineAssembler,
         outlet: Outlet
     ) -> Set<UInt32> {
-        guard cursor != .now else {
-            bookmark.give(bookmark.reached, to: outlet)
-            return []
-        }
-        let (client, history) = (bookmark.client, router.scans.history)
         let missed = LineNews.dropped(LineDrop(.missed, device: 0, at: router.now))
-        guard var place = place(of: cursor, for: client) else {
+        guard var place = place(of: cursor, for: reading.client) else {
             // Until the reader has had the drop, its cursor must stay one that causes the drop.
             outlet.cursor = cursor
             bookmark.waiting = [(missed, bookmark.reached)]
+            _ = takeUnread(by: reading)
             return []
         }
         place.stream = bookmark.reached.stream
         bookmark.give(place, to: outlet)
-        history.expire(at: router.now)
-        let replay = history.replay(into: &assembler, after: place) { device in
-            device.identity.isSelected(by: filter.devices) && router.policy.clearance(of: client, on: device).seesTyping
-        }
+        let replay = history.replay(into: &assembler, after: place) { isRead($0, by: reading) }
+        replay.unread.forEach(history.markAsRead)
         // More than this would overflow the reader's backlog.
         let news = replay.news.suffix(Limit.backlog.value / 2)
-        let hasSharedTyping = witness(for: client)?.mayHaveSeenTyping(
-            since: place.sharedTime, selecting: filter.devices)
-        if replay.hasHole || news.count < replay.news.count || hasSharedTyping != false {
+        let hasSharedTyping = witnesses.mayHaveSeenTyping(
+            since: place.sharedTime, for: reading.client, selecting: reading.filter.devices,
+            onlyScans: reading.onlyScans)
+        if replay.hasHole || news.count < replay.news.count || hasSharedTyping {
             let lastSkipped = replay.news.dropLast(news.count).last?.place ?? place
             bookmark.waiting.append((missed, history.firstPlace(after: lastSkipped)))
         }
         bookmark.waiting += news.map { ($0.news, history.firstPlace(after: $0.place)) }
-        for index in bookmark.waiting.indices { bookmark.waiting[index].place.sharedTime = router.now }
         // A silence that has ended a line since the history's last entry has yet to be noticed.
         bookmark.reached.time = replay.time
         return replay.devices
@@ -91,7 +121,9 @@ final class CursorDesk {
 
     /// Nil for a cursor that the service has not given to this user.
     private func place(of cursor: Cursor, for client: Client) -> ReadingPlace? {
-        seal.place(of: cursor, for: client.uid).map { place in bookmarks.first { $0.given == place }?.reached ?? place }
+        history.seal.place(of: cursor, for: client.uid).map { place in
+            bookmarks.first { $0.given == place }?.reached ?? inherited.first { $0.given == place }?.reached ?? place
+        }
     }
 
     private func close(_ bookmark: Bookmark) {
@@ -104,20 +136,11 @@ final class CursorDesk {
         if timer.deadline == nil { timer.set(after: KeyHistory.span) }
     }
 
-    private func witness(for client: Client) -> WitnessRule? {
-        witnesses.first { $0.client.hasRights(of: client) }?.rule
-    }
-
     private func sweep() {
         let now = router.timeline.now
+        inherited = []
         bookmarks.removeAll { $0.closedAt.map { $0 + KeyHistory.span <= now } ?? false }
-        witnesses.removeAll { witness in !bookmarks.contains { $0.client.hasRights(of: witness.client) } }
+        witnesses.keepOnly(for: bookmarks.map(\.client))
         timer.deadline = bookmarks.compactMap(\.closedAt).min().map { $0 + KeyHistory.span }
-    }
-}
-
-extension Client {
-    fileprivate func hasRights(of other: Client) -> Bool {
-        uid == other.uid && groups == other.groups && seesAllTyping == other.seesAllTyping
     }
 }

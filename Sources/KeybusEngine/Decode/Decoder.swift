@@ -29,25 +29,46 @@ package final class Decoder {
     private var keys: HeldKeys = HeldKeys()
     private let router: Router
     private let slot: Int
-    private let isDedicated: Bool
     let modifiers: SharedModifiers
     private let translator: KeyTranslator
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
-    private var claim: Claim?
-    /// Only a dedicated device has a Caps Lock of its own.
-    private var capsLock: CapsLockMemory?
+    private(set) var claim: Claim?
+    /// The device's own settings for lines.
+    private let lines: LineRequest
+    /// Nil for a shared device.
+    let host: ScannerHost?
+    /// A dedicated device's events have scan codes only while a client asks for them.
+    var givesScanCodes: Bool
 
     /// Attaches the device to the router.
-    package init(_ device: DeviceInfo, modifiers: SharedModifiers, router: Router) throws(Refusal) {
-        slot = try router.attach(device)
+    /// - Parameter checkpoint: For a dedicated device that the last process has read, where that one stopped.
+    package init(
+        _ device: DeviceInfo, modifiers: SharedModifiers, router: Router,
+        resuming checkpoint: SavedDevice.Checkpoint? = nil
+    ) throws(Refusal) {
+        slot = try router.attach(device, resumingWith: checkpoint?.held)
         self.device = device
-        isDedicated = device.isDedicated
         self.modifiers = modifiers
         self.router = router
-        capsLock = device.isDedicated ? CapsLockMemory(of: device) : nil
         translator = modifiers.translator
+        lines = LineRequest.plain.applying(device.setup.lines)
+        let timeline = router.isLive ? router.timeline : nil
+        host =
+            device.isDedicated ? ScannerHost(of: device, under: lines, translator: translator, timeline: timeline) : nil
+        givesScanCodes = !device.isDedicated
         strokes = .allocate(capacity: Self.frameCapacity)
+        guard let checkpoint else { return }
+        // The downs of these keys are in the history, so their ups must follow.
+        for key in checkpoint.held {
+            hold = keys.move(key, .down).summary
+            if translator.isModifier(key), key != .capsLock, key != .numLock {
+                modifiers.hold(key, isPress: false)
+            } else {
+                modifiers.count(key)
+            }
+        }
+        host?.resume(from: checkpoint)
     }
 
     deinit { strokes.deallocate() }
@@ -56,10 +77,20 @@ package final class Decoder {
     /// Which keys are held, as of the end of the last frame or the last synthetic release.
     private(set) var hold: Hold = .none
 
+    /// How a dedicated device stands between two frames.
+    package func checkpoint(inode: UInt64) -> SavedDevice.Checkpoint {
+        var checkpoint = SavedDevice.Checkpoint(device: device.id, inode: inode)
+        checkpoint.historyCount = router.saved.history.count
+        checkpoint.mayResume = claim == nil
+        checkpoint.held = held
+        host?.fill(&checkpoint)
+        return checkpoint
+    }
+
     package func detach() {
         releaseAllKeys()
         translator.cancelSequence()
-        if claim == .held, !device.isDedicated { modifiers.noteGrab(isOn: false) }
+        if claim == .held, !device.isDedicated { modifiers.setGrabbed(isOn: false) }
         router.detach(slot: slot)
     }
 
@@ -115,12 +146,16 @@ package final class Decoder {
         router.lose(Event(.lost, time: time, device: device.id), slot: slot)
         release(held.subtracting(stillHeld), at: time)
         adopt(held: stillHeld)
-        restoreCapsLock(behind: nil, at: time)
+        host?.lose(endingWith: nil, at: time)
     }
 
     /// Tells the readers of lines that keys were missed, and which key was the last of them, where that is known.
-    package func note(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
-        restoreCapsLock(behind: lastKey, at: time)
+    package func tell(_ cause: Unseen.Cause, lastKey: KeyCode?, at time: Microseconds) {
+        if cause == .overflow || lastKey != nil {
+            host?.lose(endingWith: lastKey, at: time)
+        } else {
+            host?.mayHaveMissedKeys(until: time)
+        }
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
         router.tell(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
@@ -133,11 +168,17 @@ package final class Decoder {
     }
 
     /// Tells the router how an alert's grab of this device stands.
-    package func note(_ new: Claim?, at time: Microseconds) {
+    package func setClaim(_ new: Claim?, at time: Microseconds) {
         guard new != claim else { return }
-        if !device.isDedicated, new == .held || claim == .held { modifiers.noteGrab(isOn: new == .held) }
+        if !device.isDedicated, new == .held || claim == .held { modifiers.setGrabbed(isOn: new == .held) }
         claim = new
         router.setClaim(new, on: device, at: time)
+    }
+
+    /// For a device that no other program reads, such as a recording's. Every grab of it succeeds at once.
+    func follow(_ demand: Demand, at time: Microseconds) {
+        givesScanCodes = host == nil || demand.wantsScanCodes(of: device.identity)
+        setClaim(demand.grabs.contains(device.id) ? .held : nil, at: time)
     }
 
     /// Ends keys whose real release can't be had.
@@ -160,17 +201,8 @@ package final class Decoder {
 
     package func follow(_ lock: Modifiers, isOn: Bool) {
         if !device.isDedicated, translator.keymap.lockLEDs.contains(lock) {
-            translator.set(lock, isOn: isOn)
+            modifiers.follow(lock, isOn: isOn)
         }
-    }
-
-    private func restoreCapsLock(behind lastKey: KeyCode?, at time: Microseconds) {
-        if let isOn = capsLock?.noteLoss(endingWith: lastKey, at: time) { translator.set(.capsLock, isOn: isOn) }
-    }
-
-    private func checkCapsLock(aheadOf press: Stroke) {
-        let isOn = translator.flags.contains(.capsLock)
-        if capsLock?.note(press.key, at: press.time, isOn: isOn) == !isOn { translator.set(.capsLock, isOn: !isOn) }
     }
 
     private func add(_ stroke: Stroke) {
@@ -181,13 +213,14 @@ package final class Decoder {
 
     /// A remote sends the scan code alone for a button that has no key.
     private func addLoneScan() {
-        guard let (code, time) = frame.nextScan.take() else { return }
+        guard let (code, time) = frame.nextScan else { return }
+        frame.nextScan = nil
         add(Stroke(time: time, scan: code, key: KeyCode(rawValue: 0), kind: .scan))
     }
 
     /// Nil for what is never read.
     private func stroke(of input: InputEvent) -> Stroke? {
-        let scan = input.isKeyOrButton ? frame.nextScan.take()?.code ?? 0 : 0
+        let scan = input.isKeyOrButton ? (frame.nextScan.take()?.code ?? 0) : 0
         guard let key = KeyCode(type: input.type, code: input.code) else { return nil }
         guard !input.isKeyOrButton else { return Stroke(time: input.time, scan: scan, key: key, kind: input.keyKind) }
         guard key.isSwitch || (input.value != 0 && device.codes[key]) else { return nil }
@@ -206,11 +239,12 @@ package final class Decoder {
             event.value = stroke.value
             event.isInitial = meaning?.isInitial == true
         case (.down, .up):
-            if device.isDedicated { checkCapsLock(aheadOf: stroke) }
+            host?.prepareForPress(of: key, at: stroke.time)
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)
-            event.ownModifiers = modifiers.hold(key, isPress: true)
+            if modifiers.lendsCapsLock(to: device.id) { event.marks = .borrowsCapsLock }
+            event.ownModifiers = modifiers.hold(key, isPress: true, on: device.id)
         // A second down shows that a release was missed.
         case (.down, _):
             release(KeySet(CollectionOfOne(key)), at: stroke.time)
@@ -219,7 +253,7 @@ package final class Decoder {
             modifiers.release(key)
             event.isSynthetic = isSynthetic
             // The device was suspended or inhibited, and what it typed then is gone.
-            if isSynthetic, key.isKey { restoreCapsLock(behind: key, at: stroke.time) }
+            if isSynthetic, key.isKey { host?.lose(endingWith: key, at: stroke.time) }
         case (.up, .found): return modifiers.release(key)
         case (.repeat, .published):
             event.keyClass = classify(key, meaning: meaning)
@@ -228,21 +262,26 @@ package final class Decoder {
         default: return
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
-        event.scan = stroke.scan
+        if givesScanCodes || stroke.kind == .scan { event.scan = stroke.scan }
         if let meaning {
             event.text = meaning.text
             event.sequence = nil
             event.isDead = false
+            event.thirdLevel = 0
             event.ownModifiers = meaning.flags.subtracting(meaning.flags.releasing(key)).union(event.ownModifiers)
                 .intersection(.chord)
             // The stored event may come from a layout in which this key types. It must then count as typing here too.
             if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
         }
+        if case .down = event.kind {
+            if lines.ends(event) { event.marks.insert(.endsLine) }
+            if key.isKey { host?.follow(&event) }
+        }
         route(event)
     }
 
     private func route(_ event: Event) {
-        if isDedicated { router.route(scanned: event, slot: slot) } else { router.route(event, slot: slot) }
+        if host != nil { router.route(scanned: event, slot: slot) } else { router.route(event, slot: slot) }
     }
 
     private func classify(_ key: KeyCode, meaning: Event?) -> KeyClass {

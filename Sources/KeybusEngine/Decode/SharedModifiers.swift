@@ -8,6 +8,8 @@ package final class SharedModifiers {
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
     private var heldFlags: Modifiers = []
+    /// The device whose key has last turned Caps Lock on, or 0 if the desktop has.
+    private var capsLockOwner: UInt32 = 0
     /// How many keyboards an alert has grabbed, and how the locks stood before the first grab.
     private var grab: (count: Int, locks: KeyTranslator.Locks)?
 
@@ -25,9 +27,22 @@ package final class SharedModifiers {
         !heldFlags.isEmpty && !flags(ofHeld: translator.keymap.modifierKeys.subtracting(own())).isEmpty
     }
 
+    /// Whether Caps Lock is on, and some other device or the desktop has turned it on.
+    func lendsCapsLock(to device: UInt32) -> Bool { translator.flags.contains(.capsLock) && capsLockOwner != device }
+
+    /// Takes the state of a lock from an LED.
+    func follow(_ lock: Modifiers, isOn: Bool) {
+        if lock == .capsLock, !translator.flags.contains(lock) { capsLockOwner = 0 }
+        translator.set(lock, isOn: isOn)
+    }
+
+    /// Counts a key as held whose press has had its effect on the locks already.
+    func count(_ key: KeyCode) { holders[Int(key.rawValue)] += 1 }
+
     /// - Parameter isPress: False for a key that was found held. That acts as a modifier, but toggles no lock.
     /// - Returns: Those of Ctrl, Alt, Shift and Meta that the key sets.
-    @discardableResult func hold(_ key: KeyCode, isPress: Bool) -> Modifiers {
+    @discardableResult func hold(_ key: KeyCode, isPress: Bool, on device: UInt32 = 0) -> Modifiers {
+        if !translator.flags.contains(.capsLock) { capsLockOwner = device }
         holders[Int(key.rawValue)] += 1
         let isFirst = holders[Int(key.rawValue)] == 1
         guard translator.isModifier(key) else {
@@ -50,7 +65,7 @@ package final class SharedModifiers {
     }
 
     /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.
-    func noteGrab(isOn: Bool) {
+    func setGrabbed(isOn: Bool) {
         let (count, locks) = grab ?? (0, translator.locks)
         grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks) : nil
         if grab == nil { translator.locks = locks }

@@ -1,13 +1,14 @@
 import KeybusCore
 
 extension Engine {
-    /// All that is wrong, as far as that client may know of it.
+    /// All that the service knows to be wrong, as far as that client may know of it.
     func findings(shownTo client: Client) -> [Finding] {
-        let health = source.health
         let all =
-            findInFiles(router.devices, source.skippedNodes) + [health.filterFault].compactMap { $0 }
-            + unreadScans(shownTo: client) + router.refusals.findings(at: router.timeline.now) + standingRefusals
-            + health.withCapsLockLED.map(Self.finding(ofCapsLockOn:))
+            [keymap.warning].compactMap { $0.map { Finding(.badSetup, $0) } }
+            + findInFiles(router.devices, source.skippedNodes)
+            + source.health.findings + unknownCapsLocks + unreadScans(shownTo: client)
+            + cursors.stalls.findings(at: router.now) + router.refusals.findings(at: router.timeline.now)
+            + standingRefusals
         return all.enumerated().filter { index, finding in !all[..<index].contains(finding) }.map(\.element)
     }
 
@@ -16,17 +17,15 @@ extension Engine {
         router.scans.tally.accounts.filter { router.policy.clearance(of: client, on: $0.info).seesTyping }
     }
 
+    private var unknownCapsLocks: [Finding] {
+        source.decoders.filter { $0.host?.isCapsLockUnknown == true }.map {
+            Finding(withUnknownCapsLock: $0.device.identity)
+        }
+    }
+
     private func unreadScans(shownTo client: Client) -> [Finding] {
-        accounts(shownTo: client).filter { $0.hasUnreadLine && $0.figures.device != nil }.map { account in
-            let identity = account.info.identity
-            let fact = "The last scan of '\(identity.name)' reached no client."
-            guard let unit = account.readerUnit else {
-                let command = "keybus lines --device \((identity.path ?? identity.name).shellWord)"
-                return Finding(
-                    .noReader, "\(fact) Start the program that should read it, or read it here.", command: command)
-            }
-            return Finding(
-                .noReader, "\(fact) \(unit) read it before.", command: "sudo systemctl restart \(unit.shellWord)")
+        accounts(shownTo: client).filter { $0.hasUnreadLine && $0.figures.device != nil }.map {
+            Finding(unread: $0.info.identity, lastReadBy: $0.readerUnit)
         }
     }
 
@@ -41,13 +40,5 @@ extension Engine {
                 Finding(refusing: stage.client, $0)
             }
         }
-    }
-
-    private static func finding(ofCapsLockOn device: DeviceInfo) -> Finding {
-        Finding(
-            .capsLockLED,
-            "The Caps Lock LED of '\(device.identity.name)' is on, and stays on while it is grabbed. A scanner that follows its LED "
-                + "then swaps the case of its letters. Turn Caps Lock off on the keyboard, and plug the scanner in again."
-        )
     }
 }

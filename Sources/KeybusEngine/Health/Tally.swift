@@ -22,6 +22,12 @@ final class Tally {
 
     var deadline: Microseconds? { assembler.deadline }
 
+    /// Takes up the lines that the last process has left half read.
+    func goOn(with history: KeyHistory) {
+        let end = ReadingPlace(stream: 0, entries: history.count, time: 0, sharedTime: 0)
+        _ = history.replay(into: &assembler, after: end) { history.isAttached($0.id) }
+    }
+
     /// A reader that has come ends the finding `no_reader`, without waiting for the next scan.
     func welcome(_ reader: Client, to device: DeviceInfo) {
         guard let index = index(of: device.id) else { return }

@@ -25,14 +25,16 @@ final class DeviceReader {
             loop.noteInput()
         }
         devices.append(device)
-        note(device.decoder.hold, of: device, at: monotonicNow())
+        count(device.decoder.hold, of: device, at: monotonicNow())
+        // The last process may have left it events that were read and not decoded.
+        if device.nextTime != nil { enqueue(device) }
     }
 
     func remove(_ device: LiveDevice) {
         device.watch = nil
         order.remove { $0 === device }
         devices.removeAll { $0 === device }
-        note(.none, of: device, at: 0)
+        count(.none, of: device, at: 0)
     }
 
     /// Decodes what has been read.
@@ -66,7 +68,7 @@ final class DeviceReader {
         // their flags.
         if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
         device.decodeFrame()
-        note(device.decoder.hold, of: device, at: time)
+        count(device.decoder.hold, of: device, at: time)
         latestFrame = time
     }
 
@@ -82,13 +84,13 @@ final class DeviceReader {
         for device in devices where device.hold != .none {
             device.releaseStaleKeys(at: time)
             enqueue(device)
-            note(device.decoder.hold, of: device, at: time)
+            count(device.decoder.hold, of: device, at: time)
         }
     }
 
     /// Keeps the counts of devices with a key down. Only a key whose up is owed makes us wake to check: a key that was
     /// found held may be stuck for good.
-    private func note(_ state: Decoder.Hold, of device: LiveDevice, at time: Microseconds) {
+    private func count(_ state: Decoder.Hold, of device: LiveDevice, at time: Microseconds) {
         let (old, new) = (device.hold, state == .owingUp && device.isGrabbedForGood ? .silent : state)
         if watchedCount == 0 { nextCheck = time + EventLoop.watchInterval }
         holdingCount += (new == .none ? 0 : 1) - (old == .none ? 0 : 1)

@@ -6,18 +6,19 @@ import KeybusSystem
 /// Takes and releases the grabs: of dedicated and filtered devices for good, and of the others while an alert wants them.
 final class Grabs {
     var wantedByAlert: Set<UInt32> = []
-    private let store: (any GrabStore)?
+    private let store: (any DescriptorStore)?
     private let timeline: Timeline
     /// The devices that another program had when a grab was last tried.
     private(set) var heldByOthers: Set<UInt32> = []
     private let hasWatchdog: Bool
-    private var stored: Set<UInt32> = []
+    /// The name that each device has in the store.
+    private var stored: [UInt32: String] = [:]
     /// Kills this process if it is stopped while it holds a grab, since the keyboard would otherwise be dead for
     /// everyone.
     private var deadMansSwitch: DeadMansSwitch?
 
     /// - Parameter hasWatchdog: Whether systemd ends this process if it stands still.
-    init(store: (any GrabStore)?, hasWatchdog: Bool, timeline: Timeline) {
+    init(store: (any DescriptorStore)?, hasWatchdog: Bool, timeline: Timeline) {
         self.store = store
         self.hasWatchdog = hasWatchdog
         self.timeline = timeline
@@ -47,54 +48,66 @@ final class Grabs {
         situation.holdsAnswerKey = device.decoder.held.contains { $0.confirms || $0.cancels }
         situation.isUrgent = device.twin != nil
         device.grab.advance(situation, of: device.evdev, at: start)
-        if device.isGrabbed, !wasGrabbed { device.grabTime = monotonicNow() }
+        if device.isGrabbed, !wasGrabbed {
+            device.grabTime = monotonicNow()
+            device.showLocks()
+        }
         updateStore(for: device)
         var claim: Claim? = device.isGrabbed && (isClaimed || !device.isWantedForGood) ? .held : nil
         // A device that is wanted for good is tried again at its next key, which shows that the other program has let go.
         if case .refused(let errorNumber) = device.grab {
             if errorNumber == EBUSY { heldByOthers.insert(info.id) }
             if info.isDedicated, errorNumber != ENODEV {
-                faults.note(.notGrabbed(device.node.path, SystemFailure(code: errorNumber)), of: info.identity)
+                faults.add(.notGrabbed(device.node.path, SystemFailure(code: errorNumber)), of: info.identity)
             }
             if isClaimed { claim = .refused }
         } else if device.isGrabbed {
             heldByOthers.remove(info.id)
             faults.clear(device.node.path, only: .notGrabbed)
         }
-        device.decoder.note(claim, at: claim == .held ? monotonicNow() : start)
+        let isNews = claim != device.decoder.claim
+        device.decoder.setClaim(claim, at: claim == .held ? monotonicNow() : start)
+        if isNews { device.saveCheckpoint() }
         // The release of a button that nobody asked for wakes nobody, so a grab that waits needs a timer.
         if case .refused = device.grab { return isClaimed }
         return !device.grab.isSettled
     }
 
-    /// The store has each grab that must outlive this process, and no other.
+    /// The store has each grab that must outlive this process, and no other. It has the shared devices too: their queues
+    /// show the next process whether anything was typed while no service ran, and their last close would hold up an exit.
     private func updateStore(for device: LiveDevice) {
-        let id = device.decoder.device.id
-        if device.isGrabbedForGood, stored.insert(id).inserted {
-            store?.keep(device.evdev.number, as: device.node.name)
-        }
-        if !device.isGrabbedForGood, stored.remove(id) != nil { store?.forget(device.node.name) }
+        guard let store else { return }
+        let info = device.decoder.device
+        let isShared = !device.isGrabbed && !device.isWantedForGood
+        let name = device.isGrabbedForGood || isShared ? Self.name(of: device.node, isGrabbed: !isShared) : nil
+        guard name != stored[info.id] else { return }
+        stored[info.id].map(store.forget)
+        stored[info.id] = name
+        if let name { store.keep(device.evdev.number, as: name) }
     }
 
-    /// Takes over a device that `inherit` has given.
-    func adopt(_ device: LiveDevice) {
-        device.grab = .held
-        stored.insert(device.decoder.device.id)
-    }
+    private static func name(of node: InputNode, isGrabbed: Bool) -> String { (isGrabbed ? "" : "shared-") + node.name }
 
-    /// The device as the last run left it, still grabbed.
-    func inherit(_ node: InputNode, inode: UInt64) -> EvdevDevice? {
-        guard let descriptor = store?.take(node.name) else { return nil }
-        if Files.inode(of: "/proc/self/fd/\(descriptor.number)") == inode,
-            let evdev = try? EvdevDevice(descriptor, path: node.path)
-        {
-            return evdev
-        }
-        store?.forget(node.name)
+    /// The device's descriptor as the last run left it.
+    /// - Parameter isGrabbed: Asks for one that has a grab, or else for one that has none.
+    func inherit(_ node: InputNode, inode: UInt64, isGrabbed: Bool) -> Descriptor? {
+        let name = Self.name(of: node, isGrabbed: isGrabbed)
+        guard let descriptor = store?.take(name) else { return nil }
+        if Files.inode(of: "/proc/self/fd/\(descriptor.number)") == inode { return descriptor }
+        store?.forget(name)
         return nil
     }
 
-    /// Lets go of the devices from the last run that are no longer dedicated or filtered.
+    /// Takes over a device whose descriptor `inherit` has given.
+    func adopt(_ device: LiveDevice, isGrabbed: Bool) {
+        if isGrabbed { device.grab = .held }
+        stored[device.decoder.device.id] = Self.name(of: device.node, isGrabbed: isGrabbed)
+    }
+
+    /// Gives up a descriptor that `inherit` has given, and that can't be used after all.
+    func disown(_ node: InputNode, isGrabbed: Bool) { store?.forget(Self.name(of: node, isGrabbed: isGrabbed)) }
+
+    /// Lets go of the devices from the last run that have gone, or are no longer read in the same way.
     func releaseUninherited() {
         for name in store?.inheritedNames ?? [] {
             if let descriptor = store?.take(name) { EvdevDevice.ungrab(descriptor) }
@@ -103,13 +116,10 @@ final class Grabs {
     }
 
     func release(_ device: LiveDevice) {
-        stored.remove(device.decoder.device.id)
-        heldByOthers.remove(device.decoder.device.id)
-        if device.isGrabbed { release(device.evdev, of: device.node) }
-    }
-
-    func release(_ evdev: EvdevDevice, of node: InputNode) {
-        evdev.ungrab()
-        store?.forget(node.name)
+        let id = device.decoder.device.id
+        heldByOthers.remove(id)
+        if device.isGrabbed { device.evdev.ungrab() }
+        if let name = stored[id] { store?.forget(name) }
+        stored[id] = nil
     }
 }

@@ -28,14 +28,22 @@ final class LiveDevice: FrameQueue {
     private(set) var isGone: Bool = false
     private(set) var controls: KeySet = KeySet()
 
-    private let buffer: UnsafeMutableBufferPointer<InputEvent> = .allocate(capacity: 512)
+    private let buffer: UnsafeMutableBufferPointer<InputEvent> = .allocate(capacity: SavedDevice.eventCapacity)
     private var unread: Range<Int> = 0..<0
+    /// True for a dedicated device, whose frames have more to do.
+    private let isDedicated: Bool
+    private var leds: LockLEDs = LockLEDs()
+    /// Where the next process finds how far this device has been read. Nil unless it is dedicated, and systemd keeps it.
+    private var saved: SavedDevice?
 
     init(node: InputNode, inode: UInt64, evdev: EvdevDevice, decoder: Decoder) {
+        isDedicated = decoder.device.isDedicated
         self.node = node
         self.inode = inode
         self.evdev = evdev
         self.decoder = decoder
+        if evdev.isWritable, evdev.hasCapsLockLED { decoder.host?.showLocks = { [unowned self] in showLocks() } }
+        setMask()
     }
 
     deinit { buffer.deallocate() }
@@ -65,8 +73,11 @@ final class LiveDevice: FrameQueue {
     }
 
     /// Reads these controls from now on, and no others.
-    func listen(to wanted: KeySet) {
-        guard wanted != controls else { return }
+    /// - Parameter scanCodes: Whether a client asks for them. A shared device gives them in any case.
+    func listen(to wanted: KeySet, scanCodes: Bool) {
+        let givesScanCodes = scanCodes || !isDedicated
+        guard wanted != controls || givesScanCodes != decoder.givesScanCodes else { return }
+        decoder.givesScanCodes = givesScanCodes
         let earlier = exchange(&controls, with: wanted)
         setMask()
         decoder.release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
@@ -74,7 +85,11 @@ final class LiveDevice: FrameQueue {
     }
 
     private func setMask() {
-        if twin == nil { evdev.listen(to: controls) } else { evdev.listenToEverything() }
+        if twin == nil {
+            evdev.listen(to: controls, scanCodes: decoder.givesScanCodes)
+        } else {
+            evdev.listenToEverything()
+        }
     }
 
     private func tellSwitches(_ switches: KeySet) {
@@ -84,9 +99,10 @@ final class LiveDevice: FrameQueue {
     func read() {
         let (start, end) = (unread.lowerBound, unread.upperBound)
         guard end < buffer.count else { return }
-        guard let count = evdev.read(into: UnsafeMutableBufferPointer(rebasing: buffer[end...])) else {
-            return isGone = true
-        }
+        let journal = isDedicated ? saved?.events.baseAddress.map { $0 + end * SavedDevice.wordsOfEvent } : nil
+        let room = UnsafeMutableBufferPointer(rebasing: buffer[end...])
+        let found = evdev.read(into: room, through: journal)
+        guard let count = found else { return isGone = true }
         unread = start..<end + count
     }
 
@@ -98,6 +114,7 @@ final class LiveDevice: FrameQueue {
             if let filteredSince, buffer[index].time >= filteredSince { twin?.handOn(buffer[index]) }
             if buffer[index].endsFrame { break }
         }
+        if isDedicated { finishFrame(unread.lowerBound..<rest.lowerBound, isLast: rest.isEmpty) }
         unread = rest.isEmpty ? 0..<0 : rest
         // The buffer is used up, but the kernel may hold more. That is read now, so that other devices' frames don't
         // overtake it.
@@ -130,14 +147,62 @@ final class LiveDevice: FrameQueue {
     /// Recovers from an overflow. The frames that are queued behind it are discarded too, since nobody knows which
     /// modifiers were held for them. So the loss lasts until now.
     private func recover() {
+        let batch = exchange(&unread, with: 0..<0)
         var discarded = LastKey()
-        discarded.note(buffer[exchange(&unread, with: 0..<0)])
-        let lastKey = evdev.resynchronize(behind: discarded)
+        discarded.follow(buffer[batch])
+        let lastKey = evdev.resynchronize(behind: discarded).key
         let now = monotonicNow()
         for (lock, isOn) in evdev.leds { decoder.follow(lock, isOn: isOn) }
         decoder.lose(at: now, stillHeld: evdev.heldKeys)
-        decoder.note(.overflow, lastKey: lastKey, at: now)
+        decoder.tell(.overflow, lastKey: lastKey, at: now)
         tellSwitches(controls)
         if filteredSince != nil { twin?.follow(evdev) }
+        if isDedicated { finishFrame(batch.upperBound..<batch.upperBound, isLast: true) }
+    }
+
+    // MARK: Dedicated devices
+
+    /// Whether it uses Caps Lock, and has an LED for that which the service may not set.
+    var lacksLEDRight: Bool {
+        guard let host = decoder.host, !evdev.isWritable, evdev.hasCapsLockLED else { return false }
+        return host.hasPressedCapsLock || evdev.showsCapsLock
+    }
+
+    /// Makes the LEDs show the device's own locks, once the console no longer sets them.
+    func showLocks() {
+        if let host = decoder.host, evdev.isWritable, isGrabbed { leds.show(host.locks, on: evdev) }
+    }
+
+    /// Saves how far it has been read from now on.
+    /// - Parameter inheritance: What the last process had read of it, if this one goes on there.
+    func beginSaving(in state: SavedState, behind inheritance: SavedState.Inheritance?) {
+        guard let slot = inheritance?.slot ?? state.freeSlot() else { return }
+        saved = slot
+        if let inheritance, inheritance.checkpoint.taken < inheritance.batch.count {
+            _ = buffer.update(fromContentsOf: inheritance.batch)
+            unread = inheritance.checkpoint.taken..<inheritance.batch.count
+        } else {
+            slot.clearEvents()
+        }
+        saveCheckpoint()
+    }
+
+    func stopSaving() {
+        saved?.erase()
+        saved = nil
+    }
+
+    func saveCheckpoint(taken: Int? = nil) {
+        guard let saved else { return }
+        var checkpoint = decoder.checkpoint(inode: inode)
+        checkpoint.taken = taken ?? unread.lowerBound
+        saved.save(checkpoint)
+    }
+
+    private func finishFrame(_ frame: Range<Int>, isLast: Bool) {
+        saveCheckpoint(taken: frame.upperBound)
+        if isLast { saved?.clearEvents(count: frame.upperBound) }
+        for index in frame { leds.follow(buffer[index]) }
+        showLocks()
     }
 }

@@ -10,7 +10,7 @@ package final class LiveSource: KeySource {
         package var dedicated: [String] = []
         /// False where a command only lists the devices, and so must not grab them.
         package var grabs: Bool = true
-        package var store: (any GrabStore)?
+        package var store: (any DescriptorStore)?
         /// The filter's rules at the start. Nil for a source that never filters.
         package var filter: FilterRules?
 
@@ -41,7 +41,12 @@ package final class LiveSource: KeySource {
     private var controlNodes: [String: ControlNode] = [:]
     private var demand: Demand = Demand()
     private var faults: NodeFaults = NodeFaults()
-    private var lastID: UInt32 = 0
+    private var lastID: UInt32
+    /// The layouts that dedicated devices have of their own, so that a replug compiles nothing.
+    private var ownKeymaps: [String: Keymap] = [:]
+    /// True while the devices are being opened that were there at the start.
+    private var isStarting: Bool = true
+    private var sleepWatch: SleepWatch?
     private var input: Ticket?
     private lazy var retryTimer: Timeline.Timer = router.timeline.timer(hotplug.scan)
     private lazy var grabTimer: Timeline.Timer = router.timeline.timer { [unowned self] in advanceGrabs() }
@@ -50,7 +55,9 @@ package final class LiveSource: KeySource {
     }
 
     package init(_ options: Options, keymap: Keymap, loop: EventLoop) throws(KeybusError) {
-        router = Router(classes: keymap.classes, timeline: loop.timeline)
+        router = Router(
+            classes: keymap.classes, timeline: loop.timeline, saved: options.store?.takeSavedState() ?? SavedState())
+        lastID = router.saved.history.lastDeviceID
         modifiers = try SharedModifiers(keymap)
         reader = DeviceReader(loop: loop)
         self.options = options
@@ -62,14 +69,22 @@ package final class LiveSource: KeySource {
             switch change {
             case .present(let node): consider(node)
             case .waiting(let node) where node.identity.isTwin: break
-            case .waiting(let node): faults.note(.waitsForUdev, of: node.identity)
+            case .waiting(let node): faults.add(.waitsForUdev, of: node.identity)
             case .removed(let path): forget(path)
             }
         }
         // The rules come ahead of the devices, so that a keyboard that the last run had grabbed is never let go.
         if let rules = options.filter { apply(rules, isLifted: false) }
         hotplug.scan()
+        isStarting = false
         grabs.releaseUninherited()
+        router.saved.dropInheritances()
+        router.closeUnresumedDevices()
+        sleepWatch = try attempting("watch for a suspend") { () throws(SystemFailure) in
+            try SleepWatch(loop: loop) { [unowned self] span in
+                for device in devices { device.decoder.tell(.sleep(span), lastKey: nil, at: monotonicNow()) }
+            }
+        }
     }
 
     deinit { for device in devices { reader.remove(device) } }
@@ -105,11 +120,13 @@ package final class LiveSource: KeySource {
 
     package var health: SourceHealth {
         SourceHealth(
-            filterFault: twins.fault, filtered: devices.filter { $0.filteredSince != nil }.map(\.decoder.device.id),
-            heldByOthers: grabs.heldByOthers.sorted(),
-            withCapsLockLED: devices.filter { $0.decoder.device.isDedicated && $0.evdev.showsCapsLock }.map(
-                \.decoder.device))
+            findings: [twins.fault].compactMap(\.self)
+                + devices.filter(\.lacksLEDRight).map { Finding(withoutLEDs: $0.decoder.device.identity) },
+            filtered: devices.filter { $0.filteredSince != nil }.map(\.decoder.device.id),
+            heldByOthers: grabs.heldByOthers.sorted())
     }
+
+    package var decoders: [Decoder] { devices.map(\.decoder) }
 
     package func dormantDevices() -> [DeviceInfo] {
         dormantNodes.map { DeviceInfo(id: id(for: $0.node), identity: $0.identity, codes: $0.codes) }
@@ -117,9 +134,11 @@ package final class LiveSource: KeySource {
 
     /// Gives a new layout to every device that has none of its own.
     package func change(to keymap: Keymap) throws(KeybusError) -> Bool {
+        guard keymap.layout != modifiers.translator.keymap.layout else { return true }
         try modifiers.change(to: keymap)
         for device in devices where device.decoder.device.isDedicated && device.node.settings.layout == nil {
             try device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
+            device.decoder.host?.forgetLayout()
         }
         return true
     }
@@ -143,7 +162,7 @@ package final class LiveSource: KeySource {
         let earlier = controlNodes.removeValue(forKey: node.path)
         guard described?.identity.isTwin != true else { return faults.clear(node.path) }
         let codes = described?.codes.readable ?? .keys
-        faults.noteAxes(of: node)
+        faults.lookForAxes(of: node)
         do throws(NodeFault) {
             guard !codes.isEmpty else { throw .noKeys(codes) }
             try NodeFault.screen(node, identity: described?.identity, selection: options.selection)
@@ -155,22 +174,31 @@ package final class LiveSource: KeySource {
             }
             try open(node, inode: inode)
         } catch {
-            faults.note(error, of: node.identity)
+            faults.add(error, of: node.identity)
         }
     }
 
     private func open(_ node: InputNode, inode: UInt64) throws(NodeFault) {
+        let isDedicated = isDedicated(node, node.identity)
+        let isWanted = isDedicated || twins.wants(node.identity, codes: node.description?.codes ?? .keys)
+        let descriptor = grabs.inherit(node, inode: inode, isGrabbed: isWanted)
+        let isInherited = descriptor != nil
+        let left = isDedicated && isInherited ? router.saved.takeInheritance(inode: inode) : nil
         let evdev: EvdevDevice
-        let isWanted =
-            isDedicated(node, node.identity) || twins.wants(node.identity, codes: node.description?.codes ?? .keys)
-        let inherited = isWanted ? grabs.inherit(node, inode: inode) : nil
         defer {
-            if let inherited, !devices.contains(where: { $0.evdev === inherited }) {
-                grabs.release(inherited, of: node)
+            if isInherited, !devices.contains(where: { $0.inode == inode }) {
+                left?.slot.erase()
+                grabs.disown(node, isGrabbed: isWanted)
             }
         }
         do {
-            evdev = if let inherited { inherited } else { try EvdevDevice(path: node.path, mayWrite: mayFilter) }
+            let wantsToWrite = isDedicated ? options.grabs : mayFilter
+            if let descriptor {
+                evdev = try EvdevDevice(
+                    descriptor, path: node.path, wantsToWrite: wantsToWrite, keepsQueue: left != nil)
+            } else {
+                evdev = try EvdevDevice(path: node.path, wantsToWrite: wantsToWrite)
+            }
         } catch {
             if [ENOENT, ENODEV, ENXIO].contains(error.code) { return }
             if error.isShortage { retryTimer.set(after: .second) }
@@ -184,23 +212,33 @@ package final class LiveSource: KeySource {
         guard !identity.isTwin else { return }
         try NodeFault.screen(node, identity: identity, selection: options.selection)
 
-        let (setup, fault) = node.settings.setup(isDedicated: isDedicated(node, identity))
-        let info = DeviceInfo(id: id(for: node), identity: identity, setup: setup, codes: evdev.codes.readable)
+        let (setup, fault) = node.settings.setup(isDedicated: self.isDedicated(node, identity))
+        func info(id: UInt32) -> DeviceInfo {
+            DeviceInfo(id: id, identity: identity, setup: setup, codes: evdev.codes.readable)
+        }
+        let resumed = left.flatMap {
+            $0.checkpoint.mayResume && router.saved.history.mayResume(info(id: $0.checkpoint.device)) ? $0 : nil
+        }
+        if resumed == nil { left?.slot.erase() }
+        let described = info(id: resumed?.checkpoint.device ?? id(for: node))
         let device = LiveDevice(
-            node: node, inode: inode, evdev: evdev, decoder: try attach(info, layout: node.settings.layout))
-        if inherited != nil { grabs.adopt(device) }
-        takeState(of: device)
+            node: node, inode: inode, evdev: evdev, decoder: try attach(described, resuming: resumed?.checkpoint))
+        if isInherited { grabs.adopt(device, isGrabbed: isWanted) }
+        if resumed == nil { takeState(of: device, isInherited: isInherited, hasKeptQueue: left != nil) }
+        if described.isDedicated, router.saved.isKept { device.beginSaving(in: router.saved, behind: resumed) }
+        listen(to: device)
+        device.showLocks()
         devices.append(device)
         do { try reader.add(device) } catch {
             close(device)
             throw .notOpened(error)
         }
         if let fault {
-            faults.note(fault, of: identity)
-        } else if info.codes.hasKeys {
+            faults.add(fault, of: identity)
+        } else if described.codes.hasKeys {
             faults.clear(node.path)
         } else {
-            faults.note(.noKeys(info.codes), of: identity)
+            faults.add(.noKeys(described.codes), of: identity)
         }
         twins.update(device)
         advanceGrabs()
@@ -209,20 +247,31 @@ package final class LiveSource: KeySource {
     /// Rules may come with a reload, when the devices are open already.
     private var mayFilter: Bool { options.filter != nil && (twins.isInUse || access("/dev/uinput", W_OK) == 0) }
 
-    private func takeState(of device: LiveDevice) {
+    /// Begins with a device of whose past nothing is known.
+    /// - Parameter hasKeptQueue: Its queue was kept for a resumption that has come to nothing.
+    private func takeState(of device: LiveDevice, isInherited: Bool, hasKeptQueue: Bool) {
         let (evdev, decoder) = (device.evdev, device.decoder)
+        let discarded = hasKeptQueue ? evdev.resynchronize(behind: LastKey()) : evdev.discarded
+        let now = monotonicNow()
+        let hasTyped = discarded.key != nil || discarded.mayHaveScan
+        if decoder.device.isDedicated, hasTyped { decoder.lose(at: now, stillHeld: KeySet()) }
+        if isStarting, !decoder.device.isDedicated, decoder.device.codes.hasCharacterKeys, hasTyped || !isInherited {
+            router.saved.rememberSharedTyping(at: now, isScan: discarded.mayHaveScan || !isInherited)
+        }
         decoder.adopt(held: evdev.heldKeys)
         let typed = decoder.held.first { router.policy.classes.classify($0, inShortcut: false) == .typing }
-        decoder.note(.opening, lastKey: evdev.lastQueuedKey ?? typed, at: monotonicNow())
+        decoder.tell(.opening, lastKey: discarded.key ?? typed, at: now)
         // A keyboard that has just been plugged in has its LEDs off. That must not turn off a lock that is on for the
         // other keyboards.
         let isAlone = !devices.contains { !$0.decoder.device.isDedicated }
         for (lock, isOn) in evdev.leds where isOn || isAlone { decoder.follow(lock, isOn: isOn) }
-        listen(to: device)
     }
 
     private func listen(to device: LiveDevice) {
-        device.listen(to: demand.controls(of: device.decoder.device.identity, among: device.decoder.device.codes))
+        let info = device.decoder.device
+        device.listen(
+            to: demand.controls(of: info.identity, among: info.codes),
+            scanCodes: demand.wantsScanCodes(of: info.identity))
     }
 
     private func id(for node: InputNode) -> UInt32 {
@@ -240,20 +289,23 @@ package final class LiveSource: KeySource {
         controlNodes[device.node.path] != nil && device.controls.isEmpty
     }
 
-    private func attach(_ device: DeviceInfo, layout: String?) throws(NodeFault) -> Decoder {
+    private func attach(_ device: DeviceInfo, resuming checkpoint: SavedDevice.Checkpoint?) throws(NodeFault) -> Decoder
+    {
         do throws(KeybusError) {
-            var modifiers = modifiers
-            if device.isDedicated {
-                let keymap =
-                    if let layout { try Keymap(Layout(layout, origin: "KEYBUS_LAYOUT")) } else {
-                        try modifiers.translator.keymap.forDedicatedDevices()
-                    }
-                modifiers = try SharedModifiers(keymap)
+            let modifiers = device.isDedicated ? try SharedModifiers(keymap(ofDedicated: device)) : modifiers
+            return try explaining { () throws(Refusal) in
+                try Decoder(device, modifiers: modifiers, router: router, resuming: checkpoint)
             }
-            return try explaining { () throws(Refusal) in try Decoder(device, modifiers: modifiers, router: router) }
         } catch {
             throw NodeFault(reason: .failed, advice: error.description)
         }
+    }
+
+    private func keymap(ofDedicated device: DeviceInfo) throws(KeybusError) -> Keymap {
+        guard let name = device.setup.layout else { return try modifiers.translator.keymap.forDedicatedDevices() }
+        let keymap = try Keymap.compiled(Layout(name, origin: "KEYBUS_LAYOUT"), reusing: ownKeymaps[name])
+        ownKeymaps[name] = keymap
+        return keymap
     }
 
     private func settle(_ device: LiveDevice) {
@@ -279,6 +331,7 @@ package final class LiveSource: KeySource {
         devices.removeAll { $0 === device }
         reader.remove(device)
         device.decoder.detach()
+        device.stopSaving()
         twins.remove(device)
         grabs.release(device)
     }

@@ -93,18 +93,17 @@ struct NodeFaults {
         for node in all where node.reason.isFault { warn(node.sentence) }
     }
 
-    mutating func noteAxes(of node: InputNode) {
+    mutating func lookForAxes(of node: InputNode) {
         axisReports[node.path] =
             node.hasAbsoluteControls
             ? NodeReport(identity: node.identity, reason: .absoluteAxes, advice: NodeFault.absoluteAxes.advice) : nil
     }
 
-    mutating func note(_ fault: NodeFault, of identity: DeviceIdentity) {
+    mutating func add(_ fault: NodeFault, of identity: DeviceIdentity) {
         let report = NodeReport(
             identity: identity, reason: fault.reason, advice: fault.advice, hasControls: fault.hasControls)
-        if reports.updateValue(report, forKey: identity.path ?? "") != report, fault.reason.isFault {
-            warn(report.sentence)
-        }
+        let earlier = reports.updateValue(report, forKey: identity.path ?? "")
+        if earlier != report, fault.reason.isFault { warn(report.sentence) }
     }
 
     mutating func clear(_ path: String, only reason: NodeReport.Reason? = nil) {

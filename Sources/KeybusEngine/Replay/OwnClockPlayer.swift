@@ -34,6 +34,8 @@ package final class OwnClockPlayer: KeySource {
     }
 
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
+    package var keepsTypingPrivate: Bool { false }
+    package var decoders: [Decoder] { playback.devices.all }
     package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
 
     package func dormantDevices() -> [DeviceInfo] {

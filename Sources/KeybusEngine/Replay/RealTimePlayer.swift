@@ -35,6 +35,7 @@ package final class RealTimePlayer: KeySource {
 
     package func prepareForListener() {}
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
+    package var decoders: [Decoder] { playback.devices.all }
     package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
 
     package func dormantDevices() -> [DeviceInfo] {

@@ -131,6 +131,8 @@ final class RecordedDevices {
         for (_, decoder) in inOrder { decoder.releaseAllKeys() }
     }
 
+    var all: [Decoder] { inOrder.map(\.value) }
+
     var skippedNodes: [NodeReport] {
         userOfControls.map {
             [NodeReport(identity: $0, reason: .noKeys, advice: NodeReport.controlsAdvice, hasControls: true)]
@@ -139,9 +141,8 @@ final class RecordedDevices {
 
     func follow(_ demand: Demand) {
         if demand.wantsControls { showControls() }
-        // No other program reads a recording, so every grab succeeds at once.
         for (_, decoder) in inOrder {
-            decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil, at: router.now)
+            decoder.follow(demand, at: router.now)
         }
     }
 

@@ -25,6 +25,7 @@ final class HoleFinder {
     func prepare(for event: Event, mayReport: Bool) {
         guard event.kind == .down, let index = index(of: event.device) else { return }
         if mayReport { report(index) }
+        devices[index].pass(event)
     }
 
     /// The rule has just had this notice.
@@ -44,6 +45,8 @@ final class HoleFinder {
 
     func receive(_ unseen: Unseen, mayReport: Bool) {
         guard let index = index(of: unseen.device) else { return }
+        // A reader that is behind is told of a loss in any case.
+        guard !unseen.isSleep else { return mayReport ? rule.receive(unseen) : () }
         devices[index].receive(unseen)
         if mayReport { report(index) }
     }

@@ -7,6 +7,8 @@ package final class Router {
     let alerts: AlertDesk
     /// It gets each event ahead of the subscribers, so that a reader's cursor can count that event.
     let scans: ScanLog
+    /// What the next process goes on with. The history of the dedicated devices lies there.
+    package let saved: SavedState
     let subscribers: Subscribers = Subscribers()
     /// The refusals that `status` tells of.
     package var refusals: RefusalLog = RefusalLog()
@@ -16,10 +18,11 @@ package final class Router {
     private let scanStage: Stage
     private var claims: [UInt32: (claim: Claim, since: Microseconds)] = [:]
 
-    package init(classes: KeyClasses, timeline: Timeline) {
+    package init(classes: KeyClasses, timeline: Timeline, saved: SavedState = SavedState()) {
+        self.saved = saved
         surroundings = Surroundings(policy: Policy(classes: classes), timeline: timeline)
         alerts = AlertDesk(AlertStack.Scene(policy: surroundings.policy), timeline: timeline)
-        scans = ScanLog(history: KeyHistory(), tally: Tally(journal: Journal(timeline: timeline)))
+        scans = ScanLog(history: saved.history, tally: Tally(journal: Journal(timeline: timeline)))
         scanStage = Stage(.typing(ofDedicated: true), for: .service, typing: scans, outlet: .internal, in: surroundings)
     }
 
@@ -46,17 +49,32 @@ package final class Router {
 
     // MARK: From the decoders
 
-    func attach(_ device: DeviceInfo) throws(Refusal) -> Int {
+    /// - Parameter held: For a device that the last process has read, the keys that were down when that one stopped.
+    func attach(_ device: DeviceInfo, resumingWith held: KeySet?) throws(Refusal) -> Int {
         let slot = surroundings.states.firstIndex { $0 == nil } ?? surroundings.states.count
         try Limit.devices.check(slot + 1)
         if slot == surroundings.states.count { surroundings.states.append(nil) }
-        surroundings.states[slot] = DeviceState(device)
+        surroundings.states[slot] = held == nil ? DeviceState(device) : saved.history.state(of: device)
+        surroundings.states[slot]?.held = held ?? KeySet()
         surroundings.policy.remember(device)
         for stage in allStages { stage.attach(slot: slot, isNew: true) }
         refuseThoseWhoWaited(for: device)
         for stage in subscribers.stages { welcome(stage, slot: slot) }
         showSceneToAlerts()
         return slot
+    }
+
+    /// Tells of the devices that the last process had and this one has not taken over. Their queues are gone with them.
+    package func closeUnresumedDevices() {
+        let present = Set(devices.map(\.id))
+        for device in saved.history.attachedDevices where !present.contains(device.id) {
+            surroundings.policy.remember(device)
+            for kind in [EventKind.lost, .detached] {
+                scans.receive(notice: Event(kind, time: now, device: device.id), device: nil)
+            }
+        }
+        // The history may have entries that are due to expire.
+        scanStage.followPolicy()
     }
 
     func detach(slot: Int) {
@@ -72,8 +90,11 @@ package final class Router {
     /// Takes an event of a shared device.
     func route(_ event: Event, slot: Int) {
         surroundings.states[slot]?.follow(event)
-        showToAlerts(event, slot: slot)
-        subscribers.offer(event, slot: slot)
+        let marks = showToAlerts(event, slot: slot)
+        guard !marks.isEmpty else { return subscribers.offer(event, slot: slot) }
+        var marked = event
+        marked.marks.formUnion(marks)
+        subscribers.offer(marked, slot: slot)
     }
 
     /// The same for a dedicated device, whose events go into the log of scans too.
@@ -84,7 +105,7 @@ package final class Router {
             marked.marks.formUnion(subscribers.audience(of: event.key, slot: slot))
             if alerts.listens(to: device) { marked.marks.insert(.hasListener) }
         }
-        showToAlerts(event, slot: slot)
+        marked.marks.formUnion(showToAlerts(event, slot: slot))
         scanStage.offer(marked, slot: slot)
         subscribers.offer(marked, slot: slot)
     }
@@ -92,7 +113,10 @@ package final class Router {
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
         alerts.lose(loss)
-        for stage in allStages { stage.lose(loss, slot: slot) }
+        var marked = loss
+        marked.marks = slot.map { subscribers.audience(of: nil, slot: $0) } ?? []
+        scanStage.lose(marked, slot: slot)
+        for stage in subscribers.stages { stage.lose(loss, slot: slot) }
     }
 
     func tell(_ unseen: Unseen, slot: Int) {
@@ -113,15 +137,20 @@ package final class Router {
         subscribers.end(error)
     }
 
-    @discardableResult private func showToAlerts(_ event: Event, slot: Int) -> AlertUse {
+    /// Gives the marks that say what the top alert has made of it.
+    private func showToAlerts(_ event: Event, slot: Int) -> Event.Marks {
         let time = surroundings.timelineTime(of: event.time)
         // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
         guard alerts.isListening || event.key.cancels, let device = surroundings.states[slot]?.info else {
             alerts.overhear(event, at: time)
-            return .none
+            return []
         }
         let isScanned = surroundings.states[slot]?.isScanning(at: event.time) == true
-        return alerts.receive(event, from: device, isScanned: isScanned, at: time)
+        return switch alerts.receive(event, from: device, isScanned: isScanned, at: time) {
+        case .steering: .steersAlert
+        case .typing, .ending: .isPrompted
+        case .none, .choosing: []
+        }
     }
 
     /// A reader of typing may have been waiting for this device, only to find that it may not see it.
@@ -193,8 +222,8 @@ package final class Router {
     func takeDemand(with coming: EventFilter? = nil) -> Demand {
         var demand = Demand()
         alerts.addDemand(to: &demand)
-        for stage in subscribers.stages { demand.add(stage.controls, of: stage.filter.devices) }
-        if let coming { demand.add(coming.controls, of: coming.devices) }
+        for stage in subscribers.stages where stage.hasDemands { demand.add(stage.filter) }
+        if let coming { demand.add(coming) }
         subscribers.hasNewDemand = coming != nil
         alerts.hasNewDemand = false
         return demand

@@ -42,6 +42,8 @@ final class Stage {
 
     var controls: KeySet { view.controls }
     var totalLost: Int64 { view.totalLost }
+    /// Whether the sources must read more for its sake.
+    var hasDemands: Bool { !controls.isEmpty || filter.wantsScanCodes }
     var makesLines: Bool { holes != nil }
     func clearance(slot: Int) -> Clearance? { view.clearance(slot: slot) }
 
@@ -84,6 +86,7 @@ final class Stage {
         // A device that came and went while the reader was behind got no `detached`.
         if isBehind { holes?.forgetAll(but: surroundings.devices) }
         holes?.add(state, clearance: clearance)
+        if holes != nil { view.adopt(held: state.held, slot: slot) }
         changeView { view, backlog, emit in
             view.announce(
                 slot: slot, state: isNew ? nil : state, at: surroundings.now, backlog: isNew ? backlog : 0, emit: emit)

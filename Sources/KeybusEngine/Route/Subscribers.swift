@@ -4,7 +4,7 @@ import KeybusCore
 /// The fan-out: every subscriber's stage. Nothing depends on their order.
 final class Subscribers {
     private(set) var stages: [Stage] = []
-    /// Set when a subscriber that asked for controls has come or gone.
+    /// Set when a subscriber that asked for controls or scan codes has come or gone.
     var hasNewDemand: Bool = false
 
     /// Whether clients listen for keys, and all of them want more now. So an idle one can't run ahead of a busy one.
@@ -29,7 +29,8 @@ final class Subscribers {
     }
 
     /// Who is there to get this key of the device in that slot.
-    func audience(of key: KeyCode, slot: Int) -> Event.Marks {
+    /// - Parameter key: Nil asks for all of the device's typing.
+    func audience(of key: KeyCode?, slot: Int) -> Event.Marks {
         var marks: Event.Marks = []
         for stage in stages where stage.listens(slot: slot, to: key) {
             marks.insert(.hasListener)
@@ -55,7 +56,7 @@ final class Subscribers {
         guard let index = stages.firstIndex(where: { $0 === stage }) else { return }
         stages.remove(at: index)
         stage.close()
-        if !stage.controls.isEmpty { hasNewDemand = true }
+        if stage.hasDemands { hasNewDemand = true }
     }
 }
 

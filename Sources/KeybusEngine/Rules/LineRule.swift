@@ -3,20 +3,34 @@ import KeybusCore
 
 /// Makes lines of a subscriber's events.
 final class LineRule: TypingRule {
+    /// What a stream starts with.
+    struct Opening {
+        var assembler: LineAssembler
+        var bookmark: Bookmark?
+        /// The devices that the assembler follows already.
+        var replayed: Set<UInt32> = []
+        /// Whether the reader is to be told that a line has reached nobody before it came.
+        var hasMissed: Bool = false
+    }
+
     private let outlet: Outlet
     private var assembler: LineAssembler
     /// For a reader that has asked for cursors. The news then goes through the bookmark, which says where the reader stands.
     private let bookmark: Bookmark?
     /// The devices that the assembler knows from the history, until the router has told of them too.
     private var replayed: Set<UInt32>
+    private let hasMissed: Bool
+    private let countUnreadLine: (Microseconds) -> Void
     private var isOpen: Bool = false
 
-    /// - Parameter replayed: The devices that the assembler follows already.
-    init(_ assembler: LineAssembler, replayed: Set<UInt32> = [], bookmark: Bookmark? = nil, outlet: Outlet) {
-        self.assembler = assembler
-        self.replayed = replayed
-        self.bookmark = bookmark
+    /// - Parameter countUnreadLine: Gets the time of each line that the reader has had no room for.
+    init(_ opening: Opening, outlet: Outlet, countUnreadLine: @escaping (Microseconds) -> Void) {
+        assembler = opening.assembler
+        replayed = opening.replayed
+        bookmark = opening.bookmark
+        hasMissed = opening.hasMissed
         self.outlet = outlet
+        self.countUnreadLine = countUnreadLine
     }
 
     var deadline: Microseconds? { assembler.deadline }
@@ -26,12 +40,20 @@ final class LineRule: TypingRule {
     func receive(key event: Event) { step(through: event, device: nil) }
 
     func receive(notice event: Event, device: DeviceInfo?) {
-        if event.kind == .ready { isOpen = true }
+        if event.kind == .ready {
+            isOpen = true
+            if hasMissed { take(.dropped(LineDrop(.missed, device: 0, at: event.time)), at: nil) }
+        }
         if event.kind == .attached, replayed.contains(event.device) {
             replayed.remove(event.device)
         } else {
             step(through: event, device: device)
         }
+    }
+
+    func miss(_ event: Event, because verdict: StreamView.Verdict) {
+        let isOneMore = verdict == .dropped && assembler.countsAsUnread(event)
+        if isOneMore { countUnreadLine(event.time) }
     }
 
     func receive(_ unseen: Unseen) {

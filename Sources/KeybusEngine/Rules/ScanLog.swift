@@ -10,6 +10,7 @@ final class ScanLog: TypingRule {
     init(history: KeyHistory, tally: Tally) {
         self.history = history
         self.tally = tally
+        tally.goOn(with: history)
     }
 
     var deadline: Microseconds? {
@@ -17,7 +18,7 @@ final class ScanLog: TypingRule {
         return silence.map { min($0, expiry ?? $0) } ?? expiry
     }
 
-    func knowsPast(of device: DeviceInfo) -> Bool { false }
+    func knowsPast(of device: DeviceInfo) -> Bool { history.isAttached(device.id) }
 
     func receive(key event: Event) { receive(notice: event, device: nil) }
 

@@ -50,11 +50,10 @@ final class TestSource: KeySource {
     func play() {}
     func dormantDevices() -> [DeviceInfo] { [] }
 
-    /// No other program reads these devices, so every grab succeeds at once.
+    var decoders: [Decoder] { [keyboard.decoder, scanner.decoder].compactMap(\.self) }
+
     func follow(_ demand: Demand) {
-        for decoder in [keyboard.decoder, scanner.decoder].compactMap({ $0 }) {
-            decoder.note(demand.grabs.contains(decoder.device.id) ? .held : nil, at: clock.now)
-        }
+        for decoder in decoders { decoder.follow(demand, at: clock.now) }
     }
 
     // MARK: Steps
@@ -101,7 +100,7 @@ final class TestSource: KeySource {
     func overflow(_ device: TestStep.Device) throws(KeybusError) {
         let (decoder, active) = (try decoder(of: device), port(of: device).active)
         decoder.lose(at: clock.now, stillHeld: active)
-        decoder.note(.overflow, lastKey: nil, at: clock.now)
+        decoder.tell(.overflow, lastKey: nil, at: clock.now)
         decoder.tell(switches: decoder.device.codes, on: active)
     }
 

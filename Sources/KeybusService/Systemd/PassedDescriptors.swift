@@ -5,10 +5,12 @@ import KeybusEngine
 import KeybusSystem
 import KeybusVarlink
 
-/// What systemd has passed: the socket, and the dedicated devices that it has kept grabbed since the last run.
-package final class PassedDescriptors: GrabStore {
+/// What systemd has passed: the socket, and what the last run has left in its store.
+package final class PassedDescriptors: DescriptorStore {
     private var numbers: [String: Int32] = [:]
     private var socket: Int32?
+    /// False outside systemd, where nothing outlives the process.
+    package let hasStore: Bool = environment("NOTIFY_SOCKET") != nil
 
     package init() {
         var names: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?
@@ -17,12 +19,17 @@ package final class PassedDescriptors: GrabStore {
         for index in 0..<max(count, 0) {
             let (number, name) = (SD_LISTEN_FDS_START + index, names?[Int(index)])
             defer { free(name) }
-            if let name = name.map({ String(cString: $0) }), name.hasPrefix("event") {
+            if let name = name.map({ String(cString: $0) }), Self.isOfStore(name) {
                 numbers[name] = number
             } else {
                 socket = socket ?? number
             }
         }
+    }
+
+    /// The socket has the name of its unit.
+    private static func isOfStore(_ name: String) -> Bool {
+        name == "state" || name.hasPrefix("event") || name.hasPrefix("shared-")
     }
 
     /// - Parameter path: Nil takes the socket that systemd has passed, or else the usual path.
@@ -35,7 +42,8 @@ package final class PassedDescriptors: GrabStore {
     package var inheritedNames: [String] { Array(numbers.keys) }
 
     package func take(_ name: String) -> Descriptor? {
-        guard let number = numbers.removeValue(forKey: name) else { return nil }
+        guard let number = numbers[name] else { return nil }
+        numbers[name] = nil
         return Descriptor(adopting: number)
     }
 

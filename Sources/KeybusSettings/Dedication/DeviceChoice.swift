@@ -49,7 +49,7 @@ package struct DeviceChoice {
         }
         if candidate.keys.count < 8 * Limit.line.value { candidate.keys.append(event) }
         guard event.kind == .down, !Self.clicks.contains(event.key.rawValue) else { return }
-        candidate.pace.note(event.key, at: event.time)
+        candidate.pace.follow(event.key, at: event.time)
         if candidate.pace.hasScan { wasScan = true }
         if wasScan || takesAnyPress || !isPartOfKeyboard(candidate.device) {
             chosenID = event.device

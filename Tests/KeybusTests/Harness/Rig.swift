@@ -16,6 +16,7 @@ final class Rig {
         func play() {}
         func dormantDevices() -> [DeviceInfo] { [] }
         func follow(_ demand: Demand) { onDemand(demand) }
+        var decoders: [KeybusEngine.Decoder] = []
         var onDemand: (Demand) -> Void = { _ in }
     }
 
@@ -63,22 +64,27 @@ final class Rig {
     let keymap: Keymap
     let modifiers: SharedModifiers
     var router: Router { engine.router }
-    var decoders: [Int: KeybusEngine.Decoder] = [:]
+    var decoders: [Int: KeybusEngine.Decoder] = [:] { didSet { source.decoders = Array(decoders.values) } }
     /// The devices that the router wants grabbed.
     private(set) var grabs: Set<UInt32> = []
     var grantsGrabs = true
     private var pauses: [OpenStream] = []
     private var grab: Subscriber?
+    private let source: Source
     private let clock = Clock()
     private var lastID: UInt32 = 0
 
-    init(layout: String = "us", variant: String = "", options: String = "", keymap: Keymap? = nil) throws {
+    init(
+        layout: String = "us", variant: String = "", options: String = "", keymap: Keymap? = nil,
+        saved: SavedState = SavedState(), at time: Microseconds = .second
+    ) throws {
+        clock.now = time
         var layout = Layout(layout)
         (layout.variant, layout.options) = (variant, options)
         self.keymap = try keymap ?? Keymap(layout)
         modifiers = try SharedModifiers(self.keymap)
-        let router = Router(classes: self.keymap.classes, timeline: Timeline { [clock] in clock.now })
-        let source = Source(router: router)
+        let router = Router(classes: self.keymap.classes, timeline: Timeline { [clock] in clock.now }, saved: saved)
+        source = Source(router: router)
         engine = Engine(source: source, keymap: self.keymap, loop: try EventLoop())
         source.onDemand = { [unowned self] demand in
             grabs = demand.grabs
@@ -89,16 +95,18 @@ final class Rig {
     }
 
     func plug(
-        _ number: Int, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .everything, lines: String = ""
+        _ number: Int, isDedicated: Bool = false, group: Group? = nil, codes: KeySet = .everything, lines: String = "",
+        layout: String? = nil, resuming checkpoint: SavedDevice.Checkpoint? = nil
     ) throws {
         lastID += 1
         var setup = DeviceInfo.Setup(isDedicated: isDedicated, group: group)
         setup.lines = try LineOptions(property: lines)
+        setup.layout = layout
         let device = DeviceInfo(
             id: lastID, identity: DeviceIdentity(name: "device \(number)"), setup: setup,
             codes: codes)
         decoders[number] = try Decoder(
-            device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router)
+            device, modifiers: isDedicated ? SharedModifiers(keymap) : modifiers, router: router, resuming: checkpoint)
     }
 
     func unplug(_ number: Int) {
@@ -106,7 +114,9 @@ final class Rig {
     }
 
     func takeGrabs() {
-        for decoder in decoders.values { decoder.note(grabs.contains(decoder.device.id) ? .held : nil, at: router.now) }
+        for decoder in decoders.values {
+            decoder.setClaim(grabs.contains(decoder.device.id) ? .held : nil, at: router.now)
+        }
     }
     func endTurn() { Engine.endTurn(of: engine.source, router: router) }
 
@@ -220,6 +230,11 @@ extension Rig {
     /// - Parameter parameters: Those of `WatchLines`, as JSON with no braces.
     func lines(_ parameters: String = "", as client: Client = .typist) throws -> Subscriber {
         try open(WatchLines(parameters), as: client)
+    }
+
+    /// The same for a reader that names every device, and so gets what people type too.
+    func namedLines(_ parameters: String = "") throws -> Subscriber {
+        try lines(#""devices":["*"]"# + (parameters.isEmpty ? "" : ",") + parameters)
     }
 }
 

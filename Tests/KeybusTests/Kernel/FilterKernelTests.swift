@@ -129,7 +129,7 @@ extension SystemdKernelTests {
 
             let device = try EvdevDevice(path: keyboard.path)
             for isOn in [true, false] {
-                try EvdevDevice(path: twin, mayWrite: true).send([.led(.capsLock, isOn: isOn, at: 0)])
+                try EvdevDevice(path: twin, wantsToWrite: true).send([.led(.capsLock, isOn: isOn, at: 0)])
                 try waitUntil("the LED") { device.showsCapsLock == isOn }
             }
 

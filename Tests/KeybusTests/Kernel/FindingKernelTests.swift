@@ -1,6 +1,7 @@
 import Foundation
 import KeybusAPI
 import KeybusCore
+import KeybusInput
 import KeybusSystem
 import Testing
 
@@ -112,16 +113,17 @@ final class FindingKernelTests {
         try withExtendedLifetime(scanner) { try mend("client_refused") }
     }
 
-    @Test func aScannerIsGrabbedWithItsCapsLockLEDOn() throws {
-        let keyboard = try Installed.keyboard()
+    @Test func theServiceMayNotSetTheLEDOfAScannerThatWasDedicatedByHand() throws {
         let scanner = try TestKeyboard("lit scanner", vendor: 0x05E0, extraCodes: [(0x11, 1)])
-        try shell("udevadm settle")
         try scanner.send([.led(.capsLock, isOn: true, at: 0), .frameEnd(at: 0)])
-        try shell("keybus dedicate --install --model --optional --device 05e0:0001 2>&1")
-        try waitUntil("the finding") { try codes() == ["caps_lock_led"] }
-        scanner.unplug()
-        let again = try Installed.keyboard("lit scanner", vendor: 0x05E0)
-        try withExtendedLifetime((keyboard, again), awaitContent)
+        try shell(
+            """
+            dpkg --purge keybus-filter 2>&1; rm -f /etc/systemd/system/keybus.service.d/leds.conf; systemctl daemon-reload
+            keybus dedicate --model --optional --device 05e0:0001 >/etc/udev/rules.d/90-keybus-lit.rules
+            udevadm control --reload; udevadm trigger --settle \(scanner.path); systemctl restart keybus
+            """)
+        try mend("no_led_right")
+        #expect(try !EvdevDevice(path: scanner.path).showsCapsLock)
     }
 
     @Test func theFilterLacksItsPackageItsModuleOrAGoodFile() throws {

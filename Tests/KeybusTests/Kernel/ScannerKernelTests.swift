@@ -11,8 +11,9 @@ extension BareKernelTests {
         init() throws { service = try Served(["--device", "test *"]) }
 
         /// A reader of lines that has had its first, empty reply.
-        private func reader(_ parameters: String = "{}") throws -> Caller {
+        private func reader(_ options: String = "") throws -> Caller {
             let caller = try Caller(service.socket)
+            let parameters = #"{"devices":["test *"]\#(options)}"#
             try #require(try caller.call("WatchLines", parameters, more: true) == .object([]))
             return caller
         }
@@ -55,7 +56,7 @@ extension BareKernelTests {
 
         @Test func aStallIsReportedAtOnceAndIsNoGap() throws {
             let scanner = try settledScanner()
-            let (lines, subscriber) = (try reader(#"{"gap":0.5}"#), try service.subscribe())
+            let (lines, subscriber) = (try reader(#","gap":0.5"#), try service.subscribe())
             let long = String(repeating: "7 ", count: 40)
             try scanner.type("1")
             try subscriber.read(through: "-1")
@@ -76,7 +77,7 @@ extension BareKernelTests {
 
         @Test func aLongScanArrivesWhole() throws {
             let (scanner, frames) = (try settledScanner(), try Keystrokes("7").frames)
-            let lines = try reader()
+            let lines = try reader(#","stall":60"#)
             for index in 0..<6000 {
                 try scanner.send(frames[index % 2].events)
                 usleep(1000)

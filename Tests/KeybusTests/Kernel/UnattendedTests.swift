@@ -9,39 +9,6 @@ extension SystemdKernelTests {
 
         private func mainProcess() throws -> String { try shell("systemctl show -P MainPID keybus") }
 
-        @Test func aDedicatedScannerStaysGrabbedThroughACrashAndARestart() throws {
-            let rule = "/etc/udev/rules.d/98-kept.rules"
-            try shell(
-                #"echo 'KERNEL=="event*", ATTRS{name}=="kept scanner", ENV{KEYBUS_DEDICATED}="1"' >\#(rule); udevadm control --reload"#
-            )
-            let scanner = try Installed.keyboard("kept scanner")
-            let (desktop, lines) = (try Desktop(scanner), try User.typist.start("keybus", "lines", "--device", "kept*"))
-            for (index, fault) in ["kill -s KILL", "restart"].enumerated() {
-                try Installed.awaitListeners(1)
-                try waitUntil("the store") { try shell("systemctl show -P NFileDescriptorStore keybus") == "1" }
-                let restart = try Child(
-                    ["systemctl"] + fault.split(separator: " ").map(String.init) + ["keybus.service"])
-                // It types all the while, and the scan ends only once its reader is back.
-                try waitUntil("the reader") {
-                    try scanner.type("7")
-                    return try !restart.isRunning && lines.errors.ranges(of: "events were lost").count > index
-                        && Installed.status().listeners.count == 1
-                }
-                try scanner.type("7 enter \(index) enter")
-                try lines.waitFor("\(index)\n")
-            }
-            #expect((lines.output, desktop.keys) == ("0\n1\n", ""))
-            try lines.stop()
-            try shell("systemctl stop keybus.service")
-            try waitUntil("the release at a stop") { !scanner.isGrabbed }
-            try Installed.awaitListeners(0)
-            try shell(
-                "kill -STOP \(mainProcess()); rm \(rule); udevadm control --reload; udevadm trigger --settle \(scanner.path); systemctl kill -s KILL keybus"
-            )
-            try Installed.awaitListeners(0)
-            #expect(try !scanner.isGrabbed && shell("systemctl show -P NFileDescriptorStore keybus") == "0")
-        }
-
         @Test func theWatchdogReplacesAStoppedService() throws {
             let keyboard = try Installed.keyboard()
             #expect(

@@ -5,6 +5,7 @@ import Testing
 
 /// Device 3 is a dedicated scanner of group till, and devices 1 and 2 are shared.
 @Suite struct CursorTests {
+    private static let all = #""devices":["*"]"#
     private let rig: Rig
 
     init() throws {
@@ -67,11 +68,48 @@ import Testing
         #expect(try reader(after: #require(late.replies[1].cursor?.text)).scans == ["2", "3"])
     }
 
-    @Test func nothingIsKeptOnceEveryReaderHasBeenAwayForAMinute() throws {
+    @Test func nothingIsKeptForOverAMinute() throws {
         let cursor = try reader().leave()
-        try scan("@60 1 enter @62 2 enter")
+        try scan("1 enter")
+        rig.wait(until: 63 * .second)
         #expect(rig.router.timeline.nextDeadline == nil)
         #expect(try reader(after: cursor).scans == ["!missed"])
+    }
+
+    /// What a reader gets that leaves again at once.
+    private func firstNews(_ options: String = "") throws -> [String] {
+        let reader = try rig.lines(options)
+        reader.stream = nil
+        return reader.scans
+    }
+
+    @Test func aReaderWithNoCursorIsToldOnceOfLinesThatReachedNobody() throws {
+        try scan("1 enter 2 enter")
+        #expect(try firstNews(#""accept":["gtin"]"#) == [])
+        #expect(try firstNews(#""devices":["device 1"]"#) == [])
+        let (first, second) = (try rig.lines(as: .cashier), try reader())
+        try scan("3 enter")
+        #expect((first.scans, second.scans) == (["!missed", "3"], ["3"]))
+        (first.stream, second.stream) = (nil, nil)
+        #expect(try firstNews() == [])
+        try scan("4 enter")
+        #expect(try firstNews(#""after":"""#) == ["!missed"])
+        try scan("5 enter @70 -f1")
+        #expect(try firstNews() == [])
+    }
+
+    @Test func aLineThatACursorHasFetchedIsMissedByNobody() throws {
+        let cursor = try reader().leave()
+        try scan("1 enter")
+        #expect(try reader(after: cursor).scans == ["1"] && firstNews() == [])
+    }
+
+    @Test func aReaderThatComesBackInsideAnAltCodeGetsItsCharacter() throws {
+        let cursor = try reader().leave()
+        try scan("+alt kp0 kp6 kp5")
+        let second = try reader(after: cursor)
+        try scan("-alt +alt kp0 kp6 kp6 -alt enter")
+        #expect(second.scans == ["AB"])
     }
 
     @Test func aQuietHourIsNoLossEvenWithACardAtRest() throws {
@@ -83,9 +121,11 @@ import Testing
     }
 
     @Test(arguments: [
-        ("a", "", Client.typist, true), ("a", #""devices":["device 3"]"#, .typist, false), ("a", "", .cashier, false),
-        ("f5 +ctrl r -ctrl", "", .typist, false), ("pause | a | resume", "", .typist, false),
-        ("back | a | front", "", .typist, false),
+        ("a", Self.all, Client.typist, true), ("a", #""devices":["device 3"]"#, .typist, false),
+        ("a", "", .cashier, false),
+        ("a", "", .typist, false), ("1 2 3 4 enter", "", .typist, true),
+        ("f5 +ctrl r -ctrl", Self.all, .typist, false), ("pause | a | resume", Self.all, .typist, false),
+        ("back | a | front", Self.all, .typist, false),
     ]) func sharedTypingIsMissedOnlyWhereItCouldHaveBeenSeen(
         script: String, options: String, client: Client, isMissed: Bool
     ) throws {
@@ -101,7 +141,7 @@ import Testing
         try scan("@3 5 enter")
         #expect(prompt.answers.first?.text == "1234")
         let scans = try reader(after: cursor).scans
-        #expect(scans == ["!grabbed", "5"])
+        #expect(scans == ["5"])
     }
 
     @Test func thereIsRoomFor256CodesInAltCodeMode() throws {
@@ -119,7 +159,7 @@ import Testing
     func comingBackIsTheSameAsStaying(options: String) throws {
         let keymap = try Keymap(Layout("de"))
         var total = 0
-        for seed in UInt64(0)..<25 {
+        for seed in UInt64(0)..<30 {
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
             try rig.plug(3, isDedicated: true, group: .till)

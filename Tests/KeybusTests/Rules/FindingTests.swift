@@ -39,7 +39,7 @@ import Testing
         guard findings.count == 2 else { return }
         #expect(
             findings[1].command?.contains(
-                #"--model --device /dev/input/event2 --group till --end tab --prefix "$(printf '\002')" && sudo rm /etc"#
+                #"--model --device /dev/input/event2 --group till --end tab --prefix '\x02' && sudo rm /etc"#
             ) == true)
     }
 
@@ -58,6 +58,33 @@ import Testing
         let newReader = try rig.subscribe(as: .cashier)
         #expect(try commands() == [])
         withExtendedLifetime((hotkeys, newReader)) {}
+    }
+
+    @Test func aReaderThatHasStoppedReadingIsNamedForAMinute() throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true, group: .till)
+        let reader = try rig.lines(as: Self.unit(.typist, "till.service"))
+        try rig.type("3:1 3:enter 3:2")
+        reader.backlog = Limit.backlog.value
+        // Only a scan counts on the shared keyboard.
+        try rig.type("3:enter 3:3 3:3 3:enter 3:enter 3:4 3:enter 1 2 3 4 enter a @9 b @10 enter")
+        let status = try rig.backend(.root).status()
+        #expect(status.unreadLines == 4 && status.findings.map(\.code) == [.readerStalled])
+        #expect(
+            try status.findings[0].command == "sudo systemctl restart till.service"
+                && rig.backend(.member).status().unreadLines == nil)
+        reader.backlog = 0
+        try rig.type("@70 3:5 3:enter")
+        #expect(try rig.backend(.root).status().findings == [] && reader.scans == ["1", "!lost_events", "5"])
+    }
+
+    @Test func theThreeFieldsOfTheJSONAreViewsOfOneList() throws {
+        var status = try Rig().backend(.root).status()
+        status.findings = [
+            Finding(.badSetup, "a"), Finding(.noReader, "b", command: "c"), Finding(Finding.Code("new"), "d"),
+        ]
+        #expect(status.json["warnings"] == ["a"].json && ServiceStatus(json: status.json)?.findings == status.findings)
+        #expect(status.findings.map(\.code.class) == [.setup, .hint, .obstacle] && status.findings.problems == ["a"])
     }
 
     @Test func aRefusedUnitIsNamedForAMinuteOrUntilItIsAccepted() throws {
@@ -98,7 +125,7 @@ import Testing
             figures.map { "\($0.lines) \($0.overflows)" } == ["2 1"]
                 && figures[0].drops == ["not_accepted": 1, "lost_events": 1])
         #expect(try rig.backend(.member).status().figures.isEmpty && journal.count == 5)
-        for _ in 0..<100 { try rig.type("3:!") }
+        for _ in 0..<100 { try rig.type("3:! 3:enter") }
         try rig.type("@30 3:!")
         #expect(journal.count == 21 && journal[20].contains("85 earlier"))
     }

@@ -15,7 +15,7 @@ import Testing
         let rig = try Rig(layout: layout)
         try rig.plug(3, isDedicated: true)
         try rig.play(before)
-        let results = try rig.lines(request)
+        let results = try rig.namedLines(request)
         try rig.play(script)
         rig.wait(until: rig.router.now + 100 * .second)
         return results.scans
@@ -40,7 +40,7 @@ import Testing
         ("2:+shift +shift a b c d -shift 2:-shift enter", ["ABCD"]),
         ("+alt kp1 -alt +alt +kp0 +kp6 +kp5 -kp0 -kp6 -kp5 -alt enter", [held]),
         ("a !", [lost]), ("a ! b enter c enter", [lost, "c"]), ("a ! @3 b c enter", [lost, "bc"]),
-        ("a ! @2 b @3 c @4 enter", [lost, lost]), ("! b enter 2:c 2:enter", [lost, "c"]),
+        ("a ! @2 b @3 c @4 enter", [lost]), ("! b enter 2:c 2:enter", [lost, "c"]),
         ("a b | unplug", ["!unfinished"]), ("+a ~a b enter", [lost]),
         ("a | pause", [paused]), ("a | pause | b | resume | c enter d enter", [paused, "d"]),
         ("pause | a | resume | b enter c enter", [paused, "c"]), ("pause | a enter | resume | b enter", [paused, "b"]),
@@ -63,9 +63,9 @@ import Testing
     @Test(arguments: [(KeyCode.enter, ["45"]), (.digit3, []), (nil, [])] as [(KeyCode?, [String])])
     func theLastKeyOfALossShowsWhetherItsScanEnded(key: KeyCode?, expected: [String]) throws {
         let rig = try Rig()
-        let results = try rig.lines()
+        let results = try rig.namedLines()
         try rig.type("1 !")
-        rig.decoders[1]?.note(.overflow, lastKey: key, at: rig.router.now)
+        rig.decoders[1]?.tell(.overflow, lastKey: key, at: rig.router.now)
         try rig.type("4 5 enter")
         #expect(results.scans == [Self.lost] + expected)
     }
@@ -73,8 +73,8 @@ import Testing
     @Test(arguments: [("@1.09", "!just_opened"), ("@1.11", "31")])
     func aDeviceThatTypesAsItIsOpenedHasBegunEarlier(start: String, expected: String) throws {
         let rig = try Rig()
-        rig.decoders[1]?.note(.opening, lastKey: nil, at: .second)
-        let results = try rig.lines()
+        rig.decoders[1]?.tell(.opening, lastKey: nil, at: .second)
+        let results = try rig.namedLines()
         try rig.type(start + " 3 1 enter")
         #expect(results.scans == [expected])
     }
@@ -118,23 +118,23 @@ import Testing
         ("5 9 0 1 @600 \(ean) enter 7 enter", "", [unfinished, unfinished, "7"]),
         ("5 9 @600 \(ean) enter 7 enter", "", [unfinished, "7"]),
         ("5 9 0 1 @600 2 enter", "", [unfinished, unfinished]),
-        ("5 9 0 @600 1 2 enter", "", ["59012"]), ("5 @4 9 @9 0 @60 1 @90 enter", "", ["5901"]),
-        ("5 9 0 1 @3 2 enter", "", ["59012"]), ("5 9 0 1 @600 enter 7 enter", "", [unfinished, "7"]),
+        ("5 9 @600 0 1 enter", "", ["5901"]), ("5 @4 9 @9 0 @60 1 @90 enter", "", ["5901"]),
+        ("5 9 0 1 @1.25 2 enter", "", ["59012"]), ("5 9 0 1 @600 enter 7 enter", "", [unfinished, "7"]),
         // What follows the silence can prove itself.
         ("5 9 0 1 @600 \(ean) enter", #""accept":["gtin"]"#, [unfinished, "4006381333931"]),
         ("5 9 @600 \(ean) enter", #""accept":["gtin"]"#, [unfinished, "4006381333931"]),
         ("4 0 0 6 3 8 1 @600 3 3 3 9 3 1 enter", #""accept":["gtin"]"#, [unfinished, unfinished]),
         ("x 9 0 1 @600 x 2 enter", #""prefix":"x""#, [unfinished, "2"]),
         ("5 9 0 1 @600 2 3 enter", #""accept":["*"]"#, [unfinished, unfinished]),
-        // A gap ends the line first, unless it is longer than the silence.
-        ("5 9 0 1 @600 2", #""gap":0.5"#, ["5901", "2"]), ("5 9 0 1 @4 2", #""gap":5"#, [unfinished]),
+        // A gap takes the place of the longest stall.
+        ("5 9 0 1 @600 2", #""gap":0.5"#, ["5901", "2"]), ("5 9 0 1 @4 2", #""gap":5"#, ["59012"]),
     ]) func aSilenceBreaksAScanButNotAPersonsLine(script: String, options: String, expected: [String]) throws {
         #expect(try lines(script + " @999 -f1", options) == expected)
     }
 
     @Test func aScannerWithNoSuffixIsNoticedAfterTwoSeconds() throws {
         let rig = try Rig()
-        let reader = try rig.lines()
+        let reader = try rig.namedLines()
         try rig.type("@1 4 0 0 6")
         rig.wait(until: 3_060_000)
         #expect(reader.scans == [])
@@ -158,7 +158,7 @@ import Testing
 
     @Test func thePrefixComesOffFirstAndThenTheIdentifier() throws {
         let rig = try Rig()
-        let reader = try rig.lines(#""prefix":"x","aim":true,"accept":["[0-9]","ab*"]"#)
+        let reader = try rig.namedLines(#""prefix":"x","aim":true,"accept":["[0-9]","ab*"]"#)
         try rig.type(
             "x rightbrace +shift e -shift 0 7 enter x a b c enter x rightbrace 1 0 7 enter rightbrace e 0 7 enter")
         #expect(reader.scans == ["7", "abc", "!not_accepted", "!no_prefix"])
@@ -174,7 +174,7 @@ import Testing
     func aReadersOptionReplacesTheScannersOwn(options: String, expected: [String]) throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true, lines: "end=tab prefix=x")
-        let reader = try rig.lines(options)
+        let reader = try rig.namedLines(options)
         try rig.type("3:x 3:a 3:tab 3:b 3:tab 3:enter")
         #expect(reader.scans == expected)
     }
@@ -184,6 +184,7 @@ import Testing
         var options = LineOptions()
         (options.prefix, options.accept, options.map) = (text, [text, "gtin"], [.init(key: "f8", text: text)])
         (options.aim, options.gap, options.end, options.ignoreRepeat) = (true, 50_000, ["tab", "ctrl+c"], 3 * .second)
+        (options.stall, options.deadKeySpace) = (.second, true)
         #expect(try LineOptions(property: options.property) == options)
         #expect(!options.property.contains(/["'\\$%\n]/))
     }
@@ -197,25 +198,6 @@ import Testing
                 == true)
     }
 
-    /// The scanner spells ABc1, with a toggle on each side of the capitals.
-    @Test(arguments: [
-        "capslock a ! c 1 enter", "! a b capslock c 1 enter", "capslock a b !", "capslock +a ~a | @9 | -f1",
-        "! a b capslock c 1 @1.4 enter", "capslock a b 1 2 @9 enter",
-        "capslock a b @9 capslock a b capslock c 1 enter", "1 2 3 4 enter @2 capslock @9 a",
-    ]) func aLostToggleOfCapsLockSwapsNoLaterCode(damaged: String) throws {
-        let rig = try Rig()
-        rig.unplug(1)
-        try rig.plug(1, isDedicated: true)
-        try rig.play(damaged + " @20 enter")
-        let reader = try rig.lines()
-        try rig.type("capslock a b capslock c 1 enter capslock a b capslock c 1 enter")
-        #expect(reader.scans == ["ABc1", "ABc1"])
-    }
-
-    @Test func aDedicatedKeyboardKeepsTheCapsLockOfItsLastWholeLine() throws {
-        #expect(try lines("3:capslock @5 3:a 3:enter 3:! 3:enter 3:b 3:enter") == ["A", Self.lost, "B"])
-    }
-
     @Test(
         arguments: [
             ("! 3 enter", "", KeyCode.enter), ("! enter +1", "", .digit1), ("! +enter +1 -enter", "", .digit1),
@@ -223,14 +205,14 @@ import Testing
         ] as [(String, String, KeyCode?)])
     func theLastLostKeyIsTheLastThatWentDown(script: String, held: String, expected: KeyCode?) throws {
         var last = LastKey()
-        last.note(try Keystrokes(script).events)
-        last.note(held: KeySet([KeyCode(name: held)].compactMap { $0 }))
+        last.follow(try Keystrokes(script).events)
+        last.follow(held: KeySet([KeyCode(name: held)].compactMap { $0 }))
         #expect(last.key == expected)
     }
 
     @Test func theHostsCapsLockIsWarnedOfOnce() throws {
         let rig = try Rig()
-        let results = try rig.lines()
+        let results = try rig.namedLines()
         try rig.type("capslock a capslock enter 2:capslock 1 enter a enter b enter")
         #expect(
             results.lines.map { $0.warning != nil } == [

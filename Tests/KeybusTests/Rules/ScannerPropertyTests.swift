@@ -30,7 +30,7 @@ import Testing
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
             let (mode, pace) = (random.pick(Mode.allCases), random.pick([1, 8, 40, 300]) * Microseconds.millisecond)
-            var reader = try rig.lines()
+            var reader = try rig.namedLines()
             for _ in 0..<12 {
                 let alphabet = Array(mode == .keypad ? "0123456789" : mode == .plain ? "0147ayzk" : "0147AYZkz")
                 let code = String((0..<4 + random.below(8)).map { _ in random.pick(alphabet) })
@@ -90,17 +90,17 @@ import Testing
         switch fault {
         case .loss:
             rig.decoders[1]?.lose(at: rig.router.now, stillHeld: held)
-            rig.decoders[1]?.note(.overflow, lastKey: lastKey, at: rig.router.now)
+            rig.decoders[1]?.tell(.overflow, lastKey: lastKey, at: rig.router.now)
         case .stall: reader.backlog = 0
         case .pause: try rig.play("resume")
         case .background: try rig.play("front")
         case .grab: try rig.play("ungrab")
-        case .lateJoin: reader = try rig.lines()
+        case .lateJoin: reader = try rig.namedLines()
         case .restart:
             try rig.plug(1)
             rig.decoders[1]?.adopt(held: held)
-            rig.decoders[1]?.note(.opening, lastKey: held.first { $0.physicalFlag.isEmpty }, at: rig.router.now)
-            reader = try rig.lines()
+            rig.decoders[1]?.tell(.opening, lastKey: held.first { $0.physicalFlag.isEmpty }, at: rig.router.now)
+            reader = try rig.namedLines()
         }
         rig.endTurn()
     }

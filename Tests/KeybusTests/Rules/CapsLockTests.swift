@@ -1,0 +1,69 @@
+import KeybusCore
+import Testing
+
+/// A dedicated scanner that makes its capitals with Caps Lock. The stories are in the notation of `Rig.tell`.
+@Suite struct CapsLockTests {
+    private static let code = "capslock ab/4 capslock c1/4 enter"
+    private let rig: Rig
+
+    init() throws {
+        rig = try Rig()
+        rig.unplug(1)
+        try rig.plug(1, isDedicated: true)
+    }
+
+    @Test(
+        arguments: ["", code + " 900"],
+        [
+            "capslock a ! c1/4 enter", "! ab/4 capslock c1/4 enter", "capslock ab/4 !", "capslock +a ~a",
+            "capslock ab12/4 9000 enter", "capslock a 900 \(code)", "capslock 900 \(code)",
+            "capslock ab12/4 3000 \(code)",
+            "capslock ab/4 900 1234/4 enter", "capslock ab1/4 sleep c1/4 enter", "-f1 sleep b capslock c123/4 enter",
+        ]) func aLostToggleSwapsNoLaterCode(past: String, fault: String) throws
+    {
+        let reader = try rig.lines()
+        try rig.tell("\(past) \(fault) 20000 enter 900 \(Self.code) 900 \(Self.code)")
+        #expect(reader.lines.allSatisfy { $0.text == "ABc1" } && reader.scans.suffix(2) == ["ABc1", "ABc1"])
+    }
+
+    @Test(arguments: ["capslock", "capslock a", "capslock ab12/4"], ["", code + " 900"])
+    func thePartBehindASilenceIsNeverGivenInTheWrongCase(start: String, past: String) throws {
+        let reader = try rig.lines(#""accept":["????"]"#)
+        try rig.tell("\(past) \(start) 3000 \(Self.code) 900 \(Self.code)")
+        #expect(reader.lines.allSatisfy { $0.text == "ABc1" } && reader.scans.last == "ABc1")
+    }
+
+    @Test(arguments: [("tab", #""end":["tab"]"#), ("f12", #""end":["f12"]"#), ("enter", ""), ("", #""gap":0.1"#)])
+    func aScannerMayLeaveItOnBetweenScans(suffix: String, options: String) throws {
+        let reader = try rig.lines(options)
+        try rig.tell("capslock abcd/8 \(suffix) 3000 efgh/8 \(suffix) 3000 capslock ijkl/8 \(suffix) 900 -f1")
+        #expect(reader.scans == ["ABCD", "EFGH", "ijkl"])
+    }
+
+    @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
+        let reader = try rig.lines()
+        let scan = "12/4 capslock ab/4 enter capslock"
+        try rig.tell(
+            "\(scan) 900 12/4 ! ab/4 enter capslock 900 \(scan) 900 12/4 ! ab/4 enter capslock \(scan) 900 \(scan)")
+        #expect(reader.scans == ["12AB", "!lost_events", "12AB", "!lost_events", "!caps_lock_unknown", "12AB"])
+    }
+
+    @Test func withBothStatesNothingIsRepairedUntilAReload() throws {
+        let reader = try rig.lines()
+        try rig.tell(
+            "capslock abcd/4 enter 900 capslock abcd/4 enter 900 ab/4 ! enter 900 abcd/4 enter 900 1234/4 enter")
+        #expect(reader.scans == ["ABCD", "abcd", "!lost_events", "!caps_lock_unknown", "1234"])
+        #expect(try rig.backend(.root).status().findings.map(\.code) == [.capsLockUnknown])
+        rig.engine.forgetUnknownCapsLocks()
+        try rig.tell("900 abcd/4 enter")
+        #expect(try reader.scans.last == "abcd" && rig.backend(.root).status().findings == [])
+    }
+
+    @Test func aPersonsTypingNeverCounts() throws {
+        let reader = try rig.lines()
+        try rig.tell("capslock 5000 a enter 900 ! enter 900 b enter 900 capslock 900 c enter")
+        try rig.tell(
+            "900 abcd/4 enter 900 capslock 3000 ab/300 enter 900 capslock 900 d enter 900 ! enter 900 abcd/4 enter")
+        #expect(reader.scans == ["A", "!lost_events", "B", "c", "abcd", "AB", "d", "!lost_events", "abcd"])
+    }
+}

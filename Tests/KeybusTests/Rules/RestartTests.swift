@@ -1,0 +1,112 @@
+import KeybusAPI
+import KeybusCore
+import KeybusEngine
+import Testing
+
+/// A second engine goes on in the memory that the first has left, as the service does under systemd. Device 3 is a scanner.
+@Suite final class RestartTests {
+    private let words = UnsafeMutableBufferPointer<UInt64>.allocate(capacity: SavedState.size / 8)
+    private var rig: Rig
+
+    init() throws {
+        words.initialize(repeating: 0)
+        rig = try Rig(saved: SavedState(blank: words, keptBy: Ticket {}))
+        try rig.plug(3, isDedicated: true, group: .till)
+    }
+
+    private func scan(_ script: String) throws {
+        try rig.type(
+            script.split(separator: " ").map { $0.hasPrefix("@") ? String($0) : "3:" + $0 }.joined(separator: " "))
+    }
+
+    private func reader(after cursor: String = "", as client: Client = .cashier) throws -> Rig.Subscriber {
+        try rig.lines(#""after":"\#(cursor)""#, as: client)
+    }
+
+    /// The memory as a kill would leave it now.
+    private func kill() throws -> UnsafeMutableBufferPointer<UInt64> {
+        try #require(rig.router.saved.freeSlot()).save(try #require(rig.decoders[3]).checkpoint(inode: 7))
+        let copy = UnsafeMutableBufferPointer<UInt64>.allocate(capacity: words.count)
+        _ = copy.initialize(fromContentsOf: words)
+        return copy
+    }
+
+    private func restart(hasScanner: Bool = true) throws {
+        let (left, now) = (try kill(), rig.router.now)
+        let saved = try SavedState(restoring: left, keptBy: Ticket { left.deallocate() })
+        rig = try Rig(saved: saved, at: now)
+        if hasScanner {
+            try rig.plug(
+                3, isDedicated: true, group: .till, resuming: try #require(saved.takeInheritance(inode: 7)).checkpoint)
+        }
+        rig.router.closeUnresumedDevices()
+    }
+
+    @Test(arguments: [
+        ("1 2", "3 enter", "123"), ("+shift +a", "-a b -shift c enter", "ABc"),
+        ("+alt kp0 +kp6", "-kp6 kp5 -alt 1 enter", "A1"),
+        ("+capslock", "-capslock a capslock b enter", "Ab"), ("capslock a +capslock", "-capslock b enter", "Ab"),
+    ]) func aScanGoesOnAcrossIt(head: String, tail: String, expected: String) throws {
+        let first = try reader()
+        try scan("7 enter " + head)
+        let cursor = try #require(first.replies.last?.cursor?.text)
+        try restart()
+        try scan(tail)
+        let second = try reader(after: cursor)
+        try scan("8 enter")
+        #expect(second.scans == [expected, "8"])
+        #expect(try rig.backend(.root).status().figures.map { "\($0.lines) \($0.drops)" } == ["2 [:]"])
+    }
+
+    @Test func aReaderThatHasBeenSilentForMinutesHasMissedNothing() throws {
+        let first = try reader()
+        try scan("7 enter +ctrl j -ctrl @200 -f1")
+        let cursor = try #require(first.replies.last?.cursor?.text)
+        try restart()
+        #expect(try reader(after: cursor).scans == [])
+    }
+
+    @Test func aScannerThatHasGoneMeanwhileIsALoss() throws {
+        let cursor = try reader().leave()
+        try scan("7 enter")
+        try restart(hasScanner: false)
+        #expect(try reader(after: cursor).scans == ["7", "!lost_events"])
+    }
+
+    @Test(arguments: [("a", []), ("1 2 3 4 enter", ["!missed"])])
+    func aScanOnASharedDeviceIsMissedAndTypingIsNot(script: String, expected: [String]) throws {
+        let cursor = try reader(as: .typist).leave()
+        try rig.type(script)
+        try restart()
+        #expect(try reader(after: cursor, as: .typist).scans == expected)
+    }
+
+    @Test func aChangeToAnyWordThatCountsIsNoticed() throws {
+        let cursor = try reader().leave()
+        try scan("1 2 enter 3")
+        let (left, now) = (try kill(), rig.router.now)
+        defer { left.deallocate() }
+        let (good, used) = (Array(left), left.indices.filter { left[$0] != 0 })
+        var refusals = 0
+        for index in used {
+            for place in used { left[place] = good[place] }
+            left[index] ^= 1 << UInt64(index % 64)
+            guard let saved = try? SavedState(restoring: left, keptBy: Ticket {}) else {
+                refusals += 1
+                continue
+            }
+            guard index.isMultiple(of: 8) else { continue }
+            rig = try Rig(keymap: rig.keymap, saved: saved, at: now)
+            rig.router.closeUnresumedDevices()
+            #expect(try reader(after: cursor).lines.map(\.text) == ["12"], "word \(index)")
+        }
+        #expect(refusals > 50)
+    }
+
+    /// The first vectors of SipHash's authors, for the bytes 00 to 0f as the key, and for 0, 8 and 16 bytes of the same.
+    @Test func theSealIsSipHash() {
+        let (low, high): (UInt64, UInt64) = (0x0706_0504_0302_0100, 0x0F0E_0D0C_0B0A_0908)
+        let hashes = [[], [low], [low, high]].map(SipHash(key: (low, high)).hash)
+        #expect(hashes == [0x726F_DB47_DD0E_0E31, 0x93F5_F579_9A93_2462, 0x3F2A_CC7F_57C2_9BDB])
+    }
+}
