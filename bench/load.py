@@ -80,7 +80,7 @@ def delays(keyboard, subscriber, presses):
 
 
 def scans(keyboard, path, count=20):
-    with dial(path, call("WatchLines")) as lines:
+    with dial(path, call("WatchLines", devices=["*"], stall=5)) as lines:
         read_until(lines, b"\0")
         # The presses that were timed left a line unfinished, and this Enter gets its drop.
         keyboard.tap(KEY_ENTER)

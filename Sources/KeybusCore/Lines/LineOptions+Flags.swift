@@ -13,14 +13,22 @@ extension LineOptions.Setting {
     package var takesValue: Bool { if case .flag = slot { false } else { true } }
 
     /// The words that `read` would take to set it as it is in these options.
-    package func words(in options: LineOptions) -> [String] {
-        switch slot {
+    package func words(in options: LineOptions) -> [String] { words(in: options, escapesControls: true) }
+
+    func words(in options: LineOptions, escapesControls: Bool) -> [String] {
+        // A NUL can't stand in an argument, and the other controls can't be read in a message.
+        func escaped(_ text: String) -> String {
+            text.unicodeScalars.map {
+                $0 == "\\" ? "\\\\" : escapesControls && $0.value < 0x20 ? "\\x" + $0.value.hex(2) : String($0)
+            }.joined()
+        }
+        return switch slot {
         case .flag(let path): options[keyPath: path] == true ? [""] : []
         case .seconds(let path): options[keyPath: path].map { [$0.secondsText] } ?? []
-        case .text(let path): options[keyPath: path].map { [Self.escaped($0)] } ?? []
+        case .text(let path): options[keyPath: path].map { [escaped($0)] } ?? []
         case .texts(let path): options[keyPath: path] ?? []
         case .mappings(let path):
-            (options[keyPath: path] ?? []).map { $0.key + "=" + Self.escaped($0.text) }
+            (options[keyPath: path] ?? []).map { $0.key + "=" + escaped($0.text) }
         }
     }
 
@@ -42,12 +50,6 @@ extension LineOptions.Setting {
                 key: String(scalars[..<sign]), text: try unescaped(String(scalars[sign...].dropFirst())))
             options[keyPath: path] = (options[keyPath: path] ?? []) + [mapping]
         }
-    }
-
-    /// A NUL can't stand in an argument, and the other controls can't be read in a message.
-    private static func escaped(_ text: String) -> String {
-        text.unicodeScalars.map { $0 == "\\" ? "\\\\" : $0.value < 0x20 ? "\\x" + $0.value.hex(2) : String($0) }
-            .joined()
     }
 
     /// Reads `\n`, `\r`, `\t`, `\xNN` and `\\`.

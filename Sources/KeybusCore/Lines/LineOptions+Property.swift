@@ -73,7 +73,7 @@ extension LineOptions {
 // In the property, a backslash in the prefix stands for itself, since ~XX can give any byte.
 extension LineOptions.Setting {
     fileprivate func storedWords(in options: LineOptions) -> [String] {
-        guard case .text(let path) = slot else { return words(in: options) }
+        guard case .text(let path) = slot else { return words(in: options, escapesControls: false) }
         return options[keyPath: path].map { [$0] } ?? []
     }
 

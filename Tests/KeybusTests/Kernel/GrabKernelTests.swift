@@ -55,7 +55,7 @@ extension BareKernelTests {
         }
 
         @Test func aPromptsTextReachesNobodyElse() throws {
-            let (subscriber, lines) = (try service.subscribe(), try service.client("lines"))
+            let (subscriber, lines) = (try service.subscribe(), try service.client("lines", "--device", "*"))
             try service.awaitListeners(2)
             let prompt = try service.client("prompt", "PIN", "--secret")
             try waitUntil("the field") { prompt.errors.contains("█") }
