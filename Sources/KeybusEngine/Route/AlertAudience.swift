@@ -2,7 +2,7 @@ import KeybusAPI
 import KeybusCore
 
 /// An alert's owner, or a watcher of the top alert. Each news is a whole state, so one that lags gets only the latest.
-struct AlertAudience {
+final class AlertAudience {
     let outlet: Outlet
     /// The latest state, whether or not it has been sent.
     private var latest: ShownAlert??
@@ -10,14 +10,14 @@ struct AlertAudience {
 
     init(_ outlet: Outlet) { self.outlet = outlet }
 
-    mutating func show(_ alert: ShownAlert?, at now: Microseconds) {
+    func show(_ alert: ShownAlert?, at now: Microseconds) {
         guard latest != .some(alert) else { return }
         latest = .some(alert)
         isBehind = true
         catchUp(at: now)
     }
 
-    mutating func catchUp(at now: Microseconds) {
+    func catchUp(at now: Microseconds) {
         guard isBehind, let latest, outlet.reader.backlog < Limit.backlog.value else { return }
         isBehind = false
         outlet.send(.alert(latest?.state(at: now)))

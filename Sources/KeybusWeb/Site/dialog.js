@@ -35,7 +35,7 @@ const STYLE = `
     border: 2px solid var(--accent); border-radius: .6em; text-align: start;
   }
   dialog.keybus-alert :where(output)::after { content: "\\200b"; margin-left: 1px; border-left: 2px solid var(--accent) }
-  dialog.keybus-alert :where(.keybus-retry) { flex: none; color: var(--keybus-danger, var(--scheme-danger)); font-weight: 600 }
+  dialog.keybus-alert :where(.keybus-retry) { flex: none; margin-top: .5em; color: var(--keybus-danger, var(--scheme-danger)); font-weight: 600 }
   dialog.keybus-alert :where(section) { display: grid; flex: none; grid-template-columns: repeat(3, 1fr); gap: .4em; padding: .8em 1em 0 }
   dialog.keybus-alert :where(div) { display: flex; flex-wrap: wrap; gap: .6em; min-height: 4.95em; padding: 1.2em 1em 1em; overflow: auto }
   dialog.keybus-alert :where(button) {
@@ -60,7 +60,7 @@ const STYLE = `
   }
   dialog.keybus-alert :where(kbd) { margin-inline-start: .6em; font: inherit; font-size: .75em; opacity: .8 }
   dialog.keybus-alert :where(footer) { flex: none; padding: 0 1em 1em; font-size: .85em; font-variant-numeric: tabular-nums; opacity: .75 }
-  dialog.keybus-alert :where(p:empty, footer:empty, section:empty) { display: none }
+  dialog.keybus-alert :where(p:empty, strong:empty, footer:empty, section:empty) { display: none }
 `;
 
 /**
@@ -83,7 +83,7 @@ export function alertView(keybus, own) {
   // Unlike a style element, this is allowed under any Content-Security-Policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(STYLE);
-  const [title, message, field, retry] = [element("h2"), element("p"), element("output"), element("p")];
+  const [title, message, field, retry] = [element("h2"), element("p"), element("output"), element("strong")];
   const [keypad, buttons, countdown, hint] = [element("section"), element("div"), element("footer"), element("footer")];
   const header = element("header", title, message);
   const dialog = element("dialog", header, field, retry, keypad, buttons, countdown, hint);
