@@ -254,7 +254,7 @@ package final class LiveSource: KeySource {
         let discarded = hasKeptQueue ? evdev.resynchronize(behind: LastKey()) : evdev.discarded
         let now = monotonicNow()
         let hasTyped = discarded.key != nil || discarded.mayHaveScan
-        if decoder.device.isDedicated, hasTyped { decoder.lose(at: now, stillHeld: KeySet()) }
+        if decoder.device.isDedicated, isInherited, hasTyped { decoder.lose(at: now, stillHeld: KeySet()) }
         if isStarting, !decoder.device.isDedicated, decoder.device.codes.hasCharacterKeys, hasTyped || !isInherited {
             router.saved.rememberSharedTyping(at: now, isScan: discarded.mayHaveScan || !isInherited)
         }
