@@ -32,7 +32,7 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
     package var reason: String {
         switch self {
         case .lostEvents: "events were lost"
-        case .missed: "no reader was there for it"
+        case .missed: "it was lost while this reader or the service was away"
         case .unfinished: "its scan broke off"
         case .tooLong: "it is longer than 65536 characters"
         case .badAltCode: "its Alt code spells no character"
@@ -79,7 +79,7 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
             "Say what \(key) stands for, as in --map '\(key)=\\n' or --map '\(key)=\\x1d'."
         case .strayKey: "Say in \(dialect.option("map")) what \(key) stands for, such as a newline or U+001D."
         case .lostEvents, .justOpened, .begunEarlier: "Scan it again."
-        case .missed: "This reader or the service was away. Scan again whatever is missing."
+        case .missed: "Scan again whatever is missing."
         }
     }
 }

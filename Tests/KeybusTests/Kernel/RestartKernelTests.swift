@@ -50,7 +50,7 @@ extension SystemdKernelTests {
                     "printf X | dd conv=notrunc status=none of=$(find /proc/$(systemctl show -P MainPID keybus)/fd /proc/1/fd -lname '*keybus-state*' | head -1)"
                 )
             }
-            try waitUntil("the drop") { lines.errors.contains("no reader was there") }
+            try waitUntil("the drop") { lines.errors.contains("was away") }
             #expect((lines.output, desktop.keys) == ("1\nABc\n4006381333931\n2\n", ""))
             try lines.stop()
 

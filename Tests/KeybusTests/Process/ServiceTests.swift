@@ -199,21 +199,21 @@ import Testing
         #expect(status.hasSuffix("status 3") && text(of: scratch["scans"]) == "123456\n123456\n")
     }
 
-    @Test func aPrefixWithAnEscapeGetsAWarning() throws {
+    @Test func aPrefixMayHaveAnEscape() throws {
         let child = try keybus(
-            "lines", "--replay", scratch.recording(of: "backslash x 0 2 a enter"), "--prefix", "\\x02")
-        #expect(child.output == "a\n" && child.errors.contains("printf"))
+            "lines", "--replay", scratch.recording(of: "+ctrl b -ctrl a enter"), "--prefix", "\\x02")
+        #expect(child.output == "a\n" && child.errors == "")
     }
 
     @Test func dbusHasAllThatVarlinkHas() throws {
         let members =
             Interface.service.methods.flatMap { $0.busForms.map(\.name) } + ["FindDevices", "Resume", "Unsubscribe"]
-        let file = try scratch.recording(of: "-f1 @1.5 f13 +f14 4 2 enter @2.5 7 7 enter @9999 f1")
+        let file = try scratch.recording(of: "-f1 @1.5 f13 +f14 4 2 4 2 enter @2.5 7 7 enter @9999 f1")
         #expect(
             try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/dbus_tour.py $KEYBUS \(file)") == """
                 \(members.sorted().joined(separator: " "))
                 Chord f13:up x
-                Line 42 Test keyboard
+                Line 4242 Test keyboard
                 Chord f14:up at the second call
                 TopAlert PIN
                 Present enter 77
