@@ -18,16 +18,28 @@ final class Call: Caller {
     /// Nil if the call is over already.
     func start(_ name: String, _ parameters: JSON, on backend: any Backend) -> OpenStream? {
         do throws(KeybusError) {
-            guard let method = Interface.service.methods.first(where: { $0.name == name }) else {
-                throw Refusal.invalidParameter("method").error
-            }
-            let started = try method.serve(parameters, on: backend, for: self)
+            let started = try serve(name, parameters, on: backend)
             stream = started
             return started
         } catch {
             end(error)
             return nil
         }
+    }
+
+    private func serve(_ name: String, _ parameters: JSON, on backend: any Backend) throws(KeybusError) -> OpenStream? {
+        if let method = Interface.service.methods.first(where: { $0.name == name }) {
+            return try method.serve(parameters, on: backend, for: self)
+        }
+        guard name == "WatchInputs" else { throw Refusal.invalidParameter("method").error }
+        // Two streams would reach the page in any order. This is all that a page gets of io.keybus.Tools.
+        let both = try explaining { () throws(Refusal) in
+            try WatchBindings([
+                .chords(WatchChords(parameters: parameters.required("chords"))),
+                .lines(WatchLines(parameters: parameters.required("lines"))),
+            ])
+        }
+        return try both.serve(on: backend, for: self)
     }
 
     func begin(_ call: any StreamCall) { self.call = call }
@@ -38,6 +50,10 @@ final class Call: Caller {
     }
 
     func receive(_ reply: Reply) {
+        if case .obstacle(let obstacle) = reply.item {
+            let denial = Denial(group: Group.typing, keys: [], grant: nil, message: obstacle.message)
+            return obstacle.code == .refused ? end(Refusal.notPermitted(denial).error) : ()
+        }
         guard let call, var parameters = call.spell(reply) else { return }
         guard !call.isLast(reply.item) else { return self.reply(parameters) }
         switch call.shapes.first?.content {

@@ -79,6 +79,41 @@ const keybus = {
     };
   },
 
+  async inputs(chords, { lines = {}, onNotice = warnOfLoss, onError, resume = false, after, ...options }, handler) {
+    const [book, bookmark] = [ledger(), takeBookmark({ inputs: lines }, resume)];
+    if (after !== undefined) bookmark.move(after);
+    /** @type {import("./keybus").Fired[]} */
+    let owed = [];
+    // A new connection goes on behind what has arrived. A reload goes on behind what the handler has had.
+    let [arrived, queue, isStopped] = [bookmark.toJSON(), Promise.resolve(), false];
+    /** @param {import("./keybus").Input & { event?: KeyEvent, cursor?: string }} reply */
+    function enqueue({ fired, line, dropped, event, cursor }) {
+      queue = queue.then(async () => {
+        if (isStopped) return;
+        if (cursor) bookmark.move(cursor);
+        if (event) onNotice(event);
+        if (fired || line || dropped) await handler(line ? { line: { ...line, cursor } } : fired ? { fired } : { dropped });
+      }).catch(reportError);
+    }
+    const parameters = { chords: { ...options, chords, notices: true }, lines: { ...lines, after: { toJSON: () => arrived } } };
+    const stop = await watch("WatchInputs", { ...parameters, onError }, reply => {
+      [owed, arrived] = [reply.owed, reply.cursor || arrived];
+      if (reply.event) book.record(reply.event);
+      enqueue(reply);
+    }, () => {
+      owed.splice(0).forEach(fired => enqueue({ fired }));
+      book.close().forEach(event => enqueue({ event }));
+    }).catch(error => {
+      bookmark.release();
+      throw error;
+    });
+    return () => {
+      isStopped = true;
+      stop();
+      bookmark.release();
+    };
+  },
+
   watchAlerts: handler => watch("WatchAlerts", {}, ({ alert }) => tell(handler, alert || null), () => tell(handler, null)),
 
   async showAlerts() {
