@@ -60,7 +60,6 @@ def test_an_unplug_in_mid_scan_counts_nothing(keyboard: TestKeyboard, screen: Sc
 
 def test_an_overflow_counts_nothing(keyboard: TestKeyboard, screen: Screen) -> None:
     keyboard.overflow("scanner")
-    keyboard.wait(2)
     keyboard.scan(PENS)
     screen.shows("Scan that again", f"{PENS}: 13")
 

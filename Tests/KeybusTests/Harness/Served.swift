@@ -31,6 +31,15 @@ final class Served {
     /// A service with a keyboard on which nothing happens.
     static func idle(wrapper: [String] = []) throws -> Served { try Served(playing: "-f1 @9999 f1", wrapper: wrapper) }
 
+    /// The test keyboard, whose keys come when the test is ready for them.
+    static func test() throws -> Served { try Served(["--test"]) }
+
+    /// Takes a step of `keybus send`.
+    func send(_ words: String...) throws {
+        let step = try keybus(["send", "--socket", socket] + words)
+        try #require(try step.wait() == 0, "\(step.errors)")
+    }
+
     func restart() throws {
         try process.stop(with: SIGKILL)
         process = try Child(command)

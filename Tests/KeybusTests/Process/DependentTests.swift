@@ -18,6 +18,14 @@ import Testing
         )
     }
 
+    @Test func theStockTerminalPassesItsTestsWithoutLibsystemd() throws {
+        try shell(
+            """
+            swift test --package-path \(Project.root)/examples/stock-swift --scratch-path \(scratch.path)
+            [[ $(ldd \(scratch.path)/debug/*.xctest) != *libsystemd* ]]
+            """)
+    }
+
     /// The package is only unpacked here, so the library's path gets that folder ahead of it.
     @Test func thePackagedExampleAndTheArticlesCodeBuildAndRun() throws {
         try shell(
@@ -29,8 +37,15 @@ import Testing
             sed -n '/^import Keybus/,${/^```$/,/^```swift$/!p}' \(Project.root)/Sources/Keybus/Keybus.docc/GettingStarted.md >app/Sources/main.swift
             grep -q Scanned app/Sources/main.swift; swift build --package-path app
             """)
-        let service = try Served(playing: "h space " + (2..<60).map { "@\($0) enter " }.joined())
-        let output = try shell("KEYBUS_SOCKET=\(service.socket) \(scratch["receipt"])")
+        let service = try Served.test()
+        let receipt = try Child([scratch["receipt"]], environment: ["KEYBUS_SOCKET": service.socket])
+        try service.send("listener")
+        try service.send("type", "h ")
+        try service.send("alert")
+        try service.send("wait", "2")
+        try service.send("press", "enter")
+        #expect(try receipt.wait() == 0)
+        let output = receipt.output.trimmed
         #expect(output.hasPrefix("KEY_H h\n") && output.hasSuffix("Printing the receipt.\nAnswered with button 1."))
         #expect(try !shell("ldd \(scratch["receipt"])").contains("libsystemd"))
     }
