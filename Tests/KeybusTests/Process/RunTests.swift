@@ -107,11 +107,10 @@ import Testing
     }
 
     @Test func aPressWhileTheServiceTakesAReloadGetsOneUp() throws {
-        let service = try Served(playing: "-f1 @2 +f13 @2.5 -f13 @2.6 f14 @9999 f1")
+        let service = try Served.test()
         let file = try scratch.write("f13 echo on\nf13:up echo off\nf14 echo end".utf8)
         let child = try service.client("run", file)
         try service.awaitListeners(1)
-        let witness = try service.subscribe()
         // The service gets the new stream and the press while `run` is stopped, and still has the old stream open.
         try service.process.whileStopped {
             let descriptors = child.descriptorCount
@@ -120,16 +119,19 @@ import Testing
             try waitUntil("the request") { child.field("State").hasPrefix("S") }
             kill(child.pid, SIGSTOP)
         }
-        try witness.read(through: "+f13")
+        try service.send("press", "f13:down")
         kill(child.pid, SIGCONT)
+        try service.send("press", "f13:up", "f14")
         try child.waitFor("end\n")
         #expect(child.output == "on\noff\nend\n" && child.errors.contains("read again"))
     }
 
     @Test func anUpDoesNotWaitForAFullStandardError() throws {
-        let (service, pipe) = (try Served(playing: "-f1 @1.2 +f13 @1.4 -f13 @9999 f1"), try HeldPipe(isFull: true))
+        let (service, pipe) = (try Served.test(), try HeldPipe(isFull: true))
         let file = try scratch.write("f13 echo on; exit 1\nf13:up echo off".utf8)
         let child = try service.client(line: "run \(file) 2>\(pipe.path)")
+        try service.send("listener")
+        try service.send("press", "f13")
         try child.waitFor("on\noff\n")
         #expect(try child.stop(with: SIGTERM) == 0)
     }
@@ -149,9 +151,14 @@ import Testing
     }
 
     @Test func whatAPressStartedIsStoppedAtAReloadARestartAndAStop() throws {
-        let service = try Served(playing: "-f1 @1.5 +f13 @9999 f1")
+        let service = try Served.test()
         let file = try scratch.write("f13 echo on\nf13:up echo off".utf8, to: "keys")
+        func holdKey() throws {
+            try service.send("listener")
+            try service.send("press", "f13:down")
+        }
         let child = try service.client("run", file)
+        try holdKey()
         try child.waitFor("on\n")
         _ = try scratch.write("f13 echo ON\nf13:up echo OFF\nf99 x".utf8, to: "keys")
         kill(child.pid, SIGHUP)
@@ -161,8 +168,10 @@ import Testing
         kill(child.pid, SIGHUP)
         try child.waitFor("on\noff\n")
         try service.restart()
+        try holdKey()
         try child.waitFor("off\nON\n")
         try service.restart()
+        try holdKey()
         try child.waitFor("off\nON\nOFF\nON\n")
         try waitUntil("no zombie") { Files.text(at: "/proc/\(child.pid)/task/\(child.pid)/children") ?? "" == "" }
         #expect(try child.stop(with: SIGTERM) == 0 && child.output == "on\noff\nON\nOFF\nON\nOFF\n")
