@@ -24,12 +24,15 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
         public let isInBackground: Bool
         /// How many events it has lost by being slow.
         public let lostCount: Int
+        /// What it has asked for. Only root and its own user are told.
+        public let watches: [ListenerWatch]
 
         /// Creates a listener, as a test would. Each parameter sets the property of its name.
         public init(
             pid: Int, uid: Int, command: String, unit: String? = nil, seesTyping: Bool = false,
             deviceIDs: [Device.ID] = [],
-            grants: [String] = [], isPausing: Bool = false, isInBackground: Bool = false, lostCount: Int = 0
+            grants: [String] = [], isPausing: Bool = false, isInBackground: Bool = false, lostCount: Int = 0,
+            watches: [ListenerWatch] = []
         ) {
             self.pid = pid
             self.uid = uid
@@ -41,6 +44,7 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
             self.grants = grants
             self.isPausing = isPausing
             self.isInBackground = isInBackground
+            self.watches = watches
         }
 
         /// Its program and process id.
@@ -132,7 +136,7 @@ public struct Status: Hashable, Sendable, CustomStringConvertible {
                 pid: Int(clamping: $0.pid), uid: Int(clamping: $0.uid), command: $0.command, unit: $0.unit,
                 seesTyping: $0.seesTyping,
                 deviceIDs: $0.devices, grants: $0.grants, isPausing: $0.isPausing, isInBackground: $0.isInBackground,
-                lostCount: Int(clamping: $0.lost))
+                lostCount: Int(clamping: $0.lost), watches: $0.watches)
         }
         self.init(
             version: status.version, layout: status.layout, isPaused: status.isPaused,

@@ -18,17 +18,17 @@ extension Engine {
     }
 
     private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {
-        // The watches of one stream are one listener.
-        var streams: [(stage: Stage, lost: Int64)] = []
-        var places: [ObjectIdentifier: Int] = [:]
-        for stage in router.subscribers.stages where !stage.outlet.isInternal {
-            let stream = ObjectIdentifier((stage.outlet.reader as? Feed)?.stream as AnyObject? ?? stage.outlet.reader)
-            let place = places[stream] ?? streams.count
-            places[stream] = place
-            if place == streams.count { streams.append((stage, 0)) }
-            streams[place].lost += stage.totalLost
+        var survey = WatchSurvey(among: router.devices)
+        let streams = router.subscribers.streams.map { stages in
+            let other = stages[0].client
+            var listener = listener(
+                other, isPausing: false, lost: stages.reduce(0) { $0 + $1.totalLost }, shownTo: client)
+            if client.uid == 0 || client.uid == other.uid {
+                listener.watches = stages.compactMap { survey.describe($0) }
+            }
+            return listener
         }
-        return streams.map { listener($0.stage.client, isPausing: false, lost: $0.lost, shownTo: client) }
+        return streams
             + pausers.map { listener($0.client, isPausing: true, lost: 0, shownTo: client) }
     }
 

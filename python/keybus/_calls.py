@@ -177,6 +177,11 @@ def dismiss(
     return Query("Service.DismissAlert", {"id": id, "index": index, "button": button, "text": text}, lambda _: None, socket)
 
 
+def edit(id: int, *, append: str | None = None, erase: int | None = None, socket: Path | None = None) -> Session[None]:
+    """Changes a prompt's field, as a keypad on a touch screen does. It erases first."""
+    return Query("Service.EditAlert", {"id": id, "append": append, "erase": erase}, lambda _: None, socket)
+
+
 def devices(*, controls: bool | None = None, socket: Path | None = None) -> Session[list[Device]]:
     """Gives the devices, oldest first. `controls` adds those that have buttons, switches or dials and no key."""
     return Query(

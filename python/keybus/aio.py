@@ -17,8 +17,8 @@ from ._session import PATIENCE, Callback, Session
 from ._sessions import log
 
 __all__ = [
-    "Pause", "Stream", "alert", "alerts", "chords", "devices", "dismiss", "events", "inputs", "lines", "pause", "prompt",
-    "status",
+    "Pause", "Stream", "alert", "alerts", "chords", "devices", "dismiss", "edit", "events", "inputs", "lines", "pause",
+    "prompt", "status",
 ]
 
 Item = TypeVar("Item")
@@ -166,6 +166,7 @@ alerts = _streaming(_calls.alerts)
 alert = _asking(_calls.alert)
 prompt = _asking(_calls.prompt)
 dismiss = _asking(_calls.dismiss)
+edit = _asking(_calls.edit)
 devices = _asking(_calls.devices)
 status = _asking(_calls.status)
 pause = _calls.wrap(_calls.pause, Pause)

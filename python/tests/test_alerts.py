@@ -57,7 +57,9 @@ def test_another_program_draws_and_dismisses(api, keyboard, start):
     assert next(tops) is None
     answer = start(keybus.prompt, "Name")
     shown = next(tops)
-    api.dismiss(shown.id, button="OK", text="Zoë")
+    api.edit(shown.id, append="Zoëx")
+    api.edit(shown.id, erase=1)
+    api.dismiss(shown.id, button="OK")
     assert (shown.title, answer.result(10).text) == ("Name", "Zoë")
     with pytest.raises(keybus.NoSuchAlert):
         api.dismiss(shown.id)

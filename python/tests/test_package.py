@@ -27,9 +27,9 @@ def test_the_package_has_every_field_and_option_of_the_service(keyboard):
     query = Query("", {"interface": "io.keybus.Service"}, lambda reply: reply["description"], None)
     query.calls()[0]["method"] = "org.varlink.service.GetInterfaceDescription"
     description = ask(query)
-    for kind in [each for each in vars(keybus).values() if dataclasses.is_dataclass(each) and each not in (keybus.Status, keybus.Watch)]:
+    for kind in [each for each in vars(keybus).values() if dataclasses.is_dataclass(each) and each is not keybus.Status]:
         fields = {varlink_name(field.name) for field in dataclasses.fields(kind)} - {"cursor"}
-        assert fields >= declared(description, kind.__name__), kind
+        assert fields == declared(description, kind.__name__), kind
     replies = re.search(r"method GetStatus\(\) -> (.*?^\))", description, re.M | re.S)[1]
     assert {varlink_name(field.name) for field in dataclasses.fields(keybus.Status)} == declared(f"type S {replies}", "S")
     for method, call, more in [

@@ -2,7 +2,10 @@ import KeybusCore
 
 extension Declaration {
     static var ofStatus: [Declaration] {
-        [ServiceStatus.Listener.table.declaration, Finding.table.declaration, DeviceFigures.table.declaration]
+        [
+            ListenerWatch.table.declaration, ServiceStatus.Listener.table.declaration, Finding.table.declaration,
+            DeviceFigures.table.declaration,
+        ]
     }
 }
 
@@ -34,6 +37,18 @@ extension ServiceStatus: ReplyType {
         ])
 }
 
+extension ListenerWatch: ReplyType {
+    static let table: ReplyTable<ListenerWatch> = ReplyTable(
+        "Watch", summary: "What a listener has asked for.", blank: ListenerWatch(kind: ""),
+        [
+            Parameter("kind", "string", \.kind, "events, chords or lines"),
+            Parameter("keys", "?[]string", \.keys, "The keys or chords that it names"),
+            Parameter("kinds", "?[]string", \.kinds), Parameter("devices", "?[]string", \.devices, "Its patterns"),
+            Parameter("unmatched", "?[]string", \.unmatched, "Those of the patterns that match no device now"),
+            Parameter("omitted", "?int", \.omittedCount, "How many keys and patterns these lists leave out"),
+        ])
+}
+
 extension ServiceStatus.Listener: ReplyType {
     static let table: ReplyTable<Self> = ReplyTable(
         "Listener", blank: Self(pid: 0, uid: 0, command: "", seesTyping: false, isPausing: false, lost: 0),
@@ -48,6 +63,7 @@ extension ServiceStatus.Listener: ReplyType {
             Parameter("grants", "?[]string", \.grants, "What it is granted"),
             Parameter("unit", "?string", \.unit, "The systemd service that it runs in"),
             Parameter("background", "?bool", \.isInBackground),
+            Parameter("watches", "?[]Watch", \.watches, "For root and the listener's own user"),
         ])
 }
 

@@ -56,6 +56,18 @@ extension StatusReport {
             ]
         }
         return table([["PID", "USER", "COMMAND", "LOST", "SEES"]] + rows, indent: "  ")
+            + paragraphs(listeners.flatMap(wishes))
+    }
+
+    private func wishes(of listener: ServiceStatus.Listener) -> [String] {
+        guard !listener.watches.isEmpty else { return [] }
+        let names = (devices + controlDevices).map(\.identity.name)
+        let misses = Set(listener.watches.flatMap(\.unmatched)).sorted().map { pattern in
+            "  No device matches '\(pattern)'."
+                + (nearestName(to: pattern, among: names).map { " Did you mean '\($0)'?" } ?? "")
+        }
+        return ["PID \(listener.pid) has asked for \(listener.watches.map(\.description).joined(separator: "; "))."]
+            + misses
     }
 
     private func figureTable(_ all: [DeviceFigures]) -> String {

@@ -61,6 +61,8 @@ package final class DeviceInfo: Sendable {
         package var lines: LineOptions = LineOptions()
         /// True for the keyboard of a Swift script.
         package var isScripted: Bool = false
+        /// True for the test keyboard, which has no node and yet knows how its switches stand.
+        package var isOfTest: Bool = false
 
         package init(isDedicated: Bool = false, group: Group? = nil) {
             self.isDedicated = isDedicated

@@ -149,7 +149,8 @@ package struct StreamView {
             emit(Event(.attached, time: time, device: device.id), device)
         }
         // A recording doesn't say how its switches stand.
-        guard let state, device.identity.path != nil, !tracks[slot].clearance.hidesSwitches else { return }
+        let knowsSwitches = device.identity.path != nil || device.setup.isOfTest
+        guard let state, knowsSwitches, !tracks[slot].clearance.hidesSwitches else { return }
         for key in controls.intersection(device.codes) where key.isSwitch {
             emit(.state(of: key, isOn: state.switches[key], device: device.id, at: time), nil)
         }

@@ -11,6 +11,8 @@ package struct ServiceStatus: Sendable {
         package var grants: [String] = []
         package var unit: String?
         package var isInBackground: Bool = false
+        /// Only root and the listener's own user are told.
+        package var watches: [ListenerWatch] = []
 
         package init(pid: Int64, uid: Int64, command: String, seesTyping: Bool, isPausing: Bool, lost: Int64) {
             self.pid = pid

@@ -45,6 +45,8 @@ final class Stage {
     /// Whether the sources must read more for its sake.
     var hasDemands: Bool { !controls.isEmpty || filter.wantsScanCodes }
     var makesLines: Bool { holes != nil }
+    /// The chords as its client wrote them. Nil if it makes no chords.
+    var chordNames: [String]? { (rule as? ChordRule)?.watches.flatMap(\.watch.names) }
     func clearance(slot: Int) -> Clearance? { view.clearance(slot: slot) }
 
     // MARK: From the router

@@ -15,6 +15,13 @@ final class Subscribers {
     var takeWholeBatches: Bool { stages.allSatisfy { $0.outlet.reader.takesWholeBatches } }
     var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
+    /// The stages of each client's stream, in the order in which the streams came.
+    var streams: [[Stage]] {
+        let numbered = stages.filter { !$0.outlet.isInternal }.enumerated()
+        let groups = Dictionary(grouping: numbered, by: \.element.streamID).values
+        return groups.sorted { $0[0].offset < $1[0].offset }.map { $0.map(\.element) }
+    }
+
     func add(_ stage: Stage) -> Ticket {
         stages.append(stage)
         return Ticket { [self] in remove(stage) }

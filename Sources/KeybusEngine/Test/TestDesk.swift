@@ -133,7 +133,7 @@ package final class TestDesk {
             guard givenAlerts.contains(top.id) else { return nil }
             return "a new alert, and '\(top.title.visible)' is still on top. Answer that, or use 'top'."
         case .listener:
-            let names = engine.router.subscribers.listeningClients.map(\.command)
+            let names = engine.router.subscribers.streams.filter { $0[0].filter.wantsKeys }.map { $0[0].client.command }
             guard names.count < step.count else { return nil }
             let found = names.isEmpty ? "none" : "\(names.count): \(names.joined(separator: ", "))"
             return "\(step.count) listening \(step.count == 1 ? "stream" : "streams"), and found \(found). "
@@ -147,13 +147,5 @@ package final class TestDesk {
         let reader = Listener(onEnd: { _ in }) { if case .alert(let alert) = $0 { top = alert } }
         _ = try? engine.backend(for: .service).open(WatchAlerts(), for: reader)
         return top
-    }
-}
-
-extension Subscribers {
-    /// The client of each stream that wants keys. The watches of one stream have one reader.
-    fileprivate var listeningClients: [Client] {
-        let wanting = stages.filter { !$0.outlet.isInternal && $0.filter.wantsKeys }
-        return Dictionary(grouping: wanting) { ObjectIdentifier($0.outlet.reader) }.values.map { $0[0].client }
     }
 }

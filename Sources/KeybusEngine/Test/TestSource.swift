@@ -15,6 +15,8 @@ final class TestSource: KeySource {
         /// The keys that are down, and the switches that are on.
         var active: KeySet = KeySet()
         var speller: Speller?
+        /// The key that ends the scanner's scans. Nil in the middle of a scan, and for the keyboard.
+        var endKey: KeyCode?
 
         init(name: String, setup: DeviceInfo.Setup, keymap: Keymap) {
             self.name = name
@@ -37,7 +39,9 @@ final class TestSource: KeySource {
         self.clock = clock
         router = Router(classes: keymap.classes, timeline: Timeline { clock.now })
         sharedModifiers = try SharedModifiers(keymap)
-        keyboard = Port(name: "Test keyboard", setup: DeviceInfo.Setup(), keymap: keymap)
+        var shared = DeviceInfo.Setup()
+        shared.isOfTest = true
+        keyboard = Port(name: "Test keyboard", setup: shared, keymap: keymap)
         let scannerKeymap = try keymap.forDedicatedDevices()
         var setup = DeviceInfo.Setup(isDedicated: true, group: .testScanner)
         setup.lines = lines
@@ -77,6 +81,7 @@ final class TestSource: KeySource {
         try plan.type(text, with: speller, layout: port.keymap.layout)
         if let end { try plan.press(end) }
         try play(plan, on: device)
+        if device == .scanner { port.endKey = try end.map { text throws(KeybusError) in try Chord(text).key } }
     }
 
     func plug(_ device: TestStep.Device) throws(KeybusError) {
@@ -84,6 +89,7 @@ final class TestSource: KeySource {
         guard port.decoder == nil else { throw usageError("The \(device) is plugged in already. Unplug it first.") }
         let modifiers = port.setup.isDedicated ? try SharedModifiers(port.keymap) : sharedModifiers
         lastID += 1
+        port.endKey = device == .scanner ? .enter : nil
         let info = DeviceInfo(
             id: lastID, identity: DeviceIdentity(name: port.name), setup: port.setup,
             codes: port.setup.isDedicated ? .keys : .everything)
@@ -97,10 +103,11 @@ final class TestSource: KeySource {
         port(of: device).active = KeySet()
     }
 
+    /// Between two scans, what the scanner loses is a whole scan. Otherwise nobody knows where the loss ended.
     func overflow(_ device: TestStep.Device) throws(KeybusError) {
         let (decoder, active) = (try decoder(of: device), port(of: device).active)
         decoder.lose(at: clock.now, stillHeld: active)
-        decoder.tell(.overflow, lastKey: nil, at: clock.now)
+        decoder.tell(.overflow, lastKey: port(of: device).endKey, at: clock.now)
         decoder.tell(switches: decoder.device.codes, on: active)
     }
 

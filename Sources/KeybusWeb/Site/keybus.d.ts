@@ -59,7 +59,7 @@ export interface Line {
 }
 
 /** Programs read `code`, and people the rest. Later versions may add codes. */
-export interface Dropped { code: string; reason: string; advice: string; time: number; device: number; key?: string }
+export interface Dropped { code: string; reason: string; advice: string; time: number; device: number; key?: string; last?: boolean }
 
 export interface Alert {
   id: number;
@@ -93,6 +93,9 @@ export interface Answer {
   by?: number;
 }
 
+/** What a listener has asked for. */
+export interface Watch { kind: string; keys?: string[]; kinds?: string[]; devices?: string[]; unmatched?: string[]; omitted?: number }
+
 export interface Listener {
   pid: number;
   uid: number;
@@ -104,6 +107,7 @@ export interface Listener {
   grants?: string[];
   unit?: string;
   background?: boolean;
+  watches?: Watch[];
 }
 
 export interface Finding { code: string; message: string; command?: string }
@@ -137,6 +141,7 @@ export interface Status {
   filtered?: number[];
   unblocked?: boolean;
   held?: number[];
+  unread?: number;
 }
 
 /** `name` is the Varlink error's, or io.keybus.Web.Unavailable while the bridge or the service is away. */
@@ -171,12 +176,22 @@ export interface LineOptions extends NoticeOptions {
   aim?: boolean;
   accept?: string[];
   ignoreRepeat?: number;
+  stall?: number;
+  deadKeySpace?: boolean;
   /** Goes on from this cursor, or from now if it is empty, in place of where this page last stopped. */
   after?: string;
   /** Goes on where any page of this site in this tab stopped that gave the same options, and not only after a reload. */
   resume?: boolean;
   /** Hears of each line that was in doubt. Without this, the console does. */
   onDrop?: (dropped: Dropped) => void;
+}
+
+/** Has exactly one of its fields. */
+export interface Input { fired?: Fired; line?: Line; dropped?: Dropped }
+
+export interface InputOptions extends ChordOptions, Pick<LineOptions, "after" | "resume"> {
+  /** How typing becomes lines. The other options are the chords'. */
+  lines?: Omit<LineOptions, keyof NoticeOptions | "after" | "resume" | "onDrop">;
 }
 
 export interface AlertOptions {
@@ -205,6 +220,8 @@ export interface Keybus {
   events(options: EventOptions, handler: (event: Event) => void): Promise<Stop>;
   chords(chords: string[], options: ChordOptions, handler: (fired: Fired) => void): Promise<Stop>;
   lines(options: LineOptions, handler: (line: Line) => void): Promise<Stop>;
+  /** Gives chords, lines and drops in the order in which they happened. The next waits for the handler's promise. */
+  inputs(chords: string[], options: InputOptions, handler: (input: Input) => unknown): Promise<Stop>;
   /** Gives the top alert, or null, now and at each change. */
   watchAlerts(handler: (alert: Alert | null) => void): Promise<Stop>;
   /** Draws the top alert, whoever presented it. */

@@ -50,6 +50,25 @@ import Testing
         #expect(shell.output == "\"remaining\":0.01\nstatus 5\n", "\(shell.errors)")
     }
 
+    @Test func statusShowsWhatEachListenerHasAskedFor() throws {
+        let service = try Served.test()
+        let file = try service.scratch.write("f2:up true\nline true".utf8)
+        var listeners: [Child] = []
+        for words in [
+            "wait Ctrl+F1 --device 'Test keybord' --device 'Test*'", "monitor --key esc --kind up", "run " + file,
+        ] {
+            listeners.append(try service.client(line: words))
+            try service.send("listener", String(listeners.count))
+        }
+        let status = try keybus("status", "--socket", service.socket).output
+        let expected = [
+            "chords Ctrl+F1 from 'Test keybord' or 'Test*'.",
+            "No device matches 'Test keybord'. Did you mean 'Test keyboard'?",
+            "events (up, down) esc.", "lines; chords f2:up.",
+        ]
+        #expect(expected.allSatisfy(status.contains) && !status.contains("matches 'Test*'"), "\(status)")
+    }
+
     @Test func noOtherServiceTakesAStep() throws {
         let service = try Served(playing: "f1")
         let refused = try keybus("send", "--socket", service.socket, "press", "a")
