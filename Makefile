@@ -41,10 +41,10 @@ SWIFT_TEST := swift test $(TESTS) --skip-build --no-parallel
 HOST_TESTS := $(SWIFT_TEST) --skip 'KernelTests|DependentTests'
 # CI has no time for these, so only `make test-kernel` runs them.
 SLOW_KERNEL_TESTS := /Examples/|/RecordingTools/|theWatchdog|TheBusCanRestart|theExampleKiosk|WaitsForUdevd|thePushToTalkClient
-SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources)
+SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources examples/*/Tests)
 VENV := .build/venv/installed
 # The examples under examples/python are older than the check.
-TYPED_EXAMPLES := $(filter-out examples/python/%,$(wildcard examples/*/*.py))
+TYPED_PYTHON := python/keybus $(filter-out examples/python/%,$(wildcard examples/*/*.py))
 SCRIPTS = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci scripts packaging bench examples Tests --exclude-dir=.build --exclude='*.swift')
 
 .PHONY: build demo demo-web test test-rules test-host test-kernel lint format fuzz soak bench install install-filter uninstall deb clean
@@ -167,7 +167,7 @@ lint: $(VENV)
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config Tests/Browser/eslint.json --format unix Sources/KeybusWeb/Site
 	tsc --project Tests/Browser
 	.build/venv/bin/ruff check --no-cache --quiet
-	$(if $(TYPED_EXAMPLES),.build/venv/bin/mypy --strict --cache-dir .build/mypy $(TYPED_EXAMPLES))
+	.build/venv/bin/mypy --strict --cache-dir .build/mypy $(TYPED_PYTHON)
 
 .PHONY: docs
 docs:
