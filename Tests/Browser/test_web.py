@@ -212,7 +212,7 @@ class Cursors(Case):
         self.expect(page, "123 4")
 
     def test_only_resume_reaches_another_page(self):
-        for options, expected in ("{}", "2"), ("{resume: true}", "1 2"):
+        for options, expected in ("{}", "!missed 2"), ("{resume: true}", "1 2"):
             page = self.listening(self.visit(self.till("/first", options)))
             self.leave(page, "location = '/plain'")
             until(lambda: not self.service.status()["listeners"])
@@ -410,7 +410,8 @@ class Alerts(Case):
                 self.ask(**options)
                 self.assertEqual(self.page.run("""return [...document.querySelectorAll('dialog, dialog div')].filter(
                     part => part.scrollHeight > part.clientHeight + 1).length"""), 0, (size, options))
-                self.service.type("esc")
+                # On the recording's clock, an Esc right behind the last one would be a bounce.
+                self.service.type("f1 esc")
                 self.page.wait(NO_DIALOG)
 
     def test_long_text_fits_a_narrow_screen(self):
