@@ -23,6 +23,7 @@ package struct FuzzTarget: Sendable {
         FuzzTarget("bindings", longest: 64, check: checkBindings),
         FuzzTarget("filter", longest: 64, example: "block shortcuts\nallow ctrl+a\nskip 'k*'", check: checkFilter),
         FuzzTarget("udev", longest: 160, check: checkUdevRules),
+        FuzzTarget("hid", longest: 32, example: "\u{5}\u{7}\t\u{6}", check: checkHIDDescriptor),
         FuzzTarget("layout", longest: 96, example: "XKBLAYOUT=\"de\"\nOption \"XkbVariant\" \"x\"", check: checkLayout),
     ]
 

@@ -33,8 +33,14 @@ func checkFilter(_ bytes: [UInt8]) -> String? {
 func checkUdevRules(_ bytes: [UInt8]) -> String? {
     let rules = InstalledRule.rules(in: String(decoding: bytes, as: UTF8.self), file: "")
     _ = rules.map(\.identities)
+    _ = rules.map { $0.faults(groupExists: { _ in false }, checkLayout: { _ in }) }
     _ = rules.findings(devices: [DeviceInfo(id: 1, identity: DeviceIdentity(name: ""))], skipped: [])
     return nil
+}
+
+func checkHIDDescriptor(_ bytes: [UInt8]) -> String? {
+    let (whole, cut) = (HIDDescriptor(bytes), HIDDescriptor(Array(bytes.dropLast())))
+    return cut.usagePages.isSubset(of: whole.usagePages) ? nil : "a descriptor that is cut short gains a page"
 }
 
 func checkLayout(_ bytes: [UInt8]) -> String? {

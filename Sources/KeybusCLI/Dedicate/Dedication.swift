@@ -1,4 +1,5 @@
 import KeybusAPI
+import KeybusClient
 import KeybusCore
 import KeybusInput
 import KeybusSettings
@@ -31,7 +32,8 @@ final class Dedication {
         if patterns.isEmpty || flags.expectedText != nil {
             timeout = session.end(after: try arguments.span(.timeout), on: backend)
             try scan.start(
-                on: backend, session: session, patterns: patterns, needsText: flags.expectedText != nil,
+                on: backend, session: session, patterns: patterns, lines: flags.lines,
+                needsText: flags.expectedText != nil,
                 isLive: !source.isReplay
             ) { [self] device in
                 do throws(KeybusError) { try dedicate(device, on: backend, isLive: !source.isReplay) } catch {
@@ -76,16 +78,48 @@ final class Dedication {
         }
         let all = devices.map(\.identity) + skipped
         let plan = try plan(DedicationRule(for: device.identity, among: all, takesModel: flags.takesModel), among: all)
-        if let text = flags.expectedText {
-            guard !scan.hasLoss else { throw KeybusError(.system, "Some of the scan's keys were lost. Try again.") }
-            let lines = plan.settings(given: flags.settings).lines
-            flags.settings.layout = try LayoutSearch(keys: scan.keys, settings: lines).layout(spelling: text)
-        }
+        let system = try systemKeymap(of: backend)
+        if let text = flags.expectedText { try chooseLayout(spelling: text, in: plan, system: system) }
         let settings = try settings(in: plan)
+        try tellSpelling(with: settings, system: system)
         guard !isLive || isMeant(plan.rule, among: devices) else { return session.finish(.cancelled) }
         try printAndInstall(plan, with: settings)
         guard flags.installs else { return session.finish(.done) }
         awaitDedication(of: device, by: plan.rule, group: settings.group, on: backend)
+    }
+
+    /// The keymap of a dedicated device that has no layout of its own. A service may have been given another than the system's.
+    private func systemKeymap(of backend: any Backend) throws(KeybusError) -> Keymap {
+        let ofService = backend is RemoteBackend ? try? Keymap(Layout(description: backend.status().layout)) : nil
+        let keymap = if let ofService { ofService } else { try Keymap.system() }
+        return try keymap.forDedicatedDevices()
+    }
+
+    private func chooseLayout(spelling text: String, in plan: DedicationPlan, system: Keymap) throws(KeybusError) {
+        guard !scan.hasLoss else { throw KeybusError(.system, "Some of the scan's keys were lost. Try again.") }
+        let search = LayoutSearch(
+            scan: ScanReader(keys: scan.keys), text: text, settings: plan.settings(given: flags.settings).lines,
+            isDeadKeySpaceGiven: flags.settings.lines.deadKeySpace == true)
+        let found = try search.run(preferring: system.layout.description)
+        flags.settings.layout = found.layout
+        flags.settings.lines.deadKeySpace = found.needsDeadKeySpace
+        if found.needsDeadKeySpace { warn("The scanner sends a Space behind a dead key, so it gets --dead-key-space.") }
+        found.caveat.map(warn)
+    }
+
+    /// Shows a wrong layout at once, and settings that would drop this very scan.
+    private func tellSpelling(with settings: DedicationRule.Settings, system: Keymap) throws(KeybusError) {
+        guard scan.wasScan || flags.expectedText != nil, !scan.hasLoss else { return }
+        let keymap = if let name = settings.layout { try Keymap(Layout(name)) } else { system }
+        let (reader, isOwn) = (ScanReader(keys: scan.keys), settings.layout != nil)
+        if case .line(let line) = reader.spelling(in: keymap, isOwnLayout: isOwn, settings: settings.lines) {
+            let advice = flags.expectedText == nil ? " If the code says something else, give that to --expect." : ""
+            warn("The scan spells '\(line.text)' in the layout \(keymap.layout).\(advice)")
+        }
+        if case .dropped(let drop) = reader.firstLine(in: keymap, isOwnLayout: isOwn, settings: settings.lines) {
+            let wording = drop.wording(in: .command)
+            warn("With these settings such a scan is dropped, because \(wording.reason). \(wording.advice)")
+        }
     }
 
     /// Writes a rule from the ids alone. A service that happens to run is asked only which keyboards there are.

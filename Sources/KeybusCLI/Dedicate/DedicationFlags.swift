@@ -24,6 +24,8 @@ struct DedicationFlags {
 
     /// Only those that are given.
     var settings: DedicationRule.Settings = DedicationRule.Settings()
+    /// How the first scan is read, before its device and that device's settings are known.
+    let lines: LineRequest
     let expectedText: String?
     let takesModel: Bool
     let installs: Bool
@@ -39,10 +41,13 @@ struct DedicationFlags {
         settings.group = arguments.value(Self.group)
         settings.layout = arguments.value(.layout)
         settings.isOptional = arguments.has(Self.optional)
-        for (setting, option) in zip(LineOptions.settings, Option.lineOptions) {
-            for word in arguments.values(option) { try setting.read(word, into: &settings.lines) }
-        }
-        try check()
+        settings.lines = try arguments.lineOptions()
+        // --end none needs a gap, which the device may have already. The rest is checked before the user scans a code.
+        var whole = settings
+        if whole.lines.end == ["none"] { whole.lines.gap = whole.lines.gap ?? .second }
+        try Self.check(whole)
+        lines = try LineRequest(whole.lines)
+        try checkExpectation()
         let patterns = arguments.values(.device)
         if takesModel, expectedText == nil, patterns.count == 1 {
             namedModel = DeviceIdentity(vendorAndProduct: patterns[0])
@@ -63,15 +68,10 @@ struct DedicationFlags {
         _ = try Keymap(Layout(layout))
     }
 
-    /// Finds what is wrong before the user has scanned a code.
-    private func check() throws(KeybusError) {
+    private func checkExpectation() throws(KeybusError) {
         guard expectedText != "" else { throw usageError("--expect needs the text of the code.") }
         guard expectedText == nil || settings.layout == nil else {
             throw usageError("--layout and --expect both choose the layout. Give only one.")
         }
-        // --end none needs a gap, which the device may have already.
-        var whole = settings
-        if whole.lines.end == ["none"] { whole.lines.gap = whole.lines.gap ?? .second }
-        try Self.check(whole)
     }
 }

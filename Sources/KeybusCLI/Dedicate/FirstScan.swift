@@ -10,6 +10,7 @@ final class FirstScan {
     private var streams: [OpenStream] = []
     private var timer: Timeline.Timer?
     private var silenceTimer: Timeline.Timer?
+    private var hasEnded: Bool = false
     private var explained: Set<UInt32> = []
     private var advised: Set<String> = []
 
@@ -19,10 +20,11 @@ final class FirstScan {
 
     /// - Parameter needsText: Has the service refuse a client that would see only the scan's Enter.
     func start(
-        on backend: any Backend, session: Session, patterns: [String], needsText: Bool, isLive: Bool,
+        on backend: any Backend, session: Session, patterns: [String], lines: LineRequest, needsText: Bool,
+        isLive: Bool,
         then finish: @escaping (DeviceInfo) -> Void
     ) throws(KeybusError) {
-        choice = DeviceChoice(takesAnyPress: !patterns.isEmpty)
+        choice = DeviceChoice(takesAnyPress: !patterns.isEmpty, lines: lines)
         // The scan is typed into the terminal too. That input is discarded, or the shell would run it afterwards.
         terminal = isLive ? TerminalClaim(STDIN_FILENO) : nil
         terminal?.silenceInput()
@@ -45,7 +47,8 @@ final class FirstScan {
             guard event.kind == .down || event.kind == .up, (choice.device?.id ?? event.device) == event.device else {
                 return
             }
-            timer?.set(after: event.key.isEnter ? 300 * .millisecond : .second)
+            if event.kind == .down { hasEnded = lines.ends(event) }
+            timer?.set(after: hasEnded ? 300 * .millisecond : max(.second, lines.options.stall ?? 0))
         }
         if needsText {
             streams.append(

@@ -4,25 +4,44 @@ import KeybusSystem
 
 /// Finds the layout in which a scan's keys spell a known text.
 struct LayoutSearch {
-    /// A short text fits many layouts. These come ahead of the rest, since a scanner is most likely set to one of them.
-    private static var common: [String] { ["de", "fr", "gb", "es", "it"] }
+    struct Result {
+        let layout: String
+        let needsDeadKeySpace: Bool
+        /// Other layouts that fit too, each with the ASCII characters that it has on other keys.
+        var rivals: [(layout: String, characters: [Character])] = []
 
-    let keys: [Event]
+        var caveat: String? {
+            guard !rivals.isEmpty else { return nil }
+            let characters = Set(rivals.flatMap { $0.characters.prefix(6) }).sorted().map(String.init)
+            return
+                "Other layouts fit this scan too, such as \(rivals.map(\.layout).joined(separator: ", ")). They disagree with "
+                + "\(layout) on the characters \(characters.joined(separator: " ")) . "
+                + "To be sure, scan a code that has them, and give its text to --expect."
+        }
+    }
+
+    /// A short text fits many layouts. These come ahead of the rest, since a scanner is most likely set to one of them.
+    private static var common: [String] { ["us", "de", "fr", "gb", "es", "it"] }
+    /// Scanners' manuals offer these too.
+    private static var lessCommon: [String] {
+        ["cz", "pl", "hu", "ch", "be", "pt", "se", "dk", "no", "tr", "br", "jp"]
+    }
+
+    let scan: ScanReader
+    let text: String
     /// The scanner's settings, so that the expected text is the one that its readers will get.
     let settings: LineOptions
+    /// Whether the user has given `--dead-key-space`. Otherwise the scan decides that.
+    let isDeadKeySpaceGiven: Bool
 
-    func layout(spelling text: String) throws(KeybusError) -> String {
-        let system = (try? Keymap.system().forDedicatedDevices().layout).map { [$0.description] } ?? []
+    /// - Parameter system: The layout to take if it fits.
+    func run(preferring system: String) throws(KeybusError) -> Result {
         let installed = Layout.installed
-        // The user may have pasted the text from one of our messages, which show a control character as an escape.
-        func spells(_ name: String) -> Bool {
-            guard case .line(let line) = firstLine(in: name) else { return false }
-            let texts = [line.text] + (line.text.last == "\t" ? [String(line.text.dropLast())] : [])
-            return texts.contains { $0 == text || $0.visible == text }
-        }
-        if let name = (["us"] + system + Self.common + installed.map(\.name)).first(where: spells) { return name }
+        let likely = [system] + Self.common.filter { $0 != system }
+        let rest = Self.lessCommon + installed.map(\.name).filter { !Self.lessCommon.contains($0) }
+        if let found = search(likely, andThen: rest.filter { !likely.contains($0) }) { return found }
         var plain = ""
-        switch firstLine(in: "us") {
+        switch scan.spelling(in: try Keymap(.us), isOwnLayout: true, settings: settings) {
         case .line(let line): plain = line.text
         case .dropped(let drop):
             throw KeybusError(
@@ -33,10 +52,10 @@ struct LayoutSearch {
         }
         // One character takes two keys at most: a dead key and a letter. If the lengths differ by more, no variant of
         // this layout can fit.
-        if plain.count <= 2 * text.count + 1, text.count <= keys.count / 2 {
+        if plain.count <= 2 * text.count + 1, text.count <= scan.keys.count / 2 {
             warn("No plain layout fits. Trying the variants, which takes a while.")
             let variants = installed.flatMap { layout in layout.variants.map { "\(layout.name)(\($0))" } }
-            if let name = variants.first(where: { !Signals.isStopping && spells($0) }) { return name }
+            if let found = search([], andThen: variants) { return found }
         }
         throw KeybusError(
             .unknownLayout,
@@ -44,27 +63,48 @@ struct LayoutSearch {
         )
     }
 
-    /// The first line, as a dedicated device would give it.
-    private func firstLine(in layout: String) -> LineNews? {
-        var options = settings
-        options.gap = .latest
-        options.accept = nil
-        guard let translator = try? KeyTranslator(Keymap(Layout(layout))), let request = try? LineRequest(options),
-            let first = keys.first
-        else { return nil }
-        var lines = LineAssembler(request)
-        var news: [LineNews] = []
-        let device = DeviceInfo(id: first.device, identity: DeviceIdentity(name: ""), setup: .init(isDedicated: true))
-        lines.receive(Event(.attached, time: first.time, device: first.device), device: device) { news.append($0) }
-        for key in keys {
-            var event = Event(key.kind, time: key.time, device: key.device, key: key.key)
-            event.keyClass = .typing
-            if key.kind == .down { translator.spell(&event) }
-            if key.kind == .down { translator.press(key.key) } else { translator.release(key.key) }
-            event.flags.formUnion(translator.flags)
-            lines.receive(event, device: nil) { news.append($0) }
+    /// Takes the first layout that fits. Each one takes long to compile, so the rest are tried only until one is a rival.
+    private func search(_ likely: [String], andThen rest: [String]) -> Result? {
+        var found: (result: Result, keymap: Keymap)?
+        for (index, name) in (likely + rest).enumerated() {
+            if Signals.isStopping { return nil }
+            if index >= likely.count, found?.result.rivals.isEmpty == false { break }
+            guard let keymap = try? Keymap(Layout(name)), let needsSpace = deadKeySpace(thatFitsIn: keymap) else {
+                continue
+            }
+            guard let chosen = found?.keymap else {
+                found = (Result(layout: name, needsDeadKeySpace: needsSpace), keymap)
+                continue
+            }
+            let disputed = characters(of: keymap, misreadIn: chosen)
+            if !disputed.isEmpty { found?.result.rivals.append((name, disputed)) }
         }
-        lines.advance(to: .max) { line, _ in news.append(line) }
-        return news.first
+        return found?.result
+    }
+
+    /// The ASCII characters that would come out wrong if the scanner were set to the rival, and read in the chosen layout.
+    private func characters(of rival: Keymap, misreadIn chosen: Keymap) -> [Character] {
+        guard let speller = try? Speller(rival) else { return [] }
+        return (0x21...0x7E).map { Character(Unicode.Scalar(UInt8($0))) }.filter { character in
+            guard !text.contains(character), let strokes = speller.strokes(for: character) else { return false }
+            let news = ScanReader(strokes: strokes).spelling(in: chosen, isOwnLayout: true, settings: LineOptions())
+            guard case .line(let line) = news else { return true }
+            return line.text != String(character)
+        }
+    }
+
+    /// The value of that setting with which the scan spells the text. Nil if there is none.
+    private func deadKeySpace(thatFitsIn keymap: Keymap) -> Bool? {
+        let current = settings.deadKeySpace == true
+        return (isDeadKeySpaceGiven ? [true] : [current, !current]).first { value in
+            var tried = settings
+            tried.deadKeySpace = value
+            guard case .line(let line) = scan.spelling(in: keymap, isOwnLayout: true, settings: tried) else {
+                return false
+            }
+            // The user may have pasted the text from one of our messages, which show a control character as an escape.
+            let texts = [line.text] + (line.text.last == "\t" ? [String(line.text.dropLast())] : [])
+            return texts.contains { $0 == text || $0.visible == text }
+        }
     }
 }

@@ -13,11 +13,14 @@ extension Option {
 }
 
 extension Arguments {
-    func lineRequest() throws(KeybusError) -> LineRequest {
+    func lineRequest() throws(KeybusError) -> LineRequest { try LineRequest(lineOptions()) }
+
+    /// As they are given, and not yet checked against each other.
+    func lineOptions() throws(KeybusError) -> LineOptions {
         var options = LineOptions()
         for setting in LineOptions.settings {
             for word in values(Option(setting)) { try setting.read(word, into: &options) }
         }
-        return try LineRequest(options)
+        return options
     }
 }

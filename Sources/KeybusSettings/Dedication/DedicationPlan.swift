@@ -40,7 +40,7 @@ package struct DedicationPlan {
     /// The flags of the earlier settings that stay.
     package func keptFlags(given: DedicationRule.Settings) -> [String] {
         let changed = given.flags.map(\.name)
-        return earlier.flags.filter { !changed.contains($0.name) }.map(\.text)
+        return settings(given: given).flags.filter { !changed.contains($0.name) }.map(\.text)
     }
 
     /// Says where another rule gives one of the devices something else than these settings.

@@ -52,10 +52,7 @@ extension DedicationRule {
             var result = Settings()
             result.group = group ?? earlier.group
             result.layout = layout ?? earlier.layout
-            result.lines = lines
-            for setting in LineOptions.settings where setting.words(in: lines).isEmpty {
-                for word in setting.words(in: earlier.lines) { try? setting.read(word, into: &result.lines) }
-            }
+            result.lines = lines.filling(from: earlier.lines)
             result.isOptional = isOptional || earlier.isOptional
             return result
         }

@@ -20,11 +20,17 @@ package struct DeviceChoice {
     package private(set) var passedOver: DeviceInfo?
     package private(set) var wasScan: Bool = false
     private let takesAnyPress: Bool
+    private let lines: LineRequest
     private var candidates: [UInt32: Candidate] = [:]
     private var chosenID: UInt32?
 
-    /// - Parameter takesAnyPress: True where the user has named the device.
-    package init(takesAnyPress: Bool) { self.takesAnyPress = takesAnyPress }
+    /// - Parameters:
+    ///   - takesAnyPress: True where the user has named the device.
+    ///   - lines: Says where a scan ends.
+    package init(takesAnyPress: Bool, lines: LineRequest = .plain) {
+        self.takesAnyPress = takesAnyPress
+        self.lines = lines
+    }
 
     private var chosen: Candidate? { chosenID.flatMap { candidates[$0] } }
     package var device: DeviceInfo? { chosen?.device }
@@ -42,8 +48,8 @@ package struct DeviceChoice {
         // With the only reference to its keys, adding one copies none.
         candidates[event.device] = nil
         defer { candidates[event.device] = candidate }
-        if chosenID == nil, event.kind == .down, let last = candidate.keys.last,
-            last.key.isEnter || event.time - last.time > ScanPace.longestSilence
+        if chosenID == nil, event.kind == .down, let last = candidate.keys.last(where: { $0.kind == .down }),
+            lines.ends(last) || event.time - last.time > ScanPace.longestSilence
         {
             candidate = Candidate(device: candidate.device, pace: ScanPace(of: candidate.device))
         }

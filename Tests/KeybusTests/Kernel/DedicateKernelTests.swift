@@ -87,11 +87,11 @@ extension SystemdKernelTests {
             ]
             let scanner = try HIDKeyboard(name: Array("Xenon".utf8), descriptor: descriptor)
             let advice = "'Xenon' (1209:0002) is a scanner in HID POS mode"
-            try waitUntil("the advice") { try shell("keybus status 2>&1").contains(advice) }
+            try waitUntil("the advice") { try shell("keybus status 2>&1 || :").contains(advice) }
             #expect(try shell("keybus dedicate --timeout 0.1 2>&1 || :").contains(advice))
             let keyboard = try HIDKeyboard(name: Array("Xenon".utf8))
             try waitUntil("the keyboard") { try shell("keybus list").contains("Xenon") }
-            #expect(try !shell("keybus status 2>&1").contains(advice))
+            #expect(try !shell("keybus status 2>&1 || :").contains(advice))
             withExtendedLifetime((scanner, keyboard)) {}
         }
 

@@ -8,12 +8,49 @@ import Testing
         try keybus(["dedicate", "--replay", scratch.recording(of: script)] + flags)
     }
 
+    /// On a service with that layout, which stands for the system's. A recording is read in the real system's.
+    private func dedicate(_ script: String, on layout: String, _ flags: String...) throws -> Child {
+        let recording = try scratch.recording(of: "-f1 @1.3 \(script) @9999 f1")
+        let service = try Served(["--replay", recording, "--layout", layout])
+        let child = try keybus(["dedicate", "--socket", service.socket] + flags)
+        try #require(try withExtendedLifetime(service) { try child.wait() } == 0, "\(child.errors)")
+        return child
+    }
+
     @Test(arguments: [
-        ("y 1 enter", "y1", "us"), ("y 1 enter", "z1", "de"), ("q +shift 1 -shift tab", "a1", "fr"),
-        ("equal e y enter 5 enter", "éz", "de"), ("1 +ctrl rightbrace -ctrl y enter", "1\\x1dz", "de"),
-    ]) func theLayoutIsOneThatSpellsTheText(script: String, text: String, layout: String) throws {
-        let output = try dedicate(script, ["--expect", text, "--group", "till", "--device", "*"]).output
+        ("y 1 enter", "y1", "us", "us"), ("y 1 enter", "y1", "gb", "gb"), ("y 1 enter", "y1", "de", "us"),
+        ("y 1 enter", "z1", "us", "de"), ("y 1 enter", "z1", "ru,ch", "ch"),
+        ("q +shift 1 -shift tab", "a1", "us", "fr"),
+        ("equal e y enter 5 enter", "éz", "us", "de"), ("1 +ctrl rightbrace -ctrl y enter", "1\\x1dz", "us", "de"),
+        ("1 2 3 4 enter", "1234", "cz", "us"),
+    ]) func theLayoutIsOneThatSpellsTheText(script: String, text: String, system: String, layout: String) throws {
+        let output = try dedicate(script, on: system, "--expect", text, "--group", "till", "--device", "*").output
         #expect(output.hasSuffix("ENV{KEYBUS_GROUP}=\"till\", ENV{KEYBUS_LAYOUT}=\"\(layout)\"\n"))
+    }
+
+    @Test func layoutsThatFitAndDisagreeAreTold() throws {
+        let errors = try dedicate("q y slash 1 enter", on: "us", "--expect", "qy/1").errors
+        #expect(errors.contains(##"such as gb. They disagree with us on the characters " # @ \ | ~"##), "\(errors)")
+        let sure = try dedicate("q y +shift 2 apostrophe -shift enter", on: "us", "--expect", #"qy"@"#)
+        #expect(sure.output.contains(#"LAYOUT}="gb""#) && !sure.errors.contains(#/disagree.* ["@] /#), "\(sure.errors)")
+    }
+
+    @Test(arguments: [("~ab", true), ("~ ab", false)]) func aSpaceBehindADeadKeyIsFound(text: String, isFound: Bool)
+        throws
+    {
+        let output = try dedicate("+rightalt 2 -rightalt space q b enter", on: "us", "--expect", text).output
+        #expect(output.hasSuffix(#"LAYOUT}="fr""# + (isFound ? #", ENV{KEYBUS_LINES}="dead-key-space""# : "") + "\n"))
+    }
+
+    @Test(arguments: [
+        ("y 1 2 3 enter", "de", "--optional", "spells 'z123' in the layout de"),
+        ("y 1 2 3 enter", "de", "--layout=us", "spells 'y123' in the layout us"),
+        ("4 0 0 6 enter", "cz", "--optional", "spells '4006'"), ("4 0 0 6 enter", "us", "--layout=cz", "spells 'čééž'"),
+        ("4 0 0 6 enter", "us", "--accept=gtin", "such a scan is dropped"), ("4 0 0 6 tab", "us", "--aim", "--end"),
+        ("a enter 1 2 3 4 f12", "us", "--end=f12", "spells 'a\\x0a1234'"),
+    ]) func whatTheScanSpellsIsTold(script: String, system: String, flag: String, told: String) throws {
+        let errors = try dedicate(script, on: system, flag).errors
+        #expect(errors.contains(told), "\(errors)")
     }
 
     @Test(

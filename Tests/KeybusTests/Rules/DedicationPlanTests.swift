@@ -62,7 +62,13 @@ import Testing
         var machine = Machine()
         machine.files = [path: text(of: sample)]
         try machine.dedicate(group: "till")
-        #expect(machine.files == [path: text(of: sample).replacing("cards", with: "till")])
+        let (old, new) = try (
+            #require(InstalledRule.rules(in: text(of: sample), file: path).first), #require(machine.rules.first)
+        )
+        #expect(Array(machine.files.keys) == [path] && new.model == old.model && new.group == "till")
+        #expect(new.settings[.layout] == "de" && new.settings[.optional] == "1")
+        let lines = try [old, new].map { try LineOptions(property: $0.settings[.lines] ?? "") }
+        #expect(lines[0] == lines[1] && lines[1].prefix != nil)
     }
 
     @Test func aTwinKeepsItsOwnRuleAlsoWhileItIsUnplugged() throws {
