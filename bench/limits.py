@@ -13,20 +13,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from string import ascii_lowercase
 from typing import Any
 
 from jeepney import DBusAddress, message_bus, new_method_call
 from jeepney.io.blocking import open_dbus_connection
-
 from rig import KEY_A, KEY_ENTER, KEYBUS, dial, running
 
-RUNS = 3
+RUNS = int(os.environ.get("RUNS", "3"))
 LONGEST_TURN_MS = 5
 MOST_KB = 1024
 BUS = DBusAddress("/io/keybus/Service1", bus_name="io.keybus.Service1", interface="io.keybus.Service1")
 MODIFIERS = ["", "ctrl+", "alt+", "meta+", "shift+", "ctrl+alt+", "any+", "ctrl+meta+"]
 GESTURES = ["", ":up", ":double", ":2s", ":tap"]
-CHORDS = [f"{modifiers}{key}{gesture}" for gesture in GESTURES for modifiers in MODIFIERS for key in "abcdefghijklmnopqrstuvwxyz"][:1024]
+CHORDS = [modifiers + key + gesture for gesture, modifiers, key in itertools.product(GESTURES, MODIFIERS, ascii_lowercase)][:1024]
 # The limits allow 256 patterns with 4,096 characters. None of these matches, so that each is tried on each device.
 GLOBS = [f"*e*e*{number:03}*t*?*d*" for number in range(256)]
 
@@ -40,7 +40,8 @@ class Service:
 
     def call(self, method: str, more: bool = False, **parameters: Any) -> socket.socket:
         interface = "Tools" if method in ["WatchBindings", "CheckBindings", "FindDevices", "ListSkippedNodes"] else "Service"
-        text = json.dumps({"method": f"io.keybus.{interface}.{method}", "parameters": parameters, "more": more}, separators=(",", ":"))
+        message = {"method": f"io.keybus.{interface}.{method}", "parameters": parameters, "more": more}
+        text = json.dumps(message, separators=(",", ":"))
         assert len(text) < 65536, f"{method} is past the limit"
         connection: socket.socket = dial(self.path, text)
         return connection
@@ -106,7 +107,7 @@ class Request:
     bounds_memory: bool = False
 
 
-def varlink(title: str, method: str, more: bool = True, **parameters: Any) -> Request:
+def varlink(title: str, method: str, more: bool = True, /, **parameters: Any) -> Request:
     return Request(title, lambda service: service.call(method, more, **parameters))
 
 
@@ -157,8 +158,9 @@ def requests() -> list[Request]:
     lines = [{"lines": {"ignoreRepeat": 1 + number, "after": ""}} for number in range(768)]
     full = [{"chords": {"chords": CHORDS}}] * 4
     member = {"uid": 1000, "groups": [], "typing": False}
+    first = varlink("WatchBindings, 768 of ten * and a debounce", "WatchBindings", watches=wildcards)
     return [
-        dataclasses.replace(varlink("WatchBindings, 768 of ten * and a debounce", "WatchBindings", watches=wildcards), bounds_memory=True),
+        dataclasses.replace(first, bounds_memory=True),
         varlink("WatchBindings, 768 chords on 256 patterns", "WatchBindings", watches=scoped),
         varlink("WatchBindings, 768 of lines", "WatchBindings", watches=lines),
         varlink("WatchBindings, 4 of 1,024 chords", "WatchBindings", watches=full),
@@ -211,7 +213,8 @@ def main() -> None:
                 *turns, size = map(min, zip(*(measure(request, devices, bus) for _ in range(RUNS)), strict=True))
                 is_miss = max(turns) > LONGEST_TURN_MS or (request.bounds_memory and size > MOST_KB)
                 misses += is_miss
-                print(f"{request.title:50} {devices:7}", *(f"{turn:6.2f}" for turn in turns), f"{size:8}", "  too much" * is_miss, flush=True)
+                figures = " ".join(f"{turn:6.2f}" for turn in turns)
+                print(f"{request.title:50} {devices:7} {figures} {size:8}" + "  too much" * is_miss, flush=True)
             print(f"{misses} of them are past {LONGEST_TURN_MS} ms, or the first past {MOST_KB} kB.\n")
         finally:
             daemon.terminate()

@@ -17,6 +17,13 @@ package struct Dispatcher {
         let chord: Chord
     }
 
+    /// A switch, in words that stay the same when the service restarts.
+    private struct Switch: Hashable {
+        let scope: Bindings.Scope
+        let chord: Chord
+        let node: String?
+    }
+
     package var queue: CommandQueue = CommandQueue()
     package private(set) var bindings: Bindings
     private var warnings: [String] = []
@@ -27,6 +34,7 @@ package struct Dispatcher {
     private var endedEarly: Set<Gesture> = []
     /// The gesture whose `:down` has just fired. What fires with it is a press, and no repeat.
     private var press: (gesture: Gesture, time: Microseconds)?
+    private var switches: [Switch: Chord.Gesture] = [:]
     private var lastLoss: Microseconds?
     private var isInBackground: Bool = false
     private var overflowCount: Int = 0
@@ -87,6 +95,7 @@ package struct Dispatcher {
         endedEarly = endedEarly.union(changed.map(\.gesture)).filter {
             next.actions(of: $0.family.base.release, in: $0.scope) != nil
         }
+        switches = switches.filter { next.actions(of: $0.key.chord.switchStates[0], in: $0.key.scope) != nil }
         bindings = next
         for (trigger, device) in makeMatchers() { add(trigger, on: device, isOwed: true, at: now) }
     }
@@ -112,6 +121,7 @@ package struct Dispatcher {
     ) {
         let chord = binding.chord
         let gesture = Gesture(scope: scope, family: Job.Family(of: chord, device: fired.device))
+        if chord.firesInitially { catchUp(with: chord, of: gesture, isInitial: fired.isInitial, at: now) }
         if chord.isPlainUp {
             if starts.contains(where: { $0.gesture == gesture }) { return end(at: now) { $0.gesture == gesture } }
             let hasRun = endedEarly.remove(gesture) != nil
@@ -131,6 +141,16 @@ package struct Dispatcher {
             if fired.isOfWildcard { job.variables["KEYBUS_CHORD"] = fired.chord }
             job.isRepeat = isRepeat
             add(job, at: now)
+        }
+    }
+
+    /// Runs the commands of a switch that has moved while the service was away.
+    private mutating func catchUp(with state: Chord, of gesture: Gesture, isInitial: Bool, at now: Microseconds) {
+        let key = Switch(scope: gesture.scope, chord: state.base, node: devices[gesture.family.device]?.path)
+        let earlier = switches.updateValue(state.gesture, forKey: key)
+        guard isInitial, let earlier, earlier != state.gesture else { return }
+        for action in bindings.actions(of: state.onlyAtChange, in: gesture.scope) ?? [] {
+            add(job(action, of: state, for: gesture), at: now)
         }
     }
 
@@ -200,8 +220,11 @@ package struct Dispatcher {
             // A device outlives its `detached`, since a tap that waits for a second one may fire after that.
             if devices.count > 4 * Limit.devices.value, let oldest = devices.keys.min() { devices[oldest] = nil }
             devices[event.device] = device?.identity
-        // When the service dies, a stream gives no `:up` for a press that began ahead of a reload.
-        case .detached: end(on: event.device, at: now)
+        case .detached:
+            // When the service dies, a stream gives no `:up` for a press that began ahead of a reload.
+            end(on: event.device, at: now)
+            // A `detached` at the very time of a loss stands for the service's going, and the device is still there.
+            if event.time != lastLoss { switches = switches.filter { $0.key.node != devices[event.device]?.path } }
         case .background, .foreground:
             if event.kind == .background, !isInBackground { warnings.append(ChordRequest.standbyWarning) }
             isInBackground = event.kind == .background

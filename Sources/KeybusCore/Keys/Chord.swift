@@ -107,6 +107,23 @@ public struct Chord: Hashable, Sendable {
         return chord
     }
 
+    /// For a switch, its `:on` and its `:off` with `:initial`.
+    package var switchStates: [Chord] {
+        (key.isSwitch ? [Gesture.on, .off] : []).map { gesture in
+            var chord = base
+            chord.gesture = gesture
+            chord.firesInitially = true
+            return chord
+        }
+    }
+
+    /// The same chord without `:initial`.
+    package var onlyAtChange: Chord {
+        var chord = self
+        chord.firesInitially = false
+        return chord
+    }
+
     /// The same keys, with no gesture.
     package var base: Chord {
         var base = self

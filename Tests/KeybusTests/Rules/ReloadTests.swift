@@ -48,6 +48,13 @@ private final class Run {
         stream.open = try rig.backend(.typist).open(WatchBindings(stream.bindings.watches(), as: turn), for: stream)
     }
 
+    /// As when the service has died, and another has taken its place.
+    func reconnect(to next: Rig) throws {
+        let stream = try #require(current)
+        stream.open?.close(.interrupted)
+        stream.open = try next.backend(.typist).open(WatchBindings(stream.bindings.watches()), for: stream)
+    }
+
     func work() {
         while runsCommands, let job = dispatcher.queue.takeNext(at: 0) {
             let text = job.variables["KEYBUS_TEXT"] ?? ""
@@ -110,6 +117,21 @@ private final class Run {
         let run = try Run("sw_lid:off:initial open", on: rig)
         try run.reload("sw_lid:off:initial open\nsw_dock:off:initial free")
         #expect(run.story == "open free")
+    }
+
+    @Test(arguments: [(true, "shut"), (false, "")])
+    func aSwitchThatMovesDuringARestartRunsItsCommand(moves: Bool, expected: String) throws {
+        func rig(isShut: Bool) throws -> Rig {
+            let rig = try Rig()
+            let lid = DeviceInfo(
+                id: 3, identity: DeviceIdentity(name: "lid", path: "/dev/input/event3"), codes: .controls)
+            rig.decoders[3] = try KeybusEngine.Decoder(lid, modifiers: rig.modifiers, router: rig.router)
+            if isShut { try rig.type("3:sw_lid=1") }
+            return rig
+        }
+        let run = try Run("sw_lid:on shut\nsw_lid:off open", on: rig(isShut: false))
+        try run.reconnect(to: rig(isShut: moves))
+        #expect(run.story == expected)
     }
 
     @Test(arguments: [false, true]) func noScanIsLostOrDoubledAndEachStartHasOneUp(isDedicated: Bool) throws {
