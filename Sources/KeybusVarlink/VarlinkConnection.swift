@@ -7,8 +7,6 @@ import KeybusSystem
 /// One client's connection: framing, the order of calls, and bounds on what it can make us hold.
 final class VarlinkConnection: Caller {
     var onClose: () -> Void = {}
-    /// How many items are waiting for room in the socket.
-    private(set) var backlog: Int = 0
     private(set) var isTakingStep: Bool = false
 
     private let socket: Descriptor
@@ -19,6 +17,9 @@ final class VarlinkConnection: Caller {
     private let input: ByteBuffer = ByteBuffer(capacity: 4096)
     private let output: ByteBuffer = ByteBuffer(capacity: 4096)
     private var watch: EventLoop.Watch?
+    /// How many items in `output` are waiting for room in the socket.
+    private var unsent: Int = 0
+    private var pacer: ReplyPacer = ReplyPacer()
     /// How much of `input` is known to hold no end of a message.
     private var scanned: Int = 0
     /// The call in progress. A stream or an alert occupies the connection, and later calls wait.
@@ -47,6 +48,7 @@ final class VarlinkConnection: Caller {
     /// Gives the client the ups that it is owed, since the service is stopping. The end of the connection says the rest.
     func stop() {
         stream?.close()
+        pacer.take(all: true).forEach(encode)
         isBlocked = false
         flush()
     }
@@ -61,6 +63,8 @@ final class VarlinkConnection: Caller {
 
     // MARK: Replies
 
+    var backlog: Int { unsent + pacer.backlog }
+
     func begin(_ call: any StreamCall) {
         streamCall = call
         spellsKeysPlainly = type(of: call).spellsKeysPlainly
@@ -72,41 +76,58 @@ final class VarlinkConnection: Caller {
     }
 
     func receive(_ reply: Reply) {
+        let (wasPacing, isInTurn) = (pacer.backlog > 0, pacer.admit(reply))
+        if isInTurn { encode(reply) } else if !wasPacing { requestPacedTurn() }
+    }
+
+    private func requestPacedTurn() {
+        loop.soon { [self] in
+            guard !isClosed else { return }
+            pacer.take(all: false).forEach(encode)
+            flush()
+            if pacer.backlog > 0 { requestPacedTurn() }
+        }
+    }
+
+    private func encode(_ reply: Reply) {
         guard let call, let streamCall, let parameters = streamCall.spell(reply) else { return }
         guard !streamCall.isLast(reply.item) else { return self.reply(parameters) }
         guard call.wantsMore, !call.isOneway else { return }
         // No subscriber's flush covers a stream of alerts.
         if case .alert = reply.item { requestTurn() }
         output.append(message: JSON(["parameters": parameters, "continues": true]))
-        backlog += reply.item.weight
+        unsent += reply.item.weight
     }
 
     func receive(key event: Event) {
-        guard spellsKeysPlainly else { return receive(Reply(.key(event))) }
+        guard spellsKeysPlainly, pacer.backlog == 0 else { return receive(Reply(.key(event))) }
         encoder.append(event, to: output)
-        backlog += 1
+        unsent += 1
     }
 
     func receive(fired: Fired) {
+        guard pacer.backlog == 0 else { return receive(Reply(.fired(fired))) }
         output.append(reply: fired)
-        backlog += 1
+        unsent += 1
     }
 
     func flush() {
+        pacer.endTurn()
         guard !output.isEmpty, !isBlocked else { return }
         guard let count = try? UnixSocket.send(output.bytes, to: socket.number) else { return close() }
         guard count < output.count else {
             if holdsSecret { output.wipeFirst(count) } else { output.removeAll() }
             holdsSecret = false
-            return backlog = 0
+            return unsent = 0
         }
-        backlog = max(1, Int(Int64(backlog) * Int64(output.count - count) / Int64(output.count)))
+        unsent = max(1, Int(Int64(unsent) * Int64(output.count - count) / Int64(output.count)))
         output.wipeFirst(count)
         isBlocked = true
         updateInterest()
     }
 
     func end(_ error: KeybusError?) {
+        pacer.take(all: true).forEach(encode)
         if let error, error.refusal != nil { output.append(message: VarlinkError(error).json) }
         flush()
         close()

@@ -74,7 +74,7 @@ final class BindingSet {
         backend = engine.backend(for: client)
         series = call.series.map { Series(user: client.uid, name: $0) }
         search = ObstacleSearch(on: backend)
-        outbox = BindingOutbox(outlets, loop: engine.loop)
+        outbox = BindingOutbox(outlets)
     }
 
     private var router: Router { engine.router }

@@ -69,9 +69,10 @@ import Testing
         for reader in readers { kill(reader.process.pid, SIGCONT) }
         for reader in readers {
             try reader.wait(for: "notice lost")
-            try waitUntil("the last :up of \(reader)") { reader.items.last { $0.hasPrefix("chord") } == "chord f13:up" }
-            let items = reader.items
-            #expect(items.count { $0 == "chord f13" } == items.count { $0 == "chord f13:up" }, "\(reader.frontEnd)")
+            try waitUntil("an :up for each press from \(reader)") {
+                let chords = reader.items.filter { $0.hasPrefix("chord") }
+                return chords.last == "chord f13:up" && chords.count { $0 == "chord f13" } * 2 == chords.count
+            }
         }
     }
 
