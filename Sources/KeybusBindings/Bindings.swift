@@ -62,16 +62,17 @@ package struct Bindings {
             if forgivesFaults { skippedFaults += found } else { faults += found }
         }
         let splitKeys = SplitKeys(in: gathered.sections)
-        sections = gathered.sections.map(splitKeys.completing).map(\.markingPresses)
+        sections = gathered.sections.map(splitKeys.completing).map(\.withWitnesses)
         warnings += splitKeys.warnings
     }
 }
 
 extension Bindings.Section {
-    /// Gives each chord that repeats a `:down` with no command, which tells its press from its repeats.
-    fileprivate var markingPresses: Bindings.Section {
+    /// Adds chords with no command. A `:down` tells a press from its repeats, and `:initial` tells how a switch stands.
+    fileprivate var withWitnesses: Bindings.Section {
         guard case .chords(let chords) = content else { return self }
-        let missing = Set(chords.filter(\.chord.repeats).map(\.chord.atOnce)).subtracting(chords.map(\.chord))
+        let witnesses = chords.map(\.chord).flatMap { $0.repeats ? [$0.atOnce] : $0.switchStates }
+        let missing = Set(witnesses).subtracting(chords.map(\.chord))
         let added = missing.sorted { $0.description < $1.description }.prefix(max(0, Limit.keys.value - chords.count))
         return Bindings.Section(scope: scope, content: .chords(chords + added.map { ($0, []) }))
     }

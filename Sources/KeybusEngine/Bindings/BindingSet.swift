@@ -273,7 +273,7 @@ final class BindingSet {
     /// How long a scan may be silent, and yet end in a line.
     private var longestSilence: Microseconds {
         let settings = lines.map(\.options) + router.devices.map(\.setup.lines)
-        return (settings.compactMap(\.gap).max() ?? 0) + Self.usualSilence
+        return (settings.compactMap { $0.gap ?? $0.stall }.max() ?? 0) + Self.usualSilence
     }
 
     /// The place of each device that may be amid one of this stream's lines.

@@ -62,6 +62,21 @@ import Testing
         #expect(readers.map(\.fired.count) == [count, 2 * count, count])
     }
 
+    @Test func aKeyAmidAScanFiresOnlyAWatchThatNamesTheScanner() throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        let chords = "f8 f8:up enter"
+        let named = #""devices":["device 3"]"#
+        let readers = [
+            try rig.chords(chords), try rig.chords(chords, named), try rig.chords(chords, named, as: .member),
+        ]
+        try rig.type("3:1 3:f8 3:2 3:enter @2 3:f8 @3 -f1")
+        #expect(
+            readers.map { $0.fired.map(\.chord).joined(separator: " ") } == [
+                "enter f8 f8:up", "f8 f8:up enter f8 f8:up", "enter f8 f8:up",
+            ])
+    }
+
     @Test func aLossAlwaysComesAndTheOtherNoticesOnlyIfAskedFor() throws {
         let rig = try Rig()
         let reader = try rig.chords("f13")

@@ -167,6 +167,13 @@ private final class Run {
         }
     }
 
+    @Test func aStreamOfSeveralStagesIsOneListener() throws {
+        let rig = try Rig()
+        let run = try Run("f1 a\nline s\ndevice dev*\nf2 b", on: rig)
+        try run.reload("f3 c\nline s")
+        #expect(try rig.backend(.root).status().listeners.count == 1)
+    }
+
     @Test func aScanRightBehindAReloadRunsTheNewCommand() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
