@@ -27,6 +27,7 @@ BUS = DBusAddress("/io/keybus/Service1", bus_name="io.keybus.Service1", interfac
 MODIFIERS = ["", "ctrl+", "alt+", "meta+", "shift+", "ctrl+alt+", "any+", "ctrl+meta+"]
 GESTURES = ["", ":up", ":double", ":2s", ":tap"]
 CHORDS = [modifiers + key + gesture for gesture, modifiers, key in itertools.product(GESTURES, MODIFIERS, ascii_lowercase)][:1024]
+TWO_DEVICES = ["*event[01]"]
 # The limits allow 256 patterns with 4,096 characters. None of these matches, so that each is tried on each device.
 GLOBS = [f"*e*e*{number:03}*t*?*d*" for number in range(256)]
 
@@ -139,7 +140,7 @@ def replay(title: str, watches: int) -> Request:
     def send(service: Service) -> socket.socket:
         if watches == 1:
             return service.call("WatchLines", True, after=cursors[-1])
-        return service.call("WatchBindings", True, watches=[{"lines": {"after": cursors[-1]}}] * watches)
+        return service.call("WatchBindings", True, watches=[{"lines": {"after": cursors[-1], "devices": TWO_DEVICES}}] * watches)
     return Request(title, send, prepare)
 
 
@@ -155,7 +156,7 @@ def status() -> Request:
 def requests() -> list[Request]:
     wildcards = [{"chords": {"chords": ["*"] * 10, "debounce": (10 + number) / 1000}} for number in range(768)]
     scoped = [{"chords": {"chords": [CHORDS[number]], "devices": [GLOBS[number % 256]]}} for number in range(768)]
-    lines = [{"lines": {"ignoreRepeat": 1 + number, "after": ""}} for number in range(768)]
+    lines = [{"lines": {"ignoreRepeat": 1 + number, "after": "", "devices": TWO_DEVICES}} for number in range(768)]
     full = [{"chords": {"chords": CHORDS}}] * 4
     member = {"uid": 1000, "groups": [], "typing": False}
     first = varlink("WatchBindings, 768 of ten * and a debounce", "WatchBindings", watches=wildcards)

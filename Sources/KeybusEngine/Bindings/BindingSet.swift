@@ -42,6 +42,11 @@ final class BindingSet {
     /// A longer silence ends a scan, unless a watch's settings allow more.
     private static var usualSilence: Microseconds { 250 * .millisecond }
 
+    /// Each watch of lines keeps its own state for each device that it reads.
+    private static var readings: Limit {
+        Limit("devices in all watches of lines together", 2048, advice: "Name the devices of each watch of lines.")
+    }
+
     let outbox: BindingOutbox
     private let engine: Engine
     private let backend: LocalBackend
@@ -53,6 +58,7 @@ final class BindingSet {
     private var groups: [ChordScope: ChordGroup] = [:]
     private var unopened: [ChordScope] = []
     private var lines: [LineWatch] = []
+    private var readingCount: Int = 0
     /// What the stages have said while opening.
     private var early: [Reply] = []
     /// For each device, its place at the latest line or drop.
@@ -103,6 +109,7 @@ final class BindingSet {
     /// False after the last step.
     private func takeStep() throws(KeybusError) -> Bool {
         let hasMore = try search.step(through: call.watches, use: add)
+        try explaining { () throws(Refusal) in try Self.readings.check(readingCount) }
         guard !hasMore else { return true }
         guard let scope = unopened.last else {
             goLive()
@@ -123,6 +130,7 @@ final class BindingSet {
 
     /// A watch that the earlier stream has too keeps its stage, with its half-read lines and all that it remembers.
     private func add(_ call: WatchLines, through filter: EventFilter, shape: StreamShape, at index: Int) {
+        readingCount += router.devices.count { $0.identity.isSelected(by: filter.devices) }
         let known = predecessor?.lines.first { earlier in
             earlier.devices == filter.devices && earlier.options == call.options.lines
                 && !lines.contains { $0.feed === earlier.feed }

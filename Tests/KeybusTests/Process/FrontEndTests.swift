@@ -80,18 +80,19 @@ import Testing
         let readers = try chordReaders()
         let scans = try FrontEnd.allCases.map { try $0.start("lines", wrapper: wrapper) }
         try awaitListeners(10...)
-        try type("4 2 enter 4 +f13")
+        try type("4 2 4 2 enter 4 2 4 +f13")
         for reader in readers { try reader.wait(for: "chord f13") }
         try service?.stop(with: SIGTERM)
         for reader in readers { try reader.wait(for: "chord f13:up") }
         try startService()
         try awaitListeners(10...)
-        try type("f13 4 3 enter")
+        try type("f13 4 3 4 3 enter")
         for reader in readers { try reader.wait(for: "chord f13:up", count: 2) }
         for reader in scans {
-            try reader.wait(for: "line 43")
+            try reader.wait(for: "line 4343")
             let told = reader.items.filter { $0.hasPrefix("line") || $0.hasPrefix("drop") || $0 == "notice lost" }
-            #expect(told.first == "line 42" && told.count > 2 && told.count { $0.hasPrefix("line") } == 2, "\(reader)")
+            #expect(
+                told.first == "line 4242" && told.count > 2 && told.count { $0.hasPrefix("line") } == 2, "\(reader)")
         }
     }
 }

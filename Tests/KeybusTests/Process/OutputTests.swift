@@ -40,7 +40,9 @@ extension Served {
     static func scanning(_ codes: [String]) throws -> Served {
         let scratch = Scratch()
         let script = codes.map { $0.map(String.init).joined(separator: " ") + " enter " }.joined()
-        let recording = try scratch.recording(of: "-f1 @1.3 " + script + "f2 @9999 f1")
+        // Idle frames keep F2 from being a part of the last scan.
+        let ending = String(repeating: "-f1 ", count: 12) + "f2 @9999 f1"
+        let recording = try scratch.recording(of: "-f1 @1.3 " + script + ending)
         return try withExtendedLifetime(scratch) { try Served(["--replay", recording, "--dedicated", "*"]) }
     }
 }

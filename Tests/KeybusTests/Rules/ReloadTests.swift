@@ -174,6 +174,14 @@ private final class Run {
         #expect(try rig.backend(.root).status().listeners.count == 1)
     }
 
+    @Test func tooManyReadingsOfLinesAreRefused() throws {
+        let rig = try Rig()
+        let parameters = #""watches":[\#(Array(repeating: #"{"lines":{}}"#, count: 768).joined(separator: ","))]"#
+        #expect(try rig.open(WatchBindings(parameters)).replies.count == 768)
+        try rig.plug(3)
+        #expect(#expect(throws: KeybusError.self) { try rig.open(WatchBindings(parameters)) }?.code == .limitExceeded)
+    }
+
     @Test func aScanRightBehindAReloadRunsTheNewCommand() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
