@@ -184,8 +184,8 @@ def requests() -> list[Request]:
     ]
 
 
-def measure(request: Request, devices: int, bus: str) -> tuple[float, float, float, int]:
-    """Gives the longest turn while it opens, while a scan comes and while it closes, and the memory that it took."""
+def measure(request: Request, devices: int, bus: str) -> tuple[float, float, float, int, int]:
+    """Gives the longest turn while it opens, while a scan comes and while it closes, and the memory after the first two."""
     with serving(devices, bus) as service:
         request.prepare(service)
         service.settle()
@@ -193,12 +193,12 @@ def measure(request: Request, devices: int, bus: str) -> tuple[float, float, flo
         before = service.private_kb()
         with request.send(service) as connection:
             service.settle(connection)
-            opening, size = service.take_longest_turn(), service.private_kb()
+            opening, opened = service.take_longest_turn(), service.private_kb()
             service.type(KEY_A, 2, 3, KEY_ENTER)
             service.settle(connection)
-            typing, size = service.take_longest_turn(), max(size, service.private_kb())
+            typing, size = service.take_longest_turn(), max(opened, service.private_kb())
         service.settle()
-        return opening, typing, service.take_longest_turn(), size - before
+        return opening, typing, service.take_longest_turn(), opened - before, size - before
 
 
 def main() -> None:
@@ -207,15 +207,15 @@ def main() -> None:
             assert daemon.stdout
             bus, misses = daemon.stdout.readline().strip(), 0
             print(f"The longest turn in ms of processor time, and the memory added. Each is the least of {RUNS} runs.")
-            print(f"{'request':50} devices   open   keys  close       kB")
+            print(f"{'request':50} devices   open   keys  close  kB open  kB keys")
             for request, devices in itertools.product(requests(), [2, 256]):
                 if not any(word in request.title for word in sys.argv[1:] or [""]):
                     continue
-                *turns, size = map(min, zip(*(measure(request, devices, bus) for _ in range(RUNS)), strict=True))
+                *turns, opened, size = map(min, zip(*(measure(request, devices, bus) for _ in range(RUNS)), strict=True))
                 is_miss = max(turns) > LONGEST_TURN_MS or (request.bounds_memory and size > MOST_KB)
                 misses += is_miss
                 figures = " ".join(f"{turn:6.2f}" for turn in turns)
-                print(f"{request.title:50} {devices:7} {figures} {size:8}" + "  too much" * is_miss, flush=True)
+                print(f"{request.title:50} {devices:7} {figures} {opened:8} {size:8}" + "  too much" * is_miss, flush=True)
             print(f"{misses} of them are past {LONGEST_TURN_MS} ms, or the first past {MOST_KB} kB.\n")
         finally:
             daemon.terminate()
