@@ -23,6 +23,7 @@ package protocol Host: Backend {
     func watchAlerts(to outlet: Outlet) -> Ticket
     func pause() -> Ticket
     func unblock() throws(KeybusError) -> Ticket
+    func unblock(by call: UnblockByPIN) throws(KeybusError) -> Ticket
 
     /// Why a stream with this filter would be refused now, if it would.
     /// - Parameter user: Whom to judge in place of the host's own client.

@@ -15,7 +15,7 @@ package enum Interface: String, CaseIterable {
             WatchAlerts.self, Pause.self, GetStatus.self,
             FindDevices.self, ListSkippedNodes.self, WatchBindings.self, CheckBindings.self,
             SubscribeToMask.self,
-            PairChords.self, GetLayout.self, CatchUp.self, Unblock.self, Reload.self,
+            PairChords.self, GetLayout.self, CatchUp.self, Unblock.self, UnblockByPIN.self, Reload.self,
         ]
     }
 

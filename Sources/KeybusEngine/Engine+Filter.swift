@@ -25,7 +25,7 @@ extension Engine {
         var wider = filter
         wider.kinds = []
         let list = BlockList(rules, roles: keymap.roles)
-        let rule = DesktopRule(list, isReplay: true, outlet: stream.outlets[0])
+        let rule = DesktopRule(list, isReplay: true, alerts: router.alerts, output: stream.outlets[0].send(key:))
         stream.source = router.add(DesktopRule.view(of: wider), for: .service, rule: rule, outlet: stream.outlets[0])
         return stream
     }

@@ -12,6 +12,7 @@ extension Engine {
         status.figures = accounts(shownTo: client).map(\.figures)
         status.unreadLines = router.policy.seesSomeTyping(client) ? cursors.stalls.lineCount : nil
         status.filtered = health.filtered
+        status.unfiltered = health.unfiltered
         status.isUnblocked = unblockCount > 0
         status.heldByOthers = health.heldByOthers
         return status

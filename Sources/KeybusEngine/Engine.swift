@@ -25,6 +25,8 @@ package protocol KeySource: AnyObject {
     func change(to keymap: Keymap) throws(KeybusError) -> Bool
     /// Puts the filter's rules in force. A recording has no desktop to filter for.
     func apply(_ rules: FilterRules, isLifted: Bool)
+    /// Tells what the gate is to do: now, and whenever that may have changed.
+    func reportGatePlan(to gate: @escaping (GatePlan) -> Void)
     /// Tells once of each device that can't be read as it should be: of those so far, and of those to come.
     func reportFaults(to warn: @escaping (String) -> Void)
 }
@@ -33,6 +35,7 @@ package protocol KeySource: AnyObject {
 package struct SourceHealth {
     package var findings: [Finding] = []
     var filtered: [UInt32] = []
+    var unfiltered: [UnfilteredDevice] = []
     var heldByOthers: [UInt32] = []
 }
 
@@ -40,6 +43,7 @@ extension KeySource {
     package var health: SourceHealth { SourceHealth() }
     package var keepsTypingPrivate: Bool { true }
     package func apply(_ rules: FilterRules, isLifted: Bool) {}
+    package func reportGatePlan(to gate: @escaping (GatePlan) -> Void) { gate(.open) }
     package func resetPace() {}
     package func change(to keymap: Keymap) -> Bool { false }
     package func reportFaults(to warn: @escaping (String) -> Void) {}
@@ -61,6 +65,8 @@ package final class Engine {
     /// The stream that is in force in each series of `WatchBindings`.
     var liveBindings: [BindingSet.Series: BindingSet] = [:]
     var unblockCount: Int = 0
+    /// It outlasts the client that asks for the PIN, so that client's restart ends no wait.
+    var pinLock: PINLock = PINLock()
     package let pauses: Pauses
     private let turnEnd: Ticket
 

@@ -61,6 +61,12 @@ package final class LocalBackend: Host {
         return engine.unblock()
     }
 
+    package func unblock(by call: UnblockByPIN) throws(KeybusError) -> Ticket {
+        try requireRoot(to: "lift the filter")
+        let doorkeeper = try Doorkeeper(call, engine: engine, backend: self)
+        return Ticket { withExtendedLifetime(doorkeeper) {} }
+    }
+
     private func requireRoot(to action: String) throws(KeybusError) {
         guard client.uid != 0 else { return }
         throw Refusal.notPermitted(

@@ -7,7 +7,10 @@ package struct InputNode {
     /// What udev's rules say of a node.
     package struct Settings: Equatable {
         package var isDedicated: Bool = false
+        /// Its keys reach no client.
         package var isIgnored: Bool = false
+        /// It is ignored only for its vendor, so the filter still takes it.
+        package var isIgnoredByDefault: Bool = false
         package var layout: String?
         package var group: String?
         package var lines: String?
@@ -21,6 +24,8 @@ package struct InputNode {
     package let sysfsPath: String?
     package private(set) var settings: Settings = Settings()
     package private(set) var links: [String] = []
+    /// What udev takes it for. Nil where there is no udevd.
+    private var isTouchScreen: Bool?
 
     /// A node on a machine with no udevd.
     init(name: String) {
@@ -34,22 +39,43 @@ package struct InputNode {
         // Without udevd no rule runs. This does the work of the shipped rule, which keeps a YubiKey's one-time
         // passwords off the bus.
         settings.isIgnored = description?.identity.vendor == 0x1050
+        settings.isIgnoredByDefault = settings.isIgnored
     }
 
     /// Nil for the other things in udev's input subsystem.
     init?(udev device: OpaquePointer) {
-        func property(_ name: String) -> String? {
-            udev_device_get_property_value(device, name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
-        }
+        self.init { udev_device_get_property_value(device, $0).map { String(cString: $0) } }
+    }
+
+    package init?(properties: [String: String]) { self.init { properties[$0] } }
+
+    private init?(lookUp: (String) -> String?) {
+        func property(_ name: String) -> String? { lookUp(name).flatMap { $0.isEmpty ? nil : $0 } }
         func value(of known: DeviceProperty) -> String? { property(known.name) }
         guard let node = property("DEVNAME"), node.hasPrefix(Self.folder + "/event") else { return nil }
         path = node
-        sysfsPath = udev_device_get_syspath(device).map { String(cString: $0) }
+        sysfsPath = property("DEVPATH").map { "/sys" + $0 }
         links = property("DEVLINKS")?.split(separator: " ").map(String.init).sorted() ?? []
+        isTouchScreen = property("ID_INPUT_TOUCHSCREEN") == "1"
         settings = Settings(
             isDedicated: value(of: .dedicated)?.meansYes == true, isIgnored: value(of: .ignore)?.meansYes == true,
-            layout: value(of: .layout),
+            isIgnoredByDefault: property("IGNORED_BY_DEFAULT") != nil, layout: value(of: .layout),
             group: value(of: .group), lines: value(of: .lines), seat: property("ID_SEAT"))
+    }
+
+    package var isDedicatedByRule: Bool { settings.isDedicated && !settings.isIgnored }
+    package var isOfOtherSeat: Bool { (settings.seat ?? "seat0") != "seat0" }
+
+    /// What the filter goes by. Nil where sysfs is not mounted.
+    package var candidate: FilterScope.Candidate? { description.map { candidate($0.identity, codes: $0.codes) } }
+
+    package func candidate(_ identity: DeviceIdentity, codes: KeySet) -> FilterScope.Candidate {
+        var candidate = FilterScope.Candidate(identity, codes: codes)
+        // INPUT_PROP_DIRECT.
+        candidate.isTouchScreen = isTouchScreen ?? (lowBits(of: "properties") & 2 != 0)
+        candidate.isIgnored = settings.isIgnored && !settings.isIgnoredByDefault
+        candidate.isOfOtherSeat = isOfOtherSeat
+        return candidate
     }
 
     /// From sysfs, which anyone may read. Nil where that is not mounted.
@@ -82,13 +108,13 @@ package struct InputNode {
 
     /// Whether it has a stick, a hat or an encoder that reports a position. A touch screen and a tablet are none of these.
     package var hasAbsoluteControls: Bool {
-        func bits(_ name: String) -> UInt64 {
-            sysfsPath.flatMap { Files.text(at: "\($0)/device/\(name)") }?.split(separator: " ").last.flatMap {
-                UInt64($0, radix: 16)
-            } ?? 0
-        }
         // ABS_X to ABS_HAT3Y, and the properties of a pointer, of a touch screen and of an accelerometer.
-        return bits("capabilities/abs") & 0xFF_FFFF != 0 && bits("properties") & 0x43 == 0
+        lowBits(of: "capabilities/abs") & 0xFF_FFFF != 0 && lowBits(of: "properties") & 0x43 == 0
+    }
+
+    private func lowBits(of bitmap: String) -> UInt64 {
+        let words = sysfsPath.flatMap { Files.text(at: "\($0)/device/\(bitmap)") }?.split(separator: " ")
+        return words?.last.flatMap { UInt64($0, radix: 16) } ?? 0
     }
 
     package var identity: DeviceIdentity { description?.identity ?? DeviceIdentity(name: "", path: path) }

@@ -81,7 +81,6 @@ package final class Keymap {
     package var lockLEDs: Modifiers { survey.lockLEDs }
 
     package func possibleRole(of key: KeyCode) -> Modifiers { survey.possibleRole(of: key) }
-    package var roles: KeyRoles { KeyRoles(printing: survey.printing, roles: survey.roles) }
 
     package func flags(ofHeld key: KeyCode) -> Modifiers {
         key.physicalFlag.union(survey.steadyRole(of: key).intersection(.chord))

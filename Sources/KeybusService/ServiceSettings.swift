@@ -37,6 +37,9 @@ package final class ServiceSettings {
                 + (readsDevices ? rules.findings(devices: devices, skipped: skipped) : []) + filter.findings
         }
         engine.keepJournal(in: warn)
+        engine.source.reportGatePlan { [warn] plan in
+            do throws(KeybusError) { try GatePlanFile.publish(plan) } catch { warn(error.description) }
+        }
         _ = applyFiles(to: engine)
     }
 

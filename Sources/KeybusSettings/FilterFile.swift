@@ -52,7 +52,7 @@ package struct FilterFile {
     }
 
     /// The last word counts, as it does for the kernel's own settings.
-    private static var isTurnedOff: Bool {
+    package static var isTurnedOff: Bool {
         let words = (Files.text(at: "/proc/cmdline") ?? "").split(separator: " ")
         return words.last { $0.hasPrefix("keybus.filter=") }.map { !$0.dropFirst("keybus.filter=".count).meansYes }
             ?? false

@@ -8,7 +8,7 @@ import subprocess
 import time
 import urllib.request
 
-from machine import CODES, EV_KEY, EV_REL, EV_SW, Device, ask, shell, until
+from machine import CODES, EV_KEY, EV_REL, EV_SW, PATIENCE, Device, ask, shell, until
 
 USER = "alice"
 SITE = "http://127.0.0.1:8000"
@@ -81,9 +81,15 @@ class WebTill(Guide):
 
 
 class Kiosk(Guide):
+    """This one runs the real compositor and the real browser. The guest has no graphics card, so sway draws into memory."""
+
     def __init__(self):
         # The kernel switches to no console that has never been open.
-        shell(": >/dev/tty2")
+        shell(""": >/dev/tty2
+            systemctl start systemd-logind systemd-user-sessions
+            mkdir -p /etc/systemd/system/kiosk-compositor.service.d
+            printf '[Service]\\nEnvironment=WLR_BACKENDS=headless,libinput WLR_RENDERER=pixman\\n' \\
+                >/etc/systemd/system/kiosk-compositor.service.d/guest.conf""")
 
     def meanwhile(self, command, printed):
         if "keybus wait" in command:
@@ -91,19 +97,26 @@ class Kiosk(Guide):
             shell("qemu sendkey ctrl-alt-f2")
 
     def afterwards(self, command):
-        if "enable" in command and "kiosk-admin" in command:
+        if "keybus wait" in command:
             assert shell("cat /sys/class/tty/tty0/active") == "tty1"
-            open_page("Visitors", "chords", "f1", user="kiosk")
-            await_listener("ctrl+alt+k")
-            shell("qemu sendkey ctrl-alt-k")
+        if "enable" in command and "kiosk-compositor" in command:
+            until(lambda: "the page: " + shell("journalctl -n 30 -u 'kiosk*'"), self.shows_page, patience=5 * PATIENCE)
+            shell("qemu sendkey ctrl-alt-f2; sleep 0.3; qemu sendkey ctrl-w; sleep 0.3; qemu sendkey ctrl-alt-k")
             until("the prompt", lambda: ask("GetStatus")["alerts"] == 1)
+            assert shell("cat /sys/class/tty/tty0/active") == "tty7" and self.shows_page()
             time.sleep(2 * MOMENT)
             shell("for key in 4 7 1 1 ret; do qemu sendkey $key; sleep 0.3; done")
             until("the lift", lambda: ask("GetStatus").get("unblocked"))
 
+    def shows_page(self):
+        time.sleep(4 * MOMENT)
+        return "Visitors" in shell("swaymsg -s /run/user/$(id -u kiosk)/sway-ipc.*.sock -t get_tree 2>&1 || true")
+
     def check(self):
-        shell("qemu sendkey ctrl-alt-f2")
-        until("the switch", lambda: shell("cat /sys/class/tty/tty0/active") == "tty2")
+        # The headless sway leaves the consoles alone, so the browser shows that shortcuts work again.
+        browser = shell("systemctl show -P InvocationID kiosk-browser")
+        shell("qemu sendkey ctrl-w")
+        until("the window to close", lambda: shell("systemctl show -P InvocationID kiosk-browser") != browser)
 
 
 class Jukebox(Guide):

@@ -11,7 +11,7 @@ from . import _calls
 from ._blocking import Pause, Stream, asking, streaming
 from ._calls import AlertOptions, LineOptions, PromptOptions
 from ._errors import InvalidParameter, KeybusError, LimitExceeded, NoSuchAlert, NotPermitted, Unavailable
-from ._objects import Alert, Answer, Device, Dropped, Event, Figures, Finding, Fired, Line, Listener, Status, Watch
+from ._objects import Alert, Answer, Device, Dropped, Event, Figures, Finding, Fired, Line, Listener, Status, Unfiltered, Watch
 
 __version__ = "0.3.0"
 
@@ -23,6 +23,7 @@ alerts = streaming(_calls.alerts)
 alert = asking(_calls.alert)
 prompt = asking(_calls.prompt)
 dismiss = asking(_calls.dismiss)
+edit = asking(_calls.edit)
 devices = asking(_calls.devices)
 status = asking(_calls.status)
 pause = _calls.wrap(_calls.pause, Pause)
@@ -30,6 +31,6 @@ pause = _calls.wrap(_calls.pause, Pause)
 __all__ = [
     "Alert", "AlertOptions", "Answer", "Device", "Dropped", "Event", "Figures", "Finding", "Fired", "InvalidParameter",
     "KeybusError", "LimitExceeded", "Line", "LineOptions", "Listener", "NoSuchAlert", "NotPermitted", "Pause", "PromptOptions",
-    "Status", "Stream", "Unavailable", "Watch", "alert", "alerts", "chords", "devices", "dismiss", "events", "inputs", "lines",
-    "pause", "prompt", "status",
+    "Status", "Stream", "Unavailable", "Unfiltered", "Watch", "alert", "alerts", "chords", "devices", "dismiss", "edit", "events",
+    "inputs", "lines", "pause", "prompt", "status",
 ]

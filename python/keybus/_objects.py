@@ -134,12 +134,14 @@ class Answer:
 
 @dataclass(slots=True, kw_only=True)
 class Watch:
-    """What one stream has asked for."""
+    """What a listener has asked for. `unmatched` has those of its device patterns that match nothing."""
 
-    method: str
+    kind: str
     keys: list[str] = field(default_factory=list)
+    kinds: list[str] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
+    omitted: int = 0
 
 
 @dataclass(slots=True, kw_only=True)
@@ -181,6 +183,13 @@ class Figures(_Identity):
 
 
 @dataclass(slots=True, kw_only=True)
+class Unfiltered(_Identity):
+    """A device that has a blocked key, and that the filter leaves open."""
+
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
 class Status:
     """The state of the service."""
 
@@ -191,14 +200,17 @@ class Status:
     listeners: list[Listener]
     warnings: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    unread: int = 0
+    unread: int | None = None
     figures: list[Figures] = field(default_factory=list)
     filtered: list[int] = field(default_factory=list)
+    unfiltered: list[Unfiltered] = field(default_factory=list)
     unblocked: bool = False
     held: list[int] = field(default_factory=list)
 
 
-_NESTED: dict[str, type] = {"info": Device, "listeners": Listener, "watches": Watch, "findings": Finding, "figures": Figures}
+_NESTED: dict[str, type] = {
+    "info": Device, "listeners": Listener, "watches": Watch, "findings": Finding, "figures": Figures, "unfiltered": Unfiltered,
+}
 
 
 def varlink_name(name: str) -> str:

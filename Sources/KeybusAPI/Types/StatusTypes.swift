@@ -4,6 +4,7 @@ extension Declaration {
     static var ofStatus: [Declaration] {
         [
             ListenerWatch.table.declaration, ServiceStatus.Listener.table.declaration, Finding.table.declaration,
+            UnfilteredDevice.table.declaration,
             DeviceFigures.table.declaration,
         ]
     }
@@ -31,6 +32,8 @@ extension ServiceStatus: ReplyType {
             ),
             Parameter("figures", "?[]Figures", \.figures, "For the dedicated devices whose typing the caller may see"),
             Parameter("filtered", "?[]int", \.filtered, "The devices whose keys reach the desktop through the filter"),
+            Parameter(
+                "unfiltered", "?[]Unfiltered", \.unfiltered, "The devices that have a blocked key, and are left open"),
             Parameter("unblocked", "?bool", \.isUnblocked, "True while the filter is lifted"),
             Parameter(
                 "held", "?[]int", \.heldByOthers, "The devices that another program had when a grab was last tried"),
@@ -64,6 +67,17 @@ extension ServiceStatus.Listener: ReplyType {
             Parameter("unit", "?string", \.unit, "The systemd service that it runs in"),
             Parameter("background", "?bool", \.isInBackground),
             Parameter("watches", "?[]Watch", \.watches, "For root and the listener's own user"),
+        ])
+}
+
+extension UnfilteredDevice: ReplyType {
+    static let table: ReplyTable<UnfilteredDevice> = ReplyTable(
+        "Unfiltered", blank: UnfilteredDevice(DeviceIdentity(name: ""), reason: Reason("")),
+        Parameter.identity(\.identity) + [
+            Parameter(
+                "reason", "string",
+                "skip, built_in, ignored, not_selected, other_seat or limit. Later versions may add reasons",
+                get: { $0.reason.text }, set: { $0.reason = Reason($1) })
         ])
 }
 

@@ -114,12 +114,7 @@ private final class Question {
         options.focus = focus
         options.destructive = destructive
         options.takesDigits = arguments.has(Self.digits)
-        options.answerer = try arguments.value(Self.answerer).map { name throws(KeybusError) in
-            guard let id = userID(named: name) ?? UInt32(name) else {
-                throw usageError("There is no user '\(name)'. Correct --answerer.")
-            }
-            return id
-        }
+        options.answerer = try arguments.user(Self.answerer)
         options.arm = arm
         options.timeout = timeout
         options.devices = arguments.values(.device)

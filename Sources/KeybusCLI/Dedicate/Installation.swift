@@ -37,7 +37,7 @@ enum Installation {
         if let group, Group(named: group) == nil { try ChildProcess.run(["groupadd", "--system", group]) }
         // The right comes first, so that the service can turn the Caps Lock LED off as it takes the device.
         if ServiceUnit().isInstalled, !Files.mayExist(ServiceUnit.ledDropIn) { try allowLEDs() }
-        try save(Array(text.utf8), at: plan.rule.path)
+        try Files.replace(plan.rule.path, with: Array(text.utf8))
         for path in plan.replaced {
             try attempting("remove \(path)", next: "Remove it yourself, since the new rule replaces it.") {
                 () throws(SystemFailure) in _ = try checked { unlink(path) }
@@ -51,7 +51,7 @@ enum Installation {
 
     /// Lets the service write to input devices. It restarts the service, which opens its devices anew.
     static func allowLEDs() throws(KeybusError) {
-        try save(PackageResources.leds_conf, at: ServiceUnit.ledDropIn)
+        try Files.replace(ServiceUnit.ledDropIn, with: PackageResources.leds_conf)
         guard Files.mayExist("/run/systemd/system") else { return }
         try ChildProcess.run(["systemctl", "daemon-reload"])
         try ChildProcess.run(["systemctl", "try-restart", "keybus.service"])
@@ -66,23 +66,5 @@ enum Installation {
         return
             "Whoever reads it must be in two groups: run 'sudo usermod -aG \(Group.members),\(group) \(user)'. "
             + "Running programs keep their old groups, and so does a user's systemd after a logout, so then reboot."
-    }
-
-    private static func save(_ bytes: [UInt8], at path: String) throws(KeybusError) {
-        // The service reads the rules too, so they must be readable whatever root's umask is.
-        let mask = umask(0o022)
-        defer { umask(mask) }
-        // udev and systemd read no file with this ending, so they never see half of one.
-        let draft = path + ".new"
-        try attempting("write \(path)", next: "Check that /etc is writable, and has room.") {
-            () throws(SystemFailure) in
-            for slash in path.indices.dropFirst() where path[slash] == "/" { mkdir(String(path[..<slash]), 0o755) }
-            let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_TRUNC, mode: 0o644)
-            defer { unlink(draft) }
-            let written = try checked { write(file.number, bytes, bytes.count) }
-            guard written == bytes.count else { throw SystemFailure(code: ENOSPC) }
-            try checked { fsync(file.number) }
-            try checked { rename(draft, path) }
-        }
     }
 }

@@ -29,6 +29,7 @@ extension StatusReport {
             ("Devices with only buttons, switches or dials", deviceTable(controlDevices, indent: "  ")),
             ("Listeners", status.listeners.isEmpty ? "  none\n" : listenerTable(status.listeners)),
             ("Scans since the service started", figureTable(status.figures)),
+            ("Left open by the filter", paragraphs(status.unfiltered.map(\.sentence))),
             ("Findings", findings.listed.map(text).joined()),
         ]
         return table(facts) + sections.filter { !$1.isEmpty }.map { "\n\($0):\n\($1)" }.joined()

@@ -21,7 +21,7 @@ struct Command: Sendable {
         .serve, .monitor, .alert, .prompt, .dismiss, .screen, .wait, .lines, .runBindings, .dedicate, .replay, .record,
         .send,
         .pause,
-        .unblock,
+        .unblock, .gate,
         .list, .status, .check, .reload, .generate,
     ]
 

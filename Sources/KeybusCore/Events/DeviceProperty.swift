@@ -28,7 +28,8 @@ package enum DeviceProperty: String, CaseIterable, Sendable {
         case .lines:
             "The flags of 'keybus lines' that hold for every reader of the device. 'keybus dedicate' writes it."
         case .optional: "The dedicated device may be away, as a scanner that sleeps is. That is then no finding."
-        case .ignore: "The device is never opened. That is the default for Yubico's keys, and 0 overrides it."
+        case .ignore:
+            "The device is never opened. Yubico's keys are ignored by default, though filtered, and 0 overrides that."
         }
     }
 }

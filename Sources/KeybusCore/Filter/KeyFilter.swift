@@ -21,6 +21,8 @@ package struct KeyFilter {
         var fate: Fate
 
         var isModifier: Bool { cases != .plain }
+
+        func isAny(of modifiers: Modifiers) -> Bool { !cases.flags.isDisjoint(with: modifiers) }
     }
 
     private var list: BlockList
@@ -43,7 +45,9 @@ package struct KeyFilter {
         guard event.kind != .down else { return press(event, emit: emit) }
         guard let index = presses.lastIndex(where: { $0.key == DeviceKey(of: event) }) else { return }
         guard event.kind == .up else { return presses[index].fate == .sent ? emit(event) : () }
-        if presses[index].isModifier, presses[index].fate == .sent { makeWay(forReleaseAt: index, emit: emit) }
+        if presses[index].fate == .sent, presses[index].isModifier || list.hasCompounds {
+            makeWay(forReleaseAt: index, emit: emit)
+        }
         let press = presses.remove(at: index)
         if press.isModifier { modifierCount -= 1 }
         if press.fate == .sent { emit(shown(event)) }
@@ -75,25 +79,44 @@ package struct KeyFilter {
             Press(key: DeviceKey(of: down), scan: down.scan, cases: cases, fate: cases == .plain ? .spent : .waiting))
         let last = presses.count - 1
         guard cases == .plain else { return pressModifier(down, emit: emit) }
-        guard !list.blocks(down.key, under: heldCases, isDown: isHeld) else { return }
-        for index in 0..<last where presses[index].fate == .waiting {
+        guard modifierCount > 0 else {
+            guard !list.blocks(down.key, under: heldCases(), standing: { standingAtPress(of: $0) }) else { return }
+            presses[last].fate = .sent
+            return emit(down)
+        }
+        guard let shed = modifiersToShed(for: down.key) else { return }
+        for index in 0..<last where presses[index].fate == .sent && presses[index].isAny(of: shed) {
+            makeWay(forReleaseAt: index, emit: emit)
+            if presses[index].fate == .sent { takeBack(index, emit: emit) }
+        }
+        for index in 0..<last where presses[index].fate == .waiting && !presses[index].isAny(of: shed) {
             send(modifierAt: index, as: madeUp(.down, of: presses[index]), emit: emit)
         }
         presses[last].fate = .sent
-        emit(down)
+        emit(shown(down))
+    }
+
+    /// The fewest modifiers that the desktop must be without for this key. Nil if the key can't pass at all.
+    private func modifiersToShed(for key: KeyCode) -> Modifiers? {
+        func passes(without shed: Modifiers) -> Bool {
+            !list.blocks(key, under: heldCases(without: shed), standing: { standingAtPress(of: $0, without: shed) })
+        }
+        if passes(without: []) { return [] }
+        guard !list.blocksOutright(key, under: heldCases(), standing: { standingAtPress(of: $0) }) else { return nil }
+        if passes(without: .altGr) { return .altGr }
+        if passes(without: .shift) { return .shift }
+        let both = Modifiers.altGr.union(.shift)
+        return passes(without: both) ? both : nil
     }
 
     private mutating func pressModifier(_ down: Event, emit: Emit) {
         modifierCount += 1
         let last = presses.count - 1
         // A key that is held must not go on repeating by itself while its user means a chord that is blocked.
-        for index in 0..<last
-        where isSentKey(index) && list.blocks(presses[index].key.key, under: heldCases, isDown: isHeld) {
-            takeBack(index, emit: emit)
-        }
+        takeBackKeys(under: heldCases(), emit: emit)
         takeBackLoneModifiers(emit: emit)
         let next = sentCases().combined(with: presses[last].cases)
-        if !list.blocks(nil, under: next, isDown: { $0 == down.key || isSent($0) }) {
+        if !list.blocks(nil, under: next, standing: { $0 == down.key || isSent($0) ? .down : .up }) {
             send(modifierAt: last, as: down, emit: emit)
         }
     }
@@ -104,17 +127,22 @@ package struct KeyFilter {
         emit(shown(event))
     }
 
-    /// Takes back whatever would make a blocked chord once that modifier is up.
+    /// Takes back whatever would make a blocked chord once that key is up.
     private mutating func makeWay(forReleaseAt leaving: Int, emit: Emit) {
-        takeBackKeys(under: sentCases(without: leaving), emit: emit)
+        takeBackKeys(under: sentCases(without: leaving), besides: leaving, emit: emit)
+        guard presses[leaving].isModifier else { return }
         takeBackLoneModifiers(besides: leaving, emit: emit)
     }
 
-    private mutating func takeBackKeys(under cases: ModifierSets, emit: Emit) {
-        for index in presses.indices
-        where isSentKey(index) && list.blocks(presses[index].key.key, under: cases, isDown: isHeld) {
-            takeBack(index, emit: emit)
+    /// A key that is taken back may have been what allowed another, so the search begins again after each.
+    private mutating func takeBackKeys(under cases: ModifierSets, besides leaving: Int? = nil, emit: Emit) {
+        func isBlocked(_ index: Int) -> Bool {
+            isSentKey(index) && index != leaving
+                && list.blocks(presses[index].key.key, under: cases) { key in
+                    standing(of: key) { presses[$0].fate == .sent && $0 != leaving }
+                }
         }
+        while let index = presses.indices.first(where: isBlocked) { takeBack(index, emit: emit) }
     }
 
     /// Once the last key of an allowed chord is up, its modifiers may be a blocked chord by themselves.
@@ -123,7 +151,7 @@ package struct KeyFilter {
         func isBlocked(without other: Int? = nil) -> Bool {
             func remains(_ index: Int) -> Bool { presses[index].fate == .sent && index != leaving && index != other }
             return list.blocks(nil, under: cases(where: remains)) { key in
-                presses.indices.contains { remains($0) && presses[$0].key.key == key }
+                presses.indices.contains { remains($0) && presses[$0].key.key == key } ? .down : .up
             }
         }
         func isCandidate(_ index: Int) -> Bool { presses[index].fate == .sent && index != leaving }
@@ -143,17 +171,27 @@ package struct KeyFilter {
     // MARK: The state
 
     private func isSentKey(_ index: Int) -> Bool { presses[index].fate == .sent && !presses[index].isModifier }
-    private func isHeld(_ key: KeyCode) -> Bool { presses.contains { $0.key.key == key } }
     private func isSent(_ key: KeyCode) -> Bool { presses.contains { $0.key.key == key && $0.fate == .sent } }
     private func sentCases(without other: Int? = nil) -> ModifierSets {
         cases { presses[$0].fate == .sent && $0 != other }
     }
 
+    private func standing(of key: KeyCode, isOnDesktop: (Int) -> Bool) -> BlockList.Standing {
+        if presses.indices.contains(where: { presses[$0].key.key == key && isOnDesktop($0) }) { return .down }
+        return presses.contains { $0.key.key == key } ? .withheld : .up
+    }
+
+    /// How a key will stand once the modifiers that wait have been sent.
+    private func standingAtPress(of key: KeyCode, without shed: Modifiers = []) -> BlockList.Standing {
+        standing(of: key) { presses[$0].fate != .spent && !presses[$0].isAny(of: shed) }
+    }
+
     /// The modifiers that the user holds. The flags add those that were found held, or are held on a device that is skipped.
-    private var heldCases: ModifierSets {
+    private func heldCases(without shed: Modifiers = []) -> ModifierSets {
         guard modifierCount > 0 || !flags.isDisjoint(with: .chord) else { return .plain }
-        let known = cases { _ in true }
-        return known.union(known.combined(with: ModifierSets(exactly: flags.subtracting(known.flags))))
+        let elsewhere = flags.intersection(.chord).subtracting(cases { _ in true }.flags)
+        let kept = cases { !presses[$0].isAny(of: shed) }
+        return kept.union(kept.combined(with: ModifierSets(exactly: elsewhere)))
     }
 
     private func cases(where counts: (Int) -> Bool) -> ModifierSets {

@@ -36,6 +36,7 @@ package struct ServiceStatus: Sendable {
     package var figures: [DeviceFigures] = []
     /// The devices whose keys reach the desktop through the filter.
     package var filtered: [UInt32] = []
+    package var unfiltered: [UnfilteredDevice] = []
     package var isUnblocked: Bool = false
     /// The devices that another program had when a grab was last tried.
     package var heldByOthers: [UInt32] = []

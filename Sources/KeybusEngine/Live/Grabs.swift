@@ -107,10 +107,13 @@ final class Grabs {
     /// Gives up a descriptor that `inherit` has given, and that can't be used after all.
     func disown(_ node: InputNode, isGrabbed: Bool) { store?.forget(Self.name(of: node, isGrabbed: isGrabbed)) }
 
-    /// Lets go of the devices from the last run that have gone, or are no longer read in the same way.
+    /// Lets go of the devices and the twins from the last run that have gone, or are no longer read in the same way.
     func releaseUninherited() {
         for name in store?.inheritedNames ?? [] {
-            if let descriptor = store?.take(name) { EvdevDevice.ungrab(descriptor) }
+            if let descriptor = store?.take(name) {
+                EvdevDevice.ungrab(descriptor)
+                closeInBackground(descriptor.giveUp())
+            }
             store?.forget(name)
         }
     }

@@ -54,6 +54,7 @@ final class LiveDevice: FrameQueue {
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
 
+    var candidate: FilterScope.Candidate { node.candidate(decoder.device.identity, codes: evdev.codes) }
     var isGrabbedForGood: Bool { isWantedForGood && isGrabbed }
     var isWantedForGood: Bool { decoder.device.isDedicated || twin != nil }
 

@@ -39,6 +39,8 @@ package final class LiveSource: KeySource {
     private let twins: Twins
     private var devices: [LiveDevice] = []
     private var controlNodes: [String: ControlNode] = [:]
+    /// Every event node that is no twin, whether or not it is read.
+    private var candidates: [String: (node: InputNode, device: FilterScope.Candidate)] = [:]
     private var demand: Demand = Demand()
     private var faults: NodeFaults = NodeFaults()
     private var lastID: UInt32
@@ -48,7 +50,10 @@ package final class LiveSource: KeySource {
     private var isStarting: Bool = true
     private var sleepWatch: SleepWatch?
     private var input: Ticket?
-    private lazy var retryTimer: Timeline.Timer = router.timeline.timer(hotplug.scan)
+    private lazy var retryTimer: Timeline.Timer = router.timeline.timer { [unowned self] in
+        hotplug.scan()
+        updateTwins(of: devices)
+    }
     private lazy var grabTimer: Timeline.Timer = router.timeline.timer { [unowned self] in advanceGrabs() }
     private lazy var closingTimer: Timeline.Timer = router.timeline.timer { [unowned self] in
         for device in devices where isUnneeded(device) { close(device) }
@@ -61,7 +66,7 @@ package final class LiveSource: KeySource {
         modifiers = try SharedModifiers(keymap)
         reader = DeviceReader(loop: loop)
         self.options = options
-        twins = Twins(router: router, loop: loop)
+        twins = Twins(router: router, loop: loop, store: options.store)
         grabs = Grabs(store: options.store, hasWatchdog: environment("WATCHDOG_USEC") != nil, timeline: loop.timeline)
         hotplug = try attempting("watch for devices") { () throws(SystemFailure) in try Hotplug(loop: loop) }
         input = loop.onInput { [reader, weak self] in reader.decode { self?.settle($0) } }
@@ -110,19 +115,22 @@ package final class LiveSource: KeySource {
     }
 
     package func apply(_ rules: FilterRules, isLifted: Bool) {
-        let roles = modifiers.translator.keymap.roles
-        let list = rules.blocksAnything ? BlockList(rules, roles: roles) : nil
-        guard list != nil || twins.isInUse else { return }
-        twins.change(to: list, inForce: (isLifted ? nil : list) ?? BlockList(FilterRules(), roles: roles))
-        for device in devices { twins.update(device) }
-        advanceGrabs()
+        guard rules.blocksAnything || twins.isInUse else { return }
+        twins.change(to: rules, keymap: modifiers.translator.keymap, selection: options.selection, isLifted: isLifted)
+        for device in devices where device.node.settings.isIgnored && !isForDesktopAlone(device.node) { close(device) }
+        for (node, _) in candidates.values where isForDesktopAlone(node) { consider(node) }
+        updateTwins(of: devices)
     }
+
+    package func reportGatePlan(to gate: @escaping (GatePlan) -> Void) { twins.onGatePlan = gate }
 
     package var health: SourceHealth {
         SourceHealth(
-            findings: [twins.fault].compactMap(\.self)
+            findings: twins.findings
                 + devices.filter(\.lacksLEDRight).map { Finding(withoutLEDs: $0.decoder.device.identity) },
-            filtered: devices.filter { $0.filteredSince != nil }.map(\.decoder.device.id),
+            filtered: devices.filter { $0.filteredSince != nil && !$0.node.settings.isIgnored }.map(
+                \.decoder.device.id),
+            unfiltered: unfiltered,
             heldByOthers: grabs.heldByOthers.sorted())
     }
 
@@ -136,11 +144,22 @@ package final class LiveSource: KeySource {
     package func change(to keymap: Keymap) throws(KeybusError) -> Bool {
         guard keymap.layout != modifiers.translator.keymap.layout else { return true }
         try modifiers.change(to: keymap)
+        for device in devices where device.node.settings.isIgnored { try device.decoder.modifiers.change(to: keymap) }
         for device in devices where device.decoder.device.isDedicated && device.node.settings.layout == nil {
             try device.decoder.modifiers.change(to: keymap.forDedicatedDevices())
             device.decoder.host?.forgetLayout()
         }
         return true
+    }
+
+    private var unfiltered: [UnfilteredDevice] {
+        guard let scope = twins.scope else { return [] }
+        let (opened, isFull) = (Set(devices.map(\.node.path)), router.devices.count >= Limit.devices.value)
+        return candidates.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.compactMap { path, known in
+            guard scope.concerns(known.device), !isDedicated(known.node, known.device.identity) else { return nil }
+            let reason = scope.exemption(of: known.device) ?? (isFull && !opened.contains(path) ? .limit : nil)
+            return reason.map { UnfilteredDevice(known.device.identity, reason: $0) }
+        }
     }
 
     private var dormantNodes: [ControlNode] {
@@ -160,12 +179,14 @@ package final class LiveSource: KeySource {
         }
         let described = node.description
         let earlier = controlNodes.removeValue(forKey: node.path)
+        candidates[node.path] = nil
         guard described?.identity.isTwin != true else { return faults.clear(node.path) }
+        candidates[node.path] = described.map { (node, node.candidate($0.identity, codes: $0.codes)) }
         let codes = described?.codes.readable ?? .keys
         faults.lookForAxes(of: node)
         do throws(NodeFault) {
             guard !codes.isEmpty else { throw .noKeys(codes) }
-            try NodeFault.screen(node, identity: described?.identity, selection: options.selection)
+            try screen(node, identity: described?.identity)
             if let identity = described?.identity, !codes.hasKeys, !isDedicated(node, identity) {
                 controlNodes[node.path] = ControlNode(
                     node: node, inode: inode, identity: identity, codes: codes,
@@ -180,7 +201,8 @@ package final class LiveSource: KeySource {
 
     private func open(_ node: InputNode, inode: UInt64) throws(NodeFault) {
         let isDedicated = isDedicated(node, node.identity)
-        let isWanted = isDedicated || twins.wants(node.identity, codes: node.description?.codes ?? .keys)
+        let isWanted =
+            isDedicated || twins.wants(candidates[node.path]?.device ?? node.candidate(node.identity, codes: .keys))
         let descriptor = grabs.inherit(node, inode: inode, isGrabbed: isWanted)
         let isInherited = descriptor != nil
         let left = isDedicated && isInherited ? router.saved.takeInheritance(inode: inode) : nil
@@ -210,7 +232,7 @@ package final class LiveSource: KeySource {
         identity.links = node.links
         // Without sysfs, only the open node says what it is.
         guard !identity.isTwin else { return }
-        try NodeFault.screen(node, identity: identity, selection: options.selection)
+        try screen(node, identity: identity)
 
         let (setup, fault) = node.settings.setup(isDedicated: self.isDedicated(node, identity))
         func info(id: UInt32) -> DeviceInfo {
@@ -222,7 +244,8 @@ package final class LiveSource: KeySource {
         if resumed == nil { left?.slot.erase() }
         let described = info(id: resumed?.checkpoint.device ?? id(for: node))
         let device = LiveDevice(
-            node: node, inode: inode, evdev: evdev, decoder: try attach(described, resuming: resumed?.checkpoint))
+            node: node, inode: inode, evdev: evdev,
+            decoder: try attach(described, at: node, resuming: resumed?.checkpoint))
         if isInherited { grabs.adopt(device, isGrabbed: isWanted) }
         if resumed == nil { takeState(of: device, isInherited: isInherited, hasKeptQueue: left != nil) }
         if described.isDedicated, router.saved.isKept { device.beginSaving(in: router.saved, behind: resumed) }
@@ -233,15 +256,29 @@ package final class LiveSource: KeySource {
             close(device)
             throw .notOpened(error)
         }
-        if let fault {
+        if let fault = node.settings.isIgnored ? .ignored : fault {
             faults.add(fault, of: identity)
         } else if described.codes.hasKeys {
             faults.clear(node.path)
         } else {
             faults.add(.noKeys(described.codes), of: identity)
         }
-        twins.update(device)
+        updateTwins(of: [device])
+    }
+
+    private func updateTwins(of devices: [LiveDevice]) {
+        for device in devices { twins.update(device) }
+        if twins.needsRetry { retryTimer.set(after: .second) }
         advanceGrabs()
+    }
+
+    /// True for a device that the filter takes, though its keys must reach no client.
+    private func isForDesktopAlone(_ node: InputNode) -> Bool {
+        node.settings.isIgnored && candidates[node.path].map { twins.wants($0.device) } == true
+    }
+
+    private func screen(_ node: InputNode, identity: DeviceIdentity?) throws(NodeFault) {
+        if !isForDesktopAlone(node) { try NodeFault.screen(node, identity: identity, selection: options.selection) }
     }
 
     /// Rules may come with a reload, when the devices are open already.
@@ -255,7 +292,9 @@ package final class LiveSource: KeySource {
         let now = monotonicNow()
         let hasTyped = discarded.key != nil || discarded.mayHaveScan
         if decoder.device.isDedicated, isInherited, hasTyped { decoder.lose(at: now, stillHeld: KeySet()) }
-        if isStarting, !decoder.device.isDedicated, decoder.device.codes.hasCharacterKeys, hasTyped || !isInherited {
+        if isStarting, !device.node.settings.isIgnored, !decoder.device.isDedicated,
+            decoder.device.codes.hasCharacterKeys, hasTyped || !isInherited
+        {
             router.saved.rememberSharedTyping(at: now, isScan: discarded.mayHaveScan || !isInherited)
         }
         decoder.adopt(held: evdev.heldKeys)
@@ -268,6 +307,7 @@ package final class LiveSource: KeySource {
     }
 
     private func listen(to device: LiveDevice) {
+        guard !device.node.settings.isIgnored else { return }
         let info = device.decoder.device
         device.listen(
             to: demand.controls(of: info.identity, among: info.codes),
@@ -282,17 +322,23 @@ package final class LiveSource: KeySource {
     }
 
     private func isDedicated(_ node: InputNode, _ identity: DeviceIdentity) -> Bool {
-        node.settings.isDedicated || identity.matches(options.dedicated)
+        !node.settings.isIgnored && (node.settings.isDedicated || identity.matches(options.dedicated))
     }
 
     private func isUnneeded(_ device: LiveDevice) -> Bool {
         controlNodes[device.node.path] != nil && device.controls.isEmpty
     }
 
-    private func attach(_ device: DeviceInfo, resuming checkpoint: SavedDevice.Checkpoint?) throws(NodeFault) -> Decoder
+    private func attach(_ device: DeviceInfo, at node: InputNode, resuming checkpoint: SavedDevice.Checkpoint?)
+        throws(NodeFault) -> Decoder
     {
         do throws(KeybusError) {
-            let modifiers = device.isDedicated ? try SharedModifiers(keymap(ofDedicated: device)) : modifiers
+            var (modifiers, router) = (modifiers, router)
+            if device.isDedicated { modifiers = try SharedModifiers(keymap(ofDedicated: device)) }
+            if node.settings.isIgnored {
+                modifiers = try SharedModifiers(modifiers.translator.keymap)
+                router = twins.routerForDesktopAlone()
+            }
             return try explaining { () throws(Refusal) in
                 try Decoder(device, modifiers: modifiers, router: router, resuming: checkpoint)
             }
@@ -323,6 +369,7 @@ package final class LiveSource: KeySource {
         // The report of a removal may come so late that a new device has taken the path.
         guard Files.inode(of: path) == nil else { return }
         faults.clear(path)
+        candidates[path] = nil
         controlNodes[path] = nil
     }
 

@@ -15,18 +15,20 @@ struct NodeFault: Error {
             throw NodeFault(
                 reason: .notSelected, advice: "no --device pattern names it. Add --device \(node.path) to read it.")
         }
-        if let seat = node.settings.seat, seat != "seat0" {
+        if node.isOfOtherSeat, let seat = node.settings.seat {
             throw NodeFault(
                 reason: .otherSeat,
                 advice: "it belongs to \(seat). 'loginctl attach seat0 \(node.sysfsPath ?? node.path)' moves it here.")
         }
-        if node.settings.isIgnored {
-            throw NodeFault(
-                reason: .ignored,
-                advice:
-                    "it is ignored by KEYBUS_IGNORE, as security keys are. To read it, set ENV{KEYBUS_IGNORE}=\"0\" for it in "
-                    + "/etc/udev/rules.d, then run 'sudo udevadm trigger -s input'.")
-        }
+        if node.settings.isIgnored { throw .ignored }
+    }
+
+    static var ignored: NodeFault {
+        NodeFault(
+            reason: .ignored,
+            advice:
+                "it is ignored by KEYBUS_IGNORE, as security keys are. To read it, set ENV{KEYBUS_IGNORE}=\"0\" for it in "
+                + "/etc/udev/rules.d, then run 'sudo udevadm trigger -s input'.")
     }
 
     static func noKeys(_ codes: KeySet) -> NodeFault {

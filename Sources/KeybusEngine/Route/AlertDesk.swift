@@ -28,6 +28,9 @@ final class AlertDesk {
 
     func listens(to device: DeviceInfo) -> Bool { isListening && stack.requests.contains { $0.listens(to: device) } }
 
+    /// True from the moment that an alert wants the device to itself. The grab follows at the end of the loop's turn.
+    func claims(_ device: UInt32) -> Bool { isListening && published.grabs.contains(device) }
+
     func addDemand(to demand: inout Demand) {
         demand.grabs = stack.grabs
         for request in stack.requests { demand.add(request.filter.controls, of: request.devices) }

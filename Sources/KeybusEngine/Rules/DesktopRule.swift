@@ -3,7 +3,8 @@ import KeybusCore
 
 /// Gives the desktop the shared devices' keys through the filter.
 final class DesktopRule: StageRule {
-    private let outlet: Outlet
+    private let output: KeyFilter.Emit
+    private let alerts: AlertDesk
     private var keyFilter: KeyFilter
     private var list: BlockList
     /// The filtered devices, each with the time from which its keys go this way. Before that, they reached the desktop by themselves.
@@ -11,11 +12,12 @@ final class DesktopRule: StageRule {
     /// True for a recording, which has no twins. Each device counts as filtered from its start, and the other keys are shown too.
     private let isReplay: Bool
 
-    init(_ list: BlockList, isReplay: Bool, outlet: Outlet) {
+    init(_ list: BlockList, isReplay: Bool, alerts: AlertDesk, output: @escaping KeyFilter.Emit) {
         keyFilter = KeyFilter(list)
         self.list = list
         self.isReplay = isReplay
-        self.outlet = outlet
+        self.alerts = alerts
+        self.output = output
     }
 
     /// What the desktop may see of the keys that this filter asks for. No pause hides them, but a grab does.
@@ -28,7 +30,7 @@ final class DesktopRule: StageRule {
 
     func change(to list: BlockList, at time: Microseconds) {
         self.list = list
-        keyFilter.change(to: list, at: time, emit: outlet.send(key:))
+        keyFilter.change(to: list, at: time, emit: output)
     }
 
     func startFiltering(_ device: UInt32, since time: Microseconds) {
@@ -38,19 +40,21 @@ final class DesktopRule: StageRule {
 
     func stopFiltering(_ device: UInt32, at time: Microseconds) {
         filtered.removeAll { $0.device == device }
-        keyFilter.forget(device: device, at: time, emit: outlet.send(key:))
+        keyFilter.forget(device: device, at: time, emit: output)
     }
 
     func receive(key event: Event) {
         guard event.key.isKey, let since = filtered.first(where: { $0.device == event.device })?.since else {
-            return isReplay ? outlet.send(key: event) : ()
+            return isReplay ? output(event) : ()
         }
-        if event.kind != .down || event.time >= since { keyFilter.receive(event) { outlet.send(key: $0) } }
+        guard event.kind != .down || (event.time >= since && !alerts.claims(event.device)) else { return }
+        keyFilter.receive(event, emit: output)
     }
 
     func receive(notice event: Event, device: DeviceInfo?) {
         if event.kind == .detached { stopFiltering(event.device, at: event.time) }
-        if isReplay, event.kind == .attached, let device, list.concerns(device.identity, codes: device.codes) {
+        guard isReplay, event.kind == .attached, let device else { return }
+        if list.scope.takes(FilterScope.Candidate(device.identity, codes: device.codes)) {
             startFiltering(device.id, since: .min)
         }
     }

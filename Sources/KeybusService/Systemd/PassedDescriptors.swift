@@ -29,7 +29,7 @@ package final class PassedDescriptors: DescriptorStore {
 
     /// The socket has the name of its unit.
     private static func isOfStore(_ name: String) -> Bool {
-        name == "state" || name.hasPrefix("event") || name.hasPrefix("shared-")
+        name == "state" || ["event", "shared-", "twin-"].contains(where: name.hasPrefix)
     }
 
     /// - Parameter path: Nil takes the socket that systemd has passed, or else the usual path.

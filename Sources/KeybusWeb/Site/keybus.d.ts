@@ -112,6 +112,18 @@ export interface Listener {
 
 export interface Finding { code: string; message: string; command?: string }
 
+/** A device that has a blocked key, and that the filter leaves open. */
+export interface Unfiltered {
+  name: string;
+  path?: string;
+  bus: number;
+  vendor: number;
+  product: number;
+  phys?: string;
+  uniq?: string;
+  reason: string;
+}
+
 export interface Figures {
   name: string;
   path?: string;
@@ -139,6 +151,7 @@ export interface Status {
   findings: Finding[];
   figures?: Figures[];
   filtered?: number[];
+  unfiltered?: Unfiltered[];
   unblocked?: boolean;
   held?: number[];
   unread?: number;

@@ -15,7 +15,7 @@ extension SystemdKernelTests {
                 mkdir -p /run/examples /etc/systemd/logind.conf.d
                 install -m 666 /dev/null /run/examples/log
                 for name in systemctl amixer mpc; do printf '#!/bin/sh\\necho "$*" >>/run/examples/log\\n' | install /dev/stdin /run/examples/$name; done
-                cp kiosk/keybus-ask-reboot web-kiosk/kiosk-admin /usr/local/bin; cp */*.service /etc/systemd/system
+                cp kiosk/keybus-ask-reboot /usr/local/bin; cp */*.service /etc/systemd/system
                 cp */ignore-*.conf /etc/systemd/logind.conf.d
                 install -D -m 644 -t /etc/keybus */*.bindings
                 for unit in system/kiosk system/keybus-run@ user/keybus-run; do

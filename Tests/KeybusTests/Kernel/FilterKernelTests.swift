@@ -140,13 +140,13 @@ extension SystemdKernelTests {
             #expect(!libinput.output.contains("KEY_F5"))
         }
 
-        @Test func theExampleKioskIsLiftedByItsPINAlone() throws {
-            defer { _ = try? shell("systemctl stop kiosk-admin") }
+        @Test func thePINLiftsTheFilter() throws {
+            defer { _ = try? shell("systemctl stop keybus-unblock") }
             try shell(
                 """
-                cd \(Project.root)/examples/web-kiosk; id kiosk || useradd -M -G keybus kiosk
-                cp filter /etc/keybus; cp kiosk-admin /usr/local/bin; cp kiosk-admin.service /etc/systemd/system
-                echo 4711 >/etc/keybus/kiosk-pin; systemctl reload keybus; systemctl start kiosk-admin
+                id kiosk || useradd -M -G keybus kiosk
+                echo 'KEYBUS_UNBLOCK_OPTIONS="--answerer kiosk"' >/etc/default/keybus-unblock
+                echo 4711 | install -m 600 /dev/stdin /etc/keybus/kiosk-pin; systemctl start keybus-unblock
                 """)
             let keyboard = try Installed.keyboard()
             let desktop = try Desktop(path: Installed.twin(of: "test keyboard"))
@@ -158,16 +158,13 @@ extension SystemdKernelTests {
             try awaitAlert(with: #""grabbed":true"#)
             try keyboard.type("1 2 enter")
             try awaitAlert(with: "That PIN is wrong")
-            try keyboard.type("esc")
-            try Installed.awaitListeners(1)
+            try awaitAlert(with: "Enter the PIN")
             #expect(try !Installed.status().isUnblocked)
-            try keyboard.type("+ctrl +alt k -alt -ctrl")
-            try awaitAlert(with: #""grabbed":true"#)
             try shell("setpriv --reuid kiosk --regid kiosk --init-groups keybus dismiss --button OK --text 4711")
             try waitUntil("the lift") { try Installed.status().isUnblocked }
             try Installed.awaitListeners(1)
             try keyboard.type("+ctrl t -ctrl")
-            #expect(try desktop.keys(through: "-ctrl") == "+esc -esc +ctrl +t -t -ctrl")
+            #expect(try desktop.keys(through: "-ctrl") == "+ctrl +t -t -ctrl")
             try keyboard.type("+ctrl +alt k -alt -ctrl")
             try waitUntil("the filter") { try !Installed.status().isUnblocked }
         }

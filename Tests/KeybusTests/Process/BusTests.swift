@@ -11,7 +11,7 @@ import Testing
             try shell("\(Project.python) \(Project.root)/Tests/Clients/independent_varlink.py \(service.socket)") == """
                 org.varlink.service GetInfo GetInterfaceDescription
                 io.keybus.Service DismissAlert EditAlert GetStatus ListDevices Pause PresentAlert Subscribe WatchAlerts WatchChords WatchLines
-                io.keybus.Tools CatchUp CheckBindings FindDevices GetLayout ListSkippedNodes PairChords Reload SubscribeToMask Unblock WatchBindings
+                io.keybus.Tools CatchUp CheckBindings FindDevices GetLayout ListSkippedNodes PairChords Reload SubscribeToMask Unblock UnblockByPIN WatchBindings
                 Test keyboard us
                 OK
                 """)

@@ -33,6 +33,14 @@ import Testing
             "+shift +h -h -shift +kp1 -kp1 +capslock -capslock +left -left +pagedown -pagedown +volumeup -volumeup +esc -esc"
         ),
         ("block shortcuts", "f5 compose power sysrq unknown back meta +alt f4 tab -alt +ctrl +alt f2", ""),
+        ("block shortcuts", "+shift a enter b", "+shift +a -a ~shift +enter -enter +shift +b -b"),
+        ("block shortcuts", "2:+shift kpenter esc", "+shift ~shift +kpenter -kpenter +esc -esc"),
+        ("block shortcuts", "+enter +shift", "+enter ~enter +shift"),
+        ("block shortcuts\nallow shift+enter", "+shift enter", "+shift +enter -enter"),
+        ("block shortcuts esc", "+shift esc", "+shift"),
+        ("block shortcuts\nallow leftctrl+f5", "+ctrl +f5 -ctrl *f5", "+ctrl +f5 ~f5 -ctrl"),
+        ("block shortcuts\nallow a+f5", "+a +f5 -a *f5", "+a +f5 ~f5 -a"),
+        ("block ctrl+alt+delete", "kpdot +ctrl +alt delete kpdot", "+kpdot -kpdot +ctrl +alt"),
         ("block shortcuts shift+esc", "+shift esc", "+shift"),
         ("block shortcuts\nallow ctrl+a", "+ctrl t +a *a +shift -a", "+ctrl +a *a ~a ~ctrl +shift"),
         ("block shortcuts\nallow ctrl+a", "+t +ctrl +a -ctrl *a", "+t ~t +ctrl +a -ctrl *a"),
@@ -47,7 +55,12 @@ import Testing
     }
 
     @Test(arguments: [
-        ("de", "", "+rightalt q", "+rightalt +q -q"), ("us", "", "+rightalt q", ""), ("us,de", "", "+rightalt q", ""),
+        ("de", "", "+rightalt q", "+rightalt +q -q ~rightalt"), ("de", "", "rightalt", ""),
+        ("de", "", "+rightalt left home tab space", "+left -left +home -home +tab -tab +space -space"),
+        ("de", "", "+rightalt +q left", "+rightalt +q ~rightalt +left -left"),
+        ("de", "", "+rightalt semicolon", "+rightalt +semicolon -semicolon ~rightalt"),
+        ("de", "", "+shift +rightalt enter f4", "+shift ~shift +enter -enter"), ("us", "", "+rightalt q", ""),
+        ("us,de", "", "+rightalt q", ""),
         ("us", "ctrl:nocaps", "+capslock t", ""), ("us", "ctrl:swapcaps", "+ctrl t", ""),
         ("us", "lv3:lalt_switch", "+alt f", ""),
     ]) func aKeyIsAModifierIfItIsOneAnywhere(layout: String, options: String, script: String, expected: String) throws {
@@ -155,11 +168,9 @@ import Testing
         var random = SeededGenerator(state: 3)
         let rig = try Rig(layout: layout)
         let (desktop, client) = (try desktop(of: rig, under: "block shortcuts ctrl+t meta"), try rig.subscribe())
-        let keys =
-            [
-                "a", "q", "1", "equal", "space", "enter", "tab", "backspace", "shift", "rightshift", "capslock", "kp5",
-                "left",
-            ] + (layout == "us" ? [] : ["rightalt"])
+        let keys = [
+            "a", "q", "1", "equal", "space", "tab", "backspace", "shift", "rightshift", "capslock", "kp5", "left",
+        ]
         for _ in 0..<600 { try rig.type(random.pick(["", "2:"]) + random.pick(["+", "-", "*"]) + random.pick(keys)) }
         #expect(client.events.count > 300 && desktop.events == client.events)
     }
