@@ -40,7 +40,7 @@ TESTS := --scratch-path .build/tests
 SWIFT_TEST := swift test $(TESTS) --skip-build --no-parallel
 HOST_TESTS := $(SWIFT_TEST) --skip 'KernelTests|DependentTests'
 # CI has no time for these, so only `make test-kernel` runs them.
-SLOW_KERNEL_TESTS := /Examples/|/RecordingTools/|theWatchdog|TheBusCanRestart|theExampleKiosk|WaitsForUdevd|thePushToTalkClient
+SLOW_KERNEL_TESTS := /Examples/|/RecordingTools/|theWatchdog|TheBusCanRestart|thePINLifts|WaitsForUdevd|thePushToTalkClient
 SWIFT_CODE := Package.swift Sources Tests $(wildcard examples/*/Package.swift examples/*/Sources examples/*/Tests)
 VENV := .build/venv/installed
 # The examples under examples/python are older than the check.
@@ -120,6 +120,12 @@ test-steady: build
 test-guides: build
 	@scripts/need guides
 	scripts/guides-test $(GUIDES)
+
+# Not in CI, since the desktops are slow in the guest.
+.PHONY: test-desktops
+test-desktops: build
+	@scripts/need desktops
+	scripts/desktops-test $(PARTS)
 
 # Not in CI, since it builds the last release too.
 .PHONY: test-upgrade
