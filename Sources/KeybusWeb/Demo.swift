@@ -5,23 +5,17 @@ import KeybusSystem
 
 /// A `keybus serve --replay` of our own, with its socket in a private folder. A signal to stop ends the loop.
 final class Demo {
-    private let folder: String
+    private let folder: PrivateFolder
     private let signals: Signals
     private var service: pid_t?
 
-    var socket: String { folder + "/socket" }
-    private var recording: String { folder + "/demo.yml" }
+    var socket: String { folder.path + "/socket" }
+    private var recording: String { folder.path + "/demo.yml" }
 
     init(loop: EventLoop) throws(KeybusError) {
         signals = try attempting("catch signals") { () throws(SystemFailure) in try Signals(loop: loop) }
         signals.handle(Signals.stopping) { _ in loop.stop() }
-        var template = Array(((environment("TMPDIR") ?? "/tmp") + "/keybus-web.XXXXXX").utf8CString)
-        guard
-            let made = template.withUnsafeMutableBufferPointer({
-                $0.baseAddress.flatMap(mkdtemp).map { String(cString: $0) }
-            })
-        else { throw SystemFailure(code: errno).error("make a folder", next: "Set TMPDIR to one that you may write.") }
-        folder = made
+        folder = try PrivateFolder()
         do { try start(on: loop) } catch {
             end()
             throw error
@@ -33,8 +27,6 @@ final class Demo {
             kill(service, SIGTERM)
             _ = ChildProcess.collect(service, waits: true)
         }
-        for name in Files.names(in: folder) { unlink(folder + "/" + name) }
-        rmdir(folder)
     }
 
     private func start(on loop: EventLoop) throws(KeybusError) {
