@@ -44,7 +44,7 @@ def page(keyboard, browser, site, bridge):
 
 
 def shows(page, *lines):
-    page.wait(f"journal.children.length >= {len(lines)}")
+    page.wait(f"window.journal?.children.length >= {len(lines)}")
     assert page.run("return [...journal.children].map(row => (row.remove(), row.textContent))") == list(lines)
 
 

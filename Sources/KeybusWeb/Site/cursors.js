@@ -85,6 +85,11 @@ addEventListener("pagehide", () => {
   remember("left", JSON.stringify({ path: location.pathname, time: Date.now() + 1 }));
 });
 
+/** Resolves at once, unless the page has gone. Then it resolves only if the Back button brings the page back. */
+export async function whilePageIsHere() {
+  if (state === "gone") await new Promise(resolve => addEventListener("pageshow", resolve, { once: true }));
+}
+
 /**
  * The place of one watch of lines. Watches with the same options are told apart by their order.
  * @param {object} options

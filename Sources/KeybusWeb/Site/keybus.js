@@ -1,6 +1,6 @@
 // keybus for web pages: keys, scans and alerts, through keybus-web. Pages import this module alone. Its types are in keybus.d.ts.
 
-import { takeBookmark } from "./cursors.js";
+import { takeBookmark, whilePageIsHere } from "./cursors.js";
 import { alertView } from "./dialog.js";
 import { ledger } from "./ledger.js";
 import { ask, join, start, tell, watch } from "./link.js";
@@ -88,7 +88,8 @@ const keybus = {
     let [arrived, queue, isStopped] = [bookmark.toJSON(), Promise.resolve(), false];
     /** @param {import("./keybus").Input & { event?: KeyEvent, cursor?: string }} reply */
     function enqueue({ fired, line, dropped, event, cursor }) {
-      queue = queue.then(async () => {
+      // A page that goes loses its alert, which ends the handler. What still waits then is for the next page.
+      queue = queue.then(whilePageIsHere).then(async () => {
         if (isStopped) return;
         if (cursor) bookmark.move(cursor);
         if (event) onNotice(event);
