@@ -101,7 +101,7 @@ def test_a_reload_keeps_the_scans_that_were_waiting(keyboard, page):
 
 
 def test_a_dead_bridge_gives_the_up_and_doubles_no_scan(keyboard, page, bridge):
-    page.connect(bridge).run("await keybus.inputs(['f13', 'f13:up'], {}, input => log.push(input.fired?.chord || input.line.text))")
+    page.connect(bridge).run("await keybus.inputs(['f13', 'f13:up'], {}, got => log.push(got.fired?.chord || got.line.text))")
     keyboard.scan(PENS)
     keyboard.press("f13:down")
     page.wait("log.length == 2")
