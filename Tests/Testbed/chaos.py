@@ -204,11 +204,16 @@ class Chaos:
         until(lambda: "the service to read every device:\n" + shell("keybus status || :"), is_reading, patience=30)
 
     def await_readers(self):
-        def is_listening():
+        def absent():
             dead = [reader.name for reader in self.everyone if reader.process.poll() is not None]
             assert not dead, f"these readers have died: {dead}"
-            return len(ask("GetStatus")["listeners"]) == len(self.everyone)
-        until("every reader to listen", is_listening)
+            listeners = ask("GetStatus")["listeners"]
+            pids = [listener["pid"] for listener in listeners]
+            # The bridge listens for its pages.
+            pages = [reader for reader in self.everyone if reader.name.startswith("bridge")]
+            has_pages = sum("keybus-web" in listener["command"] for listener in listeners) == len(pages)
+            return [each.name for each in self.everyone if not (has_pages if each in pages else each.process.pid in pids)]
+        until(lambda: f"{absent()} to listen", lambda: not absent())
 
     def probe_scanner(self, episode, scanner, rng):
         """Gives a code that has come from this scanner. Only a scan that is at risk may need another try."""
