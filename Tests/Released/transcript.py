@@ -664,6 +664,9 @@ def objects(value):
 
 
 def kind_of(item):
+    # A status is no event, whatever kinds its listeners have.
+    if any("listeners" in each for each in objects(item)):
+        return None
     kind = next((each["kind"] for each in objects(item) if "kind" in each), None)
     return kind[1] if isinstance(kind, list) else kind
 

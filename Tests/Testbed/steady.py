@@ -27,7 +27,7 @@ def largest_requests():
         return {"watches": [each(number) for number in range(768)]}
 
     wildcards = watches(lambda _: {"chords": {"chords": ["*"] * 10, "debounce": 0.1}})
-    lines = {"devices": PATTERNS, "end": ["enter", *CHORDS[:1023:6]], "accept": FORMS, "after": ""}
+    lines = {"devices": PATTERNS, "end": ["enter", *(chord for chord in CHORDS if ":" not in chord)], "accept": FORMS, "after": ""}
     return [
         ("Tools.WatchBindings", wildcards),
         ("Tools.WatchBindings", watches(lambda n: {"chords": {"chords": [CHORDS[n]], "devices": [PATTERNS[n % 256]]}})),
@@ -138,7 +138,7 @@ def main():
         ("nothing", lambda: None), ("a reload", reload), ("a filtered keyboard comes and goes", lambda: plug("spare keyboard")),
         ("a scanner with another layout comes and goes", lambda: plug("spare scanner", ids=OTHER_SCANNER)),
         ("the status", lambda: shell("keybus status --json || :")),
-        *((f"the largest {each[0]}", lambda each=each: request(*each)) for each in largest_requests()),
+        *((f"the largest {each[0]}, {str(each[1])[:60]}", lambda each=each: request(*each)) for each in largest_requests()),
     ]
     failed = []
     for name, disturb in disturbances:
