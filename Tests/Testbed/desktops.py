@@ -245,6 +245,8 @@ def rescue(desktop: Desktop) -> None:
     with Keyboard("owner") as keyboard:
         shell("systemctl start keybus || true")
         await_gate(closed=True)
+        shell("systemctl stop systemd-user-sessions; timeout 60 systemctl start systemd-user-sessions")
+        expect("logins don't wait for a service that can't start", os.path.exists("/run/nologin"), False)
         until("the desktop to lose the keyboard", lambda: desktop.device_count("owner") == 0)
         shell("systemctl stop keybus.socket keybus.service; systemctl mask keybus.service 2>&1")
         desktop.await_typing(keyboard)
@@ -389,6 +391,7 @@ def main(*wishes: str) -> None:
             traceback.print_exc()
             print(shell("journalctl --no-pager -n 25 -u 'keybus*' -u systemd-udevd"))
             failures.append(wish)
+            shell("rm -f /etc/systemd/system/keybus.service.d/*; systemctl unmask keybus; systemctl restart keybus || true")
     if failures:
         sys.exit(f"{len(failures)} checks failed: {failures}")
     print("The kiosk holds, and lets its owner in.")
