@@ -27,7 +27,8 @@ def largest_requests():
         return {"watches": [each(number) for number in range(768)]}
 
     wildcards = watches(lambda _: {"chords": {"chords": ["*"] * 10, "debounce": 0.1}})
-    lines = {"devices": PATTERNS, "end": ["enter", *(chord for chord in CHORDS if ":" not in chord)], "accept": FORMS, "after": ""}
+    ends = ["enter", *(chord for chord in CHORDS if ":" not in chord)]
+    lines = {"devices": PATTERNS, "end": ends, "accept": FORMS, "after": ""}
     return [
         ("Tools.WatchBindings", wildcards),
         ("Tools.WatchBindings", watches(lambda n: {"chords": {"chords": [CHORDS[n]], "devices": [PATTERNS[n % 256]]}})),
