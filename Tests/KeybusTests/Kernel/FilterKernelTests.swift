@@ -100,7 +100,9 @@ extension SystemdKernelTests {
             _ = try Installed.twin(of: "test keyboard")
             let direct = try Desktop(keyboard)
             try waitUntil("the store") {
-                try shell("systemctl show -P NFileDescriptorStore keybus") == String(Installed.status().filtered.count)
+                // It has the saved state, and each filtered device with its twin.
+                let stored = Int(try shell("systemctl show -P NFileDescriptorStore keybus")) ?? 0
+                return try stored > 2 * Installed.status().filtered.count
             }
             try shell("systemctl kill -s KILL keybus")
             try waitUntil("the chord") {
@@ -135,6 +137,7 @@ extension SystemdKernelTests {
 
             try shell("systemctl stop keybus.service")
             try wait(for: "KEYBOARD_KEY.*KEY_A.*released", on: twin)
+            try wait(for: "DEVICE_ADDED +trackball keyboard", on: keyboard.path)
             try keyboard.type("-a b")
             try wait(for: "KEYBOARD_KEY.*KEY_B.*released", on: keyboard.path)
             #expect(!libinput.output.contains("KEY_F5"))
