@@ -101,7 +101,7 @@ class Kiosk(Guide):
             assert shell("cat /sys/class/tty/tty0/active") == "tty1"
         if "enable" in command and "kiosk-compositor" in command:
             until(lambda: "the page: " + shell("journalctl -n 30 -u 'kiosk*'"), self.shows_page, patience=5 * PATIENCE)
-            shell("qemu sendkey ctrl-alt-f2; sleep 0.3; qemu sendkey ctrl-w; sleep 0.3; qemu sendkey ctrl-alt-k")
+            shell("qemu sendkey ctrl-alt-f2; sleep 0.3; qemu sendkey ctrl-alt-k")
             until("the prompt", lambda: ask("GetStatus")["alerts"] == 1)
             assert shell("cat /sys/class/tty/tty0/active") == "tty7" and self.shows_page()
             time.sleep(2 * MOMENT)
@@ -113,10 +113,8 @@ class Kiosk(Guide):
         return "Visitors" in shell("swaymsg -s /run/user/$(id -u kiosk)/sway-ipc.*.sock -t get_tree 2>&1 || true")
 
     def check(self):
-        # The headless sway leaves the consoles alone, so the browser shows that shortcuts work again.
-        browser = shell("systemctl show -P InvocationID kiosk-browser")
-        shell("qemu sendkey ctrl-w")
-        until("the window to close", lambda: shell("systemctl show -P InvocationID kiosk-browser") != browser)
+        shell("qemu sendkey ctrl-alt-f2")
+        until("the switch", lambda: shell("cat /sys/class/tty/tty0/active") == "tty2")
 
 
 class Jukebox(Guide):
