@@ -98,7 +98,9 @@ package final class Decoder {
     package func accept(_ input: InputEvent) {
         if input.endsFrame {
             // At unplug, suspend and inhibit the kernel releases keys itself: with no scan code, and the value 1.
-            endFrame(releasesAreSynthetic: input.value == 1 && !frame.hasScan)
+            // It also gives the value 1 where it splits a long frame, which four keys with their masked scan codes fill.
+            let mayBeSplit = !givesScanCodes && frame.count >= 4
+            endFrame(releasesAreSynthetic: input.value == 1 && !frame.hasScan && !mayBeSplit)
         } else if frame.isSkipped {
             return
         } else if input.isScan {
@@ -243,7 +245,7 @@ package final class Decoder {
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)
-            if modifiers.lendsCapsLock(to: device.id) { event.marks = .borrowsCapsLock }
+            if !device.isDedicated, modifiers.lendsCapsLock(to: device.id) { event.marks = .borrowsCapsLock }
             event.ownModifiers = modifiers.hold(key, isPress: true, on: device.id)
         // A second down shows that a release was missed.
         case (.down, _):
