@@ -34,3 +34,8 @@ final class Feed: Reader {
     func flush() { stream?.outbox.flush() }
     func end(_ error: KeybusError?) { stream?.end(error) }
 }
+
+extension Stage {
+    /// The same for all stages of one stream.
+    var streamID: ObjectIdentifier { ObjectIdentifier((outlet.reader as? Feed)?.stream ?? outlet.reader as AnyObject) }
+}
