@@ -90,7 +90,8 @@ import Testing
 
     @Test(arguments: [
         ("alert ?", "tab right enter", "OK\n"), ("wait power power:0.1s", "+power @99 -power", "power:0.1s\n"),
-        ("lines", "h i enter", "hi\n"), ("lines --gap 0.3", "h i", "hi\n"), ("record", "f1", "KEY_F1 up"),
+        ("lines --device *", "h i enter", "hi\n"), ("lines --device * --gap 0.3", "h i", "hi\n"),
+        ("record", "f1", "KEY_F1 up"),
     ])
     func commandsRunOnTheService(command: String, script: String, output: String) throws {
         let service = try Served(playing: script)
@@ -102,7 +103,7 @@ import Testing
 
     @Test(arguments: [
         ("wait --follow power power:0.5s", "+power @1.4 -power", "power\n"),
-        ("lines --gap 0.5", "1 @1.4 2 enter", "12\n"),
+        ("lines --device * --gap 0.5", "1 @1.4 2 enter", "12\n"),
     ])
     func aStalledServiceIsNoSilence(command: String, script: String, output: String) throws {
         let service = try Served(playing: "@0.1 f1 @0.5 f1 @0.9 f1 @1 " + script)
