@@ -79,9 +79,9 @@ class Streams(Case):
                 n < 4 ? keybus.lines({}, line => list.push(line.text + ' ' + line.info.name))
                 : n < 7 ? keybus.chords(['f13'], {}, fired => list.push(fired.chord))
                 : keybus.events({keys: ['a'], kinds: ['up']}, event => event.key && list.push(event.kind))))""")
-        self.service.type("f13 4 2 a enter")
+        self.service.type("f13 4 2 4 2 a enter")
         page.wait("seen.every(list => list.length)")
-        self.assertEqual(page.run("return seen"), [["42a Test scanner"]] * 4 + [["f13"]] * 3 + [["up"]] * 3)
+        self.assertEqual(page.run("return seen"), [["4242a Test scanner"]] * 4 + [["f13"]] * 3 + [["up"]] * 3)
         page.run("stops.slice(1).forEach(stop => stop())")
         until(lambda: len(self.service.status()["listeners"]) == 1)
 
@@ -120,8 +120,8 @@ class Streams(Case):
         part.start()
         self.expect_log(page, ["attached", "ready"])
         until(lambda: len(self.service.status()["listeners"]) >= 3)
-        self.service.type("enter 7 enter")
-        page.wait("other.includes('7')")
+        self.service.type("enter 7 7 7 7 enter")
+        page.wait("other.includes('7777')")
 
     def test_the_bridge_restarts(self):
         self.check_restart(self.bridge, [])
@@ -445,7 +445,7 @@ class TestPage(Case):
         page = self.visit(self.bridge.address + "/")
         self.assertIn("layout us", page.wait("document.querySelector('#devices small')?.textContent"))
         until(lambda: len(self.service.status()["listeners"]) >= 2)
-        self.service.type("a tab b enter " + "4 " * 16 + "enter")
+        self.service.type("a tab b a b enter " + "4 " * 16 + "enter")
         page.wait("scans.children.length == 2")
         self.assertIn("a\\x09b", page.run("return scans.textContent"))
         self.assertNotIn("4444", page.run("return document.body.innerText.replace(/\\s/g, '')"))
