@@ -29,13 +29,15 @@ final class TestKeyboard {
     func unplug() { device = nil }
 
     /// Whether some program has it grabbed. Asking grabs it for a moment.
-    var isGrabbed: Bool { (try? EvdevDevice(path: path).grab()) == nil }
+    var isGrabbed: Bool { (try? underGrab {}) == nil }
 
     /// Runs the body while another program has the device grabbed.
     func underGrab(_ body: () throws -> Void) throws {
         let other = try EvdevDevice(path: path)
         try other.grab()
-        try withExtendedLifetime(other, body)
+        // A device is closed in the background, so its grab would outlast this call.
+        defer { other.ungrab() }
+        try body()
     }
 
     /// Types 8,000 key events, and waits after each few until the witness has had them.

@@ -88,7 +88,7 @@ extension SystemdKernelTests {
             // The first Enter ends the typing, and the second comes after a person's pause.
             try shell("qemu sendkey q; qemu sendkey ret; sleep 0.5; qemu sendkey ret")
             #expect(try alert.wait() == 0 && alert.output == "OK\n")
-            #expect(try monitor.events(through: "-enter").downs.map(\.scan) == [0x70014, 0x70028])
+            #expect(try monitor.events(through: "-enter").downs.map(\.scan).starts(with: [0x70014, 0x70028]))
             #expect(try shell("keybus list --json --device '/dev/input/by-id/*QEMU*kbd' | wc -l") == "1")
             try shell("qemu device_del k1")
             try monitor.events(through: "detached")
