@@ -15,7 +15,7 @@ final class Companion {
     /// - Parameter words: With none, the session runs until it is stopped.
     init(_ words: [String], in session: Session) {
         self.words = words
-        session.runsUntilStopped = words.isEmpty
+        if words.isEmpty { session.takeStopAsUsualEnd() }
         session.onStop = { [self, unowned session] signal in
             guard let child else { return session.stop(by: signal) }
             // The session must outlast the command, so the signal goes to the command. A terminal sends it these two itself.

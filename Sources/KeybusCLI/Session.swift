@@ -9,9 +9,6 @@ final class Session: Consumer {
 
     /// The exit status if the stream ends by itself, as a recording does.
     var statusAtEnd: ExitStatus = .done
-    /// True for a command that has no result to wait for, so that a signal is its usual end. Any other dies of the
-    /// signal, and no script takes that end for a result.
-    var runsUntilStopped: Bool = false
     let loop: EventLoop
     var output: Output = Output()
     /// Runs at a signal to stop, in place of `stop(by:)`.
@@ -19,6 +16,7 @@ final class Session: Consumer {
     /// False for a recording on its own clock. That has an end, and waits for the output.
     var runsInRealTime: Bool = true
     private(set) lazy var signals: Signals? = try? Signals(loop: loop)
+    private var runsUntilStopped: Bool = false
     private var fatalSignal: Int32?
     private var outcome: Result<ExitStatus, KeybusError>?
     private var backend: (any Backend)?
@@ -122,6 +120,14 @@ final class Session: Consumer {
             if let onStop { return onStop(number) }
             stop(by: number)
         }
+    }
+
+    /// For a command that has no result to wait for, so that a signal is its usual end. Any other dies of the signal,
+    /// and no script takes that end for a result. The signals are caught at once, since one may come as soon as the
+    /// service shows the command as a listener.
+    func takeStopAsUsualEnd() {
+        runsUntilStopped = true
+        catchSignals()
     }
 
     func stop(by signal: Int32) {

@@ -23,7 +23,6 @@ final class StreamWriter: Reader {
         self.session = session
         self.format = format
         keysLeft = count ?? .max
-        session.runsUntilStopped = count == nil
     }
 
     var backlog: Int { session.backlog }
@@ -40,7 +39,7 @@ final class StreamWriter: Reader {
             stream?.close()
         }
         if expectsTyping, Output.standardError.isTerminal { onReady = { Self.explainWithheldTyping(on: backend) } }
-        session.catchSignals()
+        if keysLeft == .max { session.takeStopAsUsualEnd() } else { session.catchSignals() }
         let pipeWatch = try session.watchForClosedPipe()
         stream = try open(self)
         return try session.run(backend, keeping: stream, pipeWatch, cleanUp: cleanUp)

@@ -26,7 +26,7 @@ extension Command {
         let backend = try session.open(Source(arguments), arguments)
         // The end of a recording gives status 0, unless `--count` still waits for a line.
         if count != nil { session.statusAtEnd = .noAnswer }
-        session.runsUntilStopped = count == nil
+        if count == nil { session.takeStopAsUsualEnd() }
         let timer = session.end(after: try arguments.span(.timeout), on: backend, with: .noAnswer)
         let printer = LinePrinter(session: session, place: place, count: count) { line in
             // A barcode can hold terminal controls, so they are spelt out on a terminal. A pipe gets them unchanged,

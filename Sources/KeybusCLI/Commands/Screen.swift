@@ -12,7 +12,7 @@ extension Command {
         options: [AlertDisplay.tty, .socket]
     ) { arguments throws(KeybusError) in
         let session = try Session()
-        session.runsUntilStopped = true
+        session.takeStopAsUsualEnd()
         let backend = RemoteBackend(socket: arguments.value(.socket) ?? UnixSocket.defaultPath, loop: session.loop)
         let display = try AlertDisplay(arguments, in: session)
         try display.start(on: backend.timeline)

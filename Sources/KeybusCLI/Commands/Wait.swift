@@ -31,7 +31,7 @@ extension Command {
         let session = try Session()
         let backend = try session.open(Source(arguments), arguments, controls: !request.filter.controls.isEmpty)
         session.statusAtEnd = .noAnswer
-        session.runsUntilStopped = arguments.has(follow)
+        if arguments.has(follow) { session.takeStopAsUsualEnd() }
         let timer = session.end(after: try arguments.span(.timeout), on: backend)
         var isSatisfied = false
         let reader = Relay(to: session) { reply in

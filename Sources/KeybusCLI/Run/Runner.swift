@@ -50,9 +50,8 @@ final class Runner {
     var hasRoom: Bool { ending == nil && dispatcher.queue.count < CommandQueue.limit / 8 }
 
     func run() throws(KeybusError) -> ExitStatus {
-        session.runsUntilStopped = true
         session.onStop = { [self] in stop(by: $0) }
-        session.catchSignals()
+        session.takeStopAsUsualEnd()
         session.signals?.handleReload { [self] in
             isReloadDue = true
             advance()
