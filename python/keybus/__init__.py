@@ -13,7 +13,7 @@ from ._calls import AlertOptions, LineOptions, PromptOptions
 from ._errors import InvalidParameter, KeybusError, LimitExceeded, NoSuchAlert, NotPermitted, Unavailable
 from ._objects import Alert, Answer, Device, Dropped, Event, Figures, Finding, Fired, Line, Listener, Status, Unfiltered, Watch
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 events = streaming(_calls.events)
 chords = streaming(_calls.chords)
