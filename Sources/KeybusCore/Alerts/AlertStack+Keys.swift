@@ -77,6 +77,10 @@ extension AlertStack {
         }
         if event.kind == .down { alerts[top].focus.undoMoves(ifScanBeginsWith: press) }
         let sequel = choices.follow(press)
+        if press.device.isDedicated, clearances[event.device] == nil {
+            watchForLoneEscape(press, of: top)
+            return .none
+        }
         guard sequel != .absorbed else { return event.isCharacter ? .choosing : .steering }
         press.followsOwnCharacter = sequel == .typing
         if press.followsOwnCharacter { alerts[top].field?.doubt() }
@@ -93,11 +97,21 @@ extension AlertStack {
         return effect.use
     }
 
-    /// Esc on any keyboard ends a grab, whatever is held and whichever devices the alert listens to.
+    /// Esc on any shared keyboard ends a grab, whatever is held and whichever devices the alert listens to.
     private func endsGrab(_ press: AlertPress, of request: AlertRequest) -> Bool {
         let key = press.event.key
         return request.grabs && key.cancels && (key == .escape || request.keys[key] == nil)
             && (!press.device.isDedicated || clearances[press.device.id] != nil)
+    }
+
+    /// The only keyboard may be a dedicated one that the alert doesn't name. A scanner can send Esc too, so there it ends
+    /// a grab only with no typing around it.
+    private mutating func watchForLoneEscape(_ press: AlertPress, of top: Int) {
+        guard alerts[top].request.grabs, press.event.key == .escape, press.event.kind == .down else { return }
+        guard !press.isScanned, !press.isAmidTyping, !press.isBounce else { return }
+        var choice = alerts[top].escape(by: press.event)
+        choice.needsSilence = true
+        choices.add(choice)
     }
 
     /// What the top alert's owner may see of the press. Nil if the press doesn't count for the alert.

@@ -101,11 +101,24 @@ import Testing
         #expect(root.alerts.contains { $0?.length != nil })
     }
 
+    @Test(arguments: [
+        ("3:esc", "escape 0"), ("3:1 3:enter @2 3:esc", "escape 0"), ("3:esc 3:1 3:2 3:3 3:enter", "open"),
+        ("3:1 3:2 3:3 3:esc 3:4 3:enter", "open"), ("3:1 3:2 3:3 3:enter 3:esc", "open"), ("3:+esc 3:~esc", "open"),
+    ]) func aLoneEscOnADedicatedDeviceEndsAGrabAndOneInAScanDoesNot(script: String, outcome: String) throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        let (plain, prompt) = (try rig.ask(), try rig.ask(#""field":"text""#, as: .root))
+        try rig.type(script + " @3 -f1")
+        #expect(prompt.outcome == outcome && plain.outcome == "open")
+        try rig.type("7 @4 enter")
+        #expect(prompt.answers.map(\.text) == [outcome == "open" ? "7" : nil])
+    }
+
     @Test func holdingEscOnADedicatedKeyboardEndsTheGrabsToo() throws {
         let rig = try Rig()
         try rig.plug(3, isDedicated: true)
         let question = try rig.ask(#""grab":true"#, as: .typist)
-        try rig.type("3:esc 3:+esc @3.9 -f1")
+        try rig.type("3:+esc @3.9 -f1")
         #expect(question.outcome == "open")
         rig.wait(until: 5 * .second)
         #expect(question.outcome == "escape 0")
