@@ -44,7 +44,10 @@ struct OpenAlert {
     mutating func take(_ press: AlertPress) -> Effect {
         let event = press.event
         let ownButton = request.keys[event.key]
-        if ownButton == nil, field?.take(press) == true { return Effect(use: .typing) }
+        if ownButton == nil {
+            let isTyped = field?.take(press) == true
+            if isTyped { return Effect(use: .typing) }
+        }
         guard event.kind == .down, event.flags.releasing(event.key).isDisjoint(with: .shortcut) else { return Effect() }
         if isMeantForSomethingElse(press) {
             if event.isCharacter { field?.doubt() }

@@ -30,14 +30,18 @@ struct PromptField {
     /// Takes a down or a repeat, and says whether it was for the field.
     mutating func take(_ press: AlertPress) -> Bool {
         let event = press.event
-        let isPlain = event.flags.releasing(event.key).isDisjoint(with: .shortcut)
+        // Scanners for Windows send a character of the third level with Ctrl and Alt.
+        let isThirdLevel = event.thirdLevel != 0 && event.thirdLevel != Event.deadThirdLevel
+        let isPlain = isThirdLevel || event.flags.releasing(event.key).isDisjoint(with: .shortcut)
         if event.key == .backspace, isPlain {
             // After a dead key, Backspace cancels the dead key and erases no character.
             if event.sequence == nil, !press.isBounce { erase(1) }
             return true
         }
         guard event.kind == .down else { return false }
-        let typed = event.key.keypadCharacter(typing: event.text).map { KeyText(scalar: $0.value) } ?? event.text
+        let scalar = isThirdLevel ? event.thirdLevel : event.key.keypadCharacter(typing: event.text)?.value
+        let typed = scalar.map { KeyText(scalar: $0) } ?? event.text
+        if event.thirdLevel == Event.deadThirdLevel { doubt() }
         guard event.isCharacter || (isPlain && typed.isPrintable) else {
             resolveBounces(at: event.time)
             rhythm.addOtherKey(event)

@@ -30,6 +30,18 @@ import Testing
     }
 
     @Test(arguments: [
+        ("cz", "j a n +ctrl +alt v -alt -ctrl o r g enter", "jan@org"),
+        ("de", "a @1.5 +ctrl +alt q -alt -ctrl @2 b @2.5 enter", "a@b"),
+        ("de", "a @1.5 +ctrl +alt semicolon -alt -ctrl @2 b @2.5 enter", "retry"),
+        ("us", "a @1.5 +ctrl +alt q -alt -ctrl @2 b @2.5 enter", "ab"),
+    ]) func ctrlAndAltGiveTheThirdLevel(layout: String, script: String, text: String) throws {
+        let rig = try Rig(layout: layout)
+        let prompt = try rig.ask(#""field":"text""#, as: .root)
+        try rig.type(script)
+        #expect(result(of: prompt) == text)
+    }
+
+    @Test(arguments: [
         ("1 2 3 4 5 enter", "12345"), ("tab 1 2 3 4 enter", "1234"), ("1 @1.5 2 @9 3 @20 enter", "123"),
         ("1 2 3 4 @2 5 6 7 8 enter", "retry"), ("1 2 3 4 @2 enter", "retry"), ("1 @2 5 6 7 8 enter", "retry"),
         ("1 2 3 4 f8 5 6 enter", "retry"), ("1 2 3 4 +ctrl j -ctrl @2 enter", "1234"),
