@@ -104,6 +104,8 @@ class Alert:
     top: bool = True
     grabbed: bool = False
     remaining: float | None = None
+    arm: float = 0
+    devices: list[str] = dataclasses.field(default_factory=list)
     keys: dict[str, int] = dataclasses.field(default_factory=dict)
     field: Literal["text", "secret"] | None = None
     length: int | None = None

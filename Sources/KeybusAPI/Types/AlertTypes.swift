@@ -24,6 +24,11 @@ extension AlertState: ReplyType {
             Parameter("top", "bool", \.isTop, "False while another alert covers this one"),
             Parameter("grabbed", "?bool", \.isGrabbed, "True while its keys reach nothing else"),
             .seconds("remaining", \.timeLeft, "The seconds until its timeout"),
+            Parameter(
+                "arm", "?float", "For how many seconds presses are ignored once it is on top",
+                get: { Microseconds(clamping: $0.arm).seconds },
+                set: { (alert, seconds: Double) in alert.arm = .microseconds(Microseconds(seconds: seconds) ?? 0) }),
+            .devices(\.devices),
             .keys(\.keys),
             Parameter(
                 "field", "?Field", "For a prompt, the kind of its field", get: { $0.field?.rawValue },

@@ -25,6 +25,10 @@ public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConverti
     /// For an alert that grabs, whether the grab is in place. A field is live only then.
     public var isGrabbed: Bool?
     package var timeLeft: Microseconds?
+    /// For how long presses are ignored once it is on top.
+    public var arm: Duration = .zero
+    /// The patterns of the devices that may answer it. Empty for every shared device.
+    public var devices: [String] = []
     /// The keys that choose a button, each with that button's index.
     public var keys: [KeyCode: Int] = [:]
     /// For a prompt, its field.
@@ -65,7 +69,7 @@ public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConverti
     }
 
     /// In bytes.
-    package var textSize: Int { ([title, message ?? "", text ?? ""] + buttons).reduce(0) { $0 + $1.utf8.count } }
+    package var textSize: Int { ([title, message ?? "", text ?? ""] + buttons + devices).reduce(0) { $0 + $1.utf8.count } }
 
     /// The title and the buttons.
     public var description: String { "\(title) [\(buttons.joined(separator: ", "))]".visible }

@@ -93,6 +93,8 @@ struct OpenAlert {
         state.isTop = isTop
         state.isGrabbed = request.grabs ? isTop && isGrabbed : nil
         state.isAnswerable = isAnswerable
+        state.arm = .microseconds(request.arm)
+        state.devices = request.devices
         state.keys = request.keys
         state.destructiveIndexes = request.destructive
         state.answerer = request.answerer

@@ -77,7 +77,7 @@ function element(tag, ...children) {
 /**
  * Draws the service's alert. It decides nothing itself: a tap is only passed on.
  * @param {import("./keybus").Keybus} keybus
- * @param {Map<number, { text?: string, arm?: number }>} own What only the owner knows of this page's own alerts.
+ * @param {Map<number, { text?: string }>} own What only the owner knows of this page's own alerts.
  */
 export function alertView(keybus, own) {
   // Unlike a style element, this is allowed under any Content-Security-Policy.
@@ -143,7 +143,7 @@ export function alertView(keybus, own) {
       button.dir = "auto";
       button.className = alert.destructive?.includes(index) ? "keybus-button keybus-destructive" : "keybus-button";
       button.onclick = () => {
-        if (performance.now() - drawnAt < (own.get(alert.id)?.arm || 0) * 1000) return;
+        if (performance.now() - drawnAt < (alert.arm || 0) * 1000) return;
         passOn(alert, () => keybus.dismiss(alert.id, index));
       };
       return button;

@@ -71,6 +71,8 @@ export interface Alert {
   top: boolean;
   grabbed?: boolean;
   remaining?: number;
+  arm?: number;
+  devices?: string[];
   keys?: Record<string, number>;
   field?: "text" | "secret";
   length?: number;

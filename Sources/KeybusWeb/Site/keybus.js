@@ -19,7 +19,7 @@ function warnOfDrop({ reason, advice }) {
 
 /**
  * What only the owner knows of this page's own alerts, by their ids.
- * @type {Map<number, { text?: string, arm?: number }>}
+ * @type {Map<number, { text?: string }>}
  */
 const own = new Map();
 /** @type {Set<() => void>} */
@@ -137,7 +137,7 @@ const keybus = {
       onReply({ alert, answer }) {
         if (answer) return resolve(answer);
         id = alert.id;
-        own.set(id, { text: alert.text, arm: options.arm });
+        own.set(id, { text: alert.text });
         redraws.forEach(redraw => redraw());
         tell(onChange, alert);
       },

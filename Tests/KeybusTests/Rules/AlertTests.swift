@@ -169,4 +169,12 @@ import Testing
         }
         #expect(question.outcome == "dismissed 1")
     }
+
+    @Test func aWatcherLearnsHowAnAlertWasPresented() throws {
+        let rig = try Rig()
+        let (screen, question) = (try rig.watchAlerts(as: .cashier), try rig.ask(#""arm":1.5,"devices":["device 2"]"#))
+        for alert in [screen, question].map({ $0.alerts.last ?? nil }) {
+            #expect(alert?.arm == .milliseconds(1500) && alert?.devices == ["device 2"])
+        }
+    }
 }

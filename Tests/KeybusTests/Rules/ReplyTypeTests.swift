@@ -18,7 +18,8 @@ import Testing
         try expectRoundTrip(
             AlertState.self,
             #"{"id":1,"title":"t","message":"m","buttons":["a","b"],"cancel":0,"focus":1,"top":false,"grabbed":false,"#
-                + #""remaining":1.5,"keys":{"n":0,"y":1},"field":"text","length":0,"text":"","max":4,"digits":true,"#
+                + #""remaining":1.5,"arm":0.25,"devices":["Pedal*"],"#
+                + #""keys":{"n":0,"y":1},"field":"text","length":0,"text":"","max":4,"digits":true,"#
                 + #""destructive":[1],"answerer":0,"answerable":false}"#)
         try expectRoundTrip(AlertState.self, #"{"id":1,"title":"t","buttons":[],"cancel":-1,"focus":0,"top":true}"#)
         try expectRoundTrip(AlertAnswer.self, #"{"index":1,"button":"b","reason":"later","text":"","by":0}"#)
