@@ -14,6 +14,17 @@ package struct Field {
     }
 
     var isOptional: Bool { type.utf8.first == UInt8(ascii: "?") }
+
+    /// For a caller who has given something else.
+    var advice: String? {
+        switch type.dropFirst(isOptional ? 1 : 0) {
+        case "string": "Give a string."
+        case "bool": "Give true or false."
+        case "float": "Give a number."
+        case "[]string": "Give a list of strings."
+        default: nil
+        }
+    }
 }
 
 /// One parameter of a method, or one field of a reply: its description, and its way between JSON and a Swift value.
@@ -62,7 +73,7 @@ package struct Parameter<Options> {
         Parameter(
             Field(name, "?float", summary),
             read: { json, options throws(Refusal) in
-                guard let span = Microseconds(seconds: try json.required(name)) else { throw .invalidParameter(name) }
+                guard let span = Microseconds(seconds: try json.required(name)) else { throw .invalidSpan(name) }
                 options[keyPath: path] = span
             }, write: { $0[keyPath: path]?.seconds.json })
     }
@@ -96,7 +107,10 @@ extension Array {
     where Element == Parameter<Options> {
         var options = defaults
         for parameter in self where !parameter.field.isOptional || json[parameter.field.name] != nil {
-            try parameter.read(json, &options)
+            let field = parameter.field
+            do { try parameter.read(json, &options) } catch {
+                throw error == .invalidParameter(field.name) ? .invalidParameter(field.name, advice: field.advice) : error
+            }
         }
         return options
     }

@@ -114,7 +114,7 @@ final class Bridge {
 
     private func call(_ exchange: Exchange) {
         do throws(Refusal) {
-            guard let json = JSON(parsing: exchange.body.bytes) else { throw .invalidParameter("parameters") }
+            let json = try JSON(request: exchange.body.bytes, named: "parameters")
             guard let page = pages[try json.required("page")] else {
                 return exchange.respond(410, "That page's stream has ended. Open another.")
             }

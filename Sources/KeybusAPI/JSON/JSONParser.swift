@@ -8,12 +8,28 @@ extension JSON {
         guard let value = parser.value(depth: 0), parser.peek() == nil else { return nil }
         self = value
     }
+
+    /// Reads a client's request, which may hold a secret.
+    /// - Parameter name: What a refusal calls the request.
+    package init(request bytes: UnsafeRawBufferPointer, named name: String) throws(Refusal) {
+        var parser = JSONParser(bytes: bytes, guardsSecrets: true)
+        let value = parser.value(depth: 0)
+        guard !parser.isTooDeep else {
+            let limit = Limit.nesting
+            throw .invalidParameter(name, advice: "The call is past the limit of \(limit.value) \(limit.what).")
+        }
+        guard let value, value.members != nil, parser.peek() == nil else {
+            throw .invalidParameter(name, advice: "The whole call must be one JSON object in UTF-8.")
+        }
+        self = value
+    }
 }
 
 private struct JSONParser {
     let bytes: UnsafeRawBufferPointer
     let guardsSecrets: Bool
     var index: Int = 0
+    var isTooDeep: Bool = false
 
     /// The next byte that is not white space.
     mutating func peek() -> UInt8? {
@@ -26,7 +42,8 @@ private struct JSONParser {
     }
 
     mutating func value(depth: Int) -> JSON? {
-        guard depth < Limit.nesting.value, let first = peek() else { return nil }
+        isTooDeep = depth >= Limit.nesting.value
+        guard !isTooDeep, let first = peek() else { return nil }
         switch Unicode.Scalar(first) {
         case "\"": return string().map(JSON.string)
         case "t": return skip("true") ? .bool(true) : nil

@@ -26,14 +26,12 @@ package struct VarlinkCall: Equatable {
     }
 
     package init(parsing bytes: UnsafeRawBufferPointer) throws(Malformed) {
-        let json = JSON(parsing: bytes, guardsSecrets: true) ?? .null
+        let json: JSON
+        do { json = try JSON(request: bytes, named: "message") } catch { throw Malformed(refusal: error, isOneway: false) }
         do { try self.init(json) } catch { throw Malformed(refusal: error, isOneway: json["oneway"] == .bool(true)) }
     }
 
     private init(_ json: JSON) throws(Refusal) {
-        guard json.members != nil else {
-            throw .invalidParameter("message", advice: "Send a JSON object in UTF-8, with a NUL behind it.")
-        }
         method = try json.required("method")
         parameters = json["parameters"] ?? JSON([:])
         wantsMore = try json.optional("more") ?? false

@@ -136,7 +136,7 @@ package struct AlertRequest: Sendable {
 
     private static func checkLimits(of options: Options) throws(Refusal) {
         for (name, span) in [("arm", options.arm), ("timeout", options.timeout)] {
-            guard Microseconds(seconds: span?.seconds ?? 0) != nil else { throw .invalidParameter(name) }
+            guard Microseconds(seconds: span?.seconds ?? 0) != nil else { throw .invalidSpan(name) }
         }
         try Limit.title.check(options.title.unicodeScalars.count)
         try Limit.message.check(options.message?.unicodeScalars.count ?? 0)

@@ -5,6 +5,11 @@ package enum Refusal: Error, Equatable, Sendable {
     case noSuchAlert(id: Int64)
     case limitExceeded(Limit)
 
+    /// For a parameter whose time is negative or past the limit.
+    package static func invalidSpan(_ name: String) -> Refusal {
+        .invalidParameter(name, advice: "Give from 0 to \(Limit.seconds.value) seconds, which is 366 days.")
+    }
+
     package var error: KeybusError {
         var error = explanation
         error.refusal = self

@@ -52,6 +52,14 @@ import Testing
         #expect(try caller.call("GetStatus")["alerts"] == .integer(0))
     }
 
+    @Test(arguments: [
+        (#"{"title":"","timeout":31622401}"#, "366 days"), (#"{"title":"","message":1}"#, "Give a string"),
+        (String(repeating: "[", count: 32) + String(repeating: "]", count: 32), "32 levels"), ("{", "one JSON object"),
+    ]) func anErrorNamesItsLimitOrItsCause(parameters: String, cause: String) throws {
+        let reply = try Served.idle().call("PresentAlert", parameters)
+        #expect(VarlinkError(reply: reply)?.error.description.contains(cause) == true, "\(reply.text)")
+    }
+
     @Test func badMessagesGetAnErrorAndEveryoneCarriesOn() throws {
         let service = try Served.idle()
         let subscriber = try service.subscribe()
