@@ -47,7 +47,7 @@ package final class Service {
         mallopt(M_MMAP_THRESHOLD, 128 * 1024)
     }
 
-    /// Gives every client the ups that it is owed.
+    /// Gives every client the ups that it is owed, and says that something may be missing.
     package func stop() {
         sd_notify(0, "STOPPING=1")
         // The clients that hold a pause now have not ended it, though their connections close.

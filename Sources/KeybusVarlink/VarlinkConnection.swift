@@ -45,9 +45,9 @@ final class VarlinkConnection: Caller {
         watch = try loop.watch(self.socket.number, for: .readable, handle)
     }
 
-    /// Gives the client the ups that it is owed, since the service is stopping. The end of the connection says the rest.
+    /// Closes the stream, since the service is stopping. The end of the connection says that an alert or a pause is over.
     func stop() {
-        stream?.close()
+        if stream?.outlets.first?.shape.carriesInput == true { stream?.closeAtStop() } else { stream?.close() }
         pacer.take(all: true).forEach(encode)
         isBlocked = false
         flush()
@@ -179,7 +179,7 @@ final class VarlinkConnection: Caller {
             }
         }
         let message = input.firstMessage(after: scanned)
-        guard message?.count ?? input.count <= Limit.request.value else {
+        guard (message?.count ?? input.count) <= Limit.request.value else {
             return end(Refusal.limitExceeded(.request).error)
         }
         if let message {

@@ -5,6 +5,8 @@ import time
 from ._objects import Event, Fired
 
 _ENDINGS: dict[str, str] = {"attached": "detached", "paused": "resumed", "background": "foreground"}
+# A connection that ends this soon after a loss of all devices was closed by a service that said so itself. In microseconds.
+_STOPPING_TIME: int = 5_000_000
 
 
 class Ledger:
@@ -16,10 +18,14 @@ class Ledger:
         self._states: dict[tuple[str, int | None], Event] = {}
         # The latest time on the service's clock, and when we heard of it on ours.
         self._latest: tuple[int, float] = (0, time.monotonic())
+        # The time of the last loss on this connection, if that was of all devices.
+        self._last_loss: int | None = None
 
     def record_event(self, event: Event) -> None:
         self._latest = (event.time, time.monotonic())
-        if event.kind == "down":
+        if event.kind == "lost":
+            self._last_loss = None if event.device else event.time
+        elif event.kind == "down":
             self._held[event.device, event.code] = event
         elif event.kind == "up":
             self._held.pop((event.device, event.code), None)
@@ -48,7 +54,13 @@ class Ledger:
     def notices_of_break(self) -> list[Event]:
         """A loss, and the end of each state. The next connection tells of those that still hold."""
         now = self._now()
-        return [Event("lost", now), *(Event(end, now, device, info=start.info) for (end, device), start in self._states.items())]
+        endings = [Event(end, now, device, info=start.info) for (end, device), start in self._states.items()]
+        is_told = self._last_loss is not None and now - self._last_loss < _STOPPING_TIME
+        return endings if is_told else [Event("lost", now), *endings]
+
+    def forget_loss(self) -> None:
+        """A break of the next connection is news again."""
+        self._last_loss = None
 
     def _now(self) -> int:
         service_time, own_time = self._latest

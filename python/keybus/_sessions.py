@@ -134,6 +134,7 @@ class Events(Session[Event]):
     def tell_of_break(self) -> None:
         for notice in self._ledger.notices_of_break():
             self._give(notice)
+        self._ledger.forget_loss()
 
     def _give(self, event: Event) -> None:
         self._ledger.record_event(event)
@@ -207,6 +208,7 @@ class Inputs(Session[Item]):
     def tell_of_break(self) -> None:
         for notice in self._ledger.notices_of_break():
             self._give_notice(notice)
+        self._ledger.forget_loss()
 
     def _give(self, item: Any) -> None:
         self.items.append(item)

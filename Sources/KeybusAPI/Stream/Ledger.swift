@@ -8,7 +8,7 @@ package enum Closing {
     case replaced
     /// The service has gone. Whatever happens until it is back will be missing, but for the lines that a cursor can fetch.
     case interrupted
-    /// The service has not come back at once, so a reader of lines must not wait to be told of its loss.
+    /// No cursor will fetch what is missing, so a reader of lines must not wait to be told of its loss.
     case abandoned
     /// The reader's own alert is past its timeout, and the service is well but has not said so.
     case timedOut
@@ -16,6 +16,9 @@ package enum Closing {
 
 /// What a stream has opened and not yet closed. This is the one piece that closes streams, for every front end.
 struct Ledger {
+    /// A stream that breaks this soon after a loss of all devices was closed by a service that said so itself.
+    private static var stoppingTime: Microseconds { 5 * .second }
+
     private let content: StreamShape.Content
     private let owedUps: [Int?]
     private var held: [DeviceKey] = []
@@ -26,6 +29,8 @@ struct Ledger {
     private var isPaused: Bool = false
     private var isInBackground: Bool = false
     private var alert: AlertState?
+    /// The time of the last loss, if that was of all devices and no stream has begun since.
+    private var lastLoss: Microseconds?
 
     init(_ content: StreamShape.Content) {
         self.content = content
@@ -34,7 +39,7 @@ struct Ledger {
         openChords.reserveCapacity(8)
     }
 
-    mutating func note(key event: Event) {
+    mutating func record(key event: Event) {
         switch event.kind {
         case .down: held.append(DeviceKey(of: event))
         case .up: if let index = held.lastIndex(of: DeviceKey(of: event)) { held.remove(at: index) }
@@ -44,44 +49,52 @@ struct Ledger {
         flags = event.flags
     }
 
-    mutating func note(_ fired: Fired) {
+    mutating func record(_ fired: Fired) {
         guard owedUps.indices.contains(fired.index), let up = owedUps[fired.index] else { return }
         let place = openChords.firstIndex { $0.up == up && $0.device == fired.device }
         if fired.index != up, place == nil { openChords.append((up, fired.device)) }
         if fired.index == up, let place { openChords.remove(at: place) }
     }
 
-    mutating func note(_ item: Item) {
+    mutating func record(_ item: Item) {
         switch item {
-        case .key(let event): note(key: event)
-        case .fired(let fired): note(fired)
-        case .notice(let event, let device): note(notice: event, device: device)
+        case .key(let event): record(key: event)
+        case .fired(let fired): record(fired)
+        case .notice(let event, let device): record(notice: event, device: device)
         case .alert(let state): alert = state
         case .answer: alert = nil
-        case .ready, .line, .dropped, .obstacle: break
+        case .ready: lastLoss = nil
+        case .line, .dropped, .obstacle: break
         }
     }
 
-    /// The items that close the stream. Noting each of them leaves the ledger empty.
+    /// The items that close the stream. Recording each of them leaves the ledger empty.
     func closingItems(_ closing: Closing, at time: Microseconds) -> [Item] {
         switch closing {
         case .finished: ups(at: time)
         case .replaced: ups(at: time) + notices(at: time)
         case .interrupted where isOfLines: Array(notices(at: time).dropFirst())
+        case .interrupted where hasJustToldOfStop(at: time): Array(notices(at: time).dropFirst())
         case .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
         case .abandoned: isOfLines ? notices(at: time) + lostItems(at: time) : []
         case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, reason: .timeout), to: $0)] } ?? []
         }
     }
 
-    private mutating func note(notice event: Event, device: DeviceInfo?) {
+    private mutating func record(notice event: Event, device: DeviceInfo?) {
         switch event.kind {
         case .attached: if let device { devices.append(device) }
+        case .lost: lastLoss = event.device == 0 ? event.time : nil
         case .detached: devices.removeAll { $0.id == event.device }
         case .paused, .resumed: isPaused = event.kind == .paused
         case .background, .foreground: isInBackground = event.kind == .background
         default: break
         }
+    }
+
+    private func hasJustToldOfStop(at time: Microseconds) -> Bool {
+        guard let lastLoss, held.isEmpty, openChords.isEmpty else { return false }
+        return time - lastLoss < Self.stoppingTime
     }
 
     private var isOfLines: Bool { if case .lines = content { true } else { false } }

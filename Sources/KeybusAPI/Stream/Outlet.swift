@@ -38,20 +38,20 @@ package final class Outlet {
         default: break
         }
         guard isOpen else { return }
-        ledger.note(item)
+        ledger.record(item)
         reader.receive(Reply(item, watch: watch, cursor: cursor))
     }
 
     package func send(key event: Event) {
         guard isOpen else { return }
-        ledger.note(key: event)
+        ledger.record(key: event)
         guard hasAllKinds || !event.kind.isKey || shape.keyKinds.contains(event.kind) else { return }
         if watch == nil { reader.receive(key: event) } else { reader.receive(Reply(.key(event), watch: watch)) }
     }
 
     package func send(fired: Fired) {
         guard isOpen else { return }
-        ledger.note(fired)
+        ledger.record(fired)
         if watch == nil { reader.receive(fired: fired) } else { reader.receive(Reply(.fired(fired), watch: watch)) }
     }
 

@@ -27,6 +27,14 @@ package struct StreamShape {
         self.hasNotices = hasNotices
     }
 
+    /// False where the replies are states, as of an alert or a pause, and no input.
+    package var carriesInput: Bool {
+        switch content {
+        case .events, .chords, .lines: true
+        case .topAlert, .question, .hold: false
+        }
+    }
+
     /// A reader of chords hears of a loss in any case. A reader of lines gets a drop for it.
     func passes(notice kind: EventKind) -> Bool {
         guard !hasNotices, case .chords = content else { return hasNotices }

@@ -60,7 +60,7 @@ final class BusPeer {
 
     /// Closes its streams, since the service is stopping.
     func stop(by deadline: Microseconds) {
-        for (_, call) in calls.sorted(by: { $0.key < $1.key }) { call.stream?.close(.interrupted) }
+        for (_, call) in calls.sorted(by: { $0.key < $1.key }) { call.stream?.closeAtStop() }
         outbox.sendAll(by: deadline)
     }
 

@@ -34,6 +34,41 @@ import Testing
         try waitUntil("the warning") { [lines, wait].allSatisfy { $0.errors.contains("vents were lost") } }
     }
 
+    @Test func aStopSaysOnceThatSomethingMayBeMissing() throws {
+        let service = try Served.test()
+        let calls = [
+            ("Subscribe", "{}"), ("WatchChords", #"{"chords":["f13","f13:up"]}"#), ("WatchLines", "{}"),
+            ("WatchLines", #"{"after":""}"#), ("WatchAlerts", "{}"),
+        ]
+        let callers = try calls.map { method, parameters in
+            let caller = try Caller(service.socket)
+            _ = try caller.call(method, parameters, more: true)
+            return caller
+        }
+        let monitor = try service.client("monitor", "--json")
+        try service.send("listener", "5")
+        try service.send("press", "f13:down")
+        try service.process.stop(with: SIGTERM)
+        let words = try callers.map { caller in
+            var words: [String] = []
+            while let reply = try caller.reply()?["parameters"] {
+                let word = reply["event"]?["kind"] ?? reply["fired"]?["chord"] ?? reply["dropped"]?["code"]
+                words.append(word?.decoded() ?? reply.text)
+            }
+            return words.joined(separator: " ")
+        }
+        #expect(words == ["attached ready down up lost detached detached", "f13 f13:up lost", "lost_events", "", ""])
+        try service.restart()
+        #expect(try monitor.events(through: "detached attached attached ready").keys == "+f13 ~f13 lost")
+    }
+
+    @Test func aServiceThatCannotStartDoesNotSpinUnderSystemd() throws {
+        let start = monotonicNow()
+        let words = ["serve", "--socket", scratch["socket"], "--replay", scratch["missing"]]
+        let service = try keybus(words, environment: ["NOTIFY_SOCKET": scratch["systemd"]])
+        #expect(try service.wait() == 3 && service.errors.contains("missing") && monotonicNow() - start >= .second)
+    }
+
     @Test func dismissEndsTheTopAlertOrSaysThatThereIsNone() throws {
         let service = try Served.idle()
         let (lower, upper) = (try service.ask(), try service.ask())
