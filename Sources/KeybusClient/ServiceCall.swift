@@ -17,6 +17,8 @@ final class ServiceCall {
 
     let socket: Descriptor
     private let path: String
+    /// Whether a reply may have a prompt's text.
+    private let guardsSecrets: Bool
     private let input: ByteBuffer = ByteBuffer(capacity: 1 << 15)
 
     init(_ call: VarlinkCall, to path: String) throws(KeybusError) {
@@ -24,12 +26,13 @@ final class ServiceCall {
         request.append(message: call.json)
         guard request.count <= Limit.request.value else { throw Refusal.limitExceeded(.request).error }
         self.path = path
+        guardsSecrets = call.method == PresentAlert.fullName
         socket = try Self.connect(to: path)
         // A service that refuses the connection may close it first. Its reason is still there to be read.
         while !request.isEmpty, isReady(socket.number, for: POLLOUT, within: .second),
             let count = try? UnixSocket.send(request.bytes, to: socket.number)
         {
-            request.removeFirst(count)
+            request.wipeFirst(count)
         }
     }
 
@@ -63,8 +66,10 @@ final class ServiceCall {
             guard input.count <= Self.longestReply else { throw Self.nonsense(from: path) }
             return nil
         }
-        defer { input.removeFirst(message.count + 1) }
-        guard let json = JSON(parsing: message), json.members != nil else { throw Self.nonsense(from: path) }
+        defer { input.wipeFirst(message.count + 1) }
+        guard let json = JSON(parsing: message, guardsSecrets: guardsSecrets), json.members != nil else {
+            throw Self.nonsense(from: path)
+        }
         if let error = VarlinkError(reply: json) { throw error.error }
         return Reply(parameters: json["parameters"] ?? .object([]), continues: json["continues"] == .bool(true))
     }

@@ -1,4 +1,5 @@
 import CKeybusMicroHTTP
+import Glibc
 import KeybusCore
 
 /// One request and its response, which is either whole or a stream.
@@ -19,6 +20,8 @@ final class Exchange {
     private var connection: OpaquePointer?
     private var isSuspended: Bool = false
     private var isEnding: Bool = false
+    /// How much of the library's buffer holds what it was last given to send.
+    private var sentCount: Int = 0
 
     init(_ connection: OpaquePointer, _ method: String, _ path: String, server: HTTPServer) {
         self.connection = connection
@@ -36,9 +39,10 @@ final class Exchange {
         MHD_lookup_connection_value(connection, http_header_kind, name).map { String(cString: $0) }
     }
 
-    /// No bytes mean the end of the body.
+    /// No bytes mean the end of the body. They may hold a secret, so the library's copy is wiped.
     func receive(_ bytes: UnsafeRawBufferPointer) {
         body.append(bytes)
+        if let start = bytes.baseAddress { explicit_bzero(UnsafeMutableRawPointer(mutating: start), bytes.count) }
         isWhole = bytes.isEmpty
     }
 
@@ -82,10 +86,13 @@ final class Exchange {
     }
 
     private func fill(_ room: UnsafeMutableRawBufferPointer) -> Int {
+        // The library asks again, with the same buffer, as soon as it has sent what may have been a prompt's text.
+        if let start = room.baseAddress { explicit_bzero(start, min(sentCount, room.count)) }
         guard !isEnding else { return http_end_of_stream }
         let count = min(room.count, output.count)
         room.copyMemory(from: UnsafeRawBufferPointer(rebasing: output.bytes[..<count]))
-        output.removeFirst(count)
+        output.wipeFirst(count)
+        sentCount = count
         if count == 0 {
             // With nothing to send, the connection is suspended. libmicrohttpd would otherwise ask for more at once,
             // and spin.

@@ -36,6 +36,19 @@ import Testing
         withExtendedLifetime(bus) {}
     }
 
+    @Test func theBridgeKeepsNoCopyOfASecret() throws {
+        let (service, secret) = (try Served.test(), "q7w8e9r0t1y2u3i4o5p6a7s8d9f0g1h2")
+        let bridge = try Child([Project.built("keybus-web"), "--port", "0", "--socket", service.socket])
+        try bridge.waitFor("\n")
+        let port = String(try #require(bridge.output.matches(of: /:(\d+)/).last).1)
+        let page = try Child(["/usr/bin/python3", Project.root + "/Tests/Clients/bridge_secret.py", port, secret])
+        try page.waitFor(secret + "\n")
+        let search = "/usr/bin/python3 \(Project.root)/Tests/Clients/search_memory.py \(bridge.pid) "
+        try waitUntil("no copy") { try shell(search + "s8d9f0g1h") == "0" }
+        #expect(try shell(search + service.socket) != "0", "The search missed a text that is there.")
+        #expect(page.isRunning && service.process.isRunning)
+    }
+
     @Test func swiftIsToldToAskAgain() async throws {
         let keyboard = try Keyboard(.script("1 dot 5 enter 2 enter"))
         var drawn: [String] = []
