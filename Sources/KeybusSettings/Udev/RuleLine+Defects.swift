@@ -48,7 +48,24 @@ extension RuleLine {
         guard tokens.contains(where: \.setsOurProperty) else { return nil }
         let conditions = tokens.filter { $0.operation == "==" }
         let cause = conditions.lazy.compactMap(Self.impossibility).first ?? Self.conflictOfParents(among: conditions)
-        return cause.map { "This rule never applies to an event node, because \($0)." }
+        return cause.map { "This rule never applies to an event node, because \($0)." } ?? lapse
+    }
+
+    /// udev works a node's properties out afresh at each event, so a rule must hold at both of these.
+    private static var actions: [String] { ["add", "change"] }
+
+    /// Whether its conditions on ACTION let it apply at that event.
+    private func applies(at action: String) -> Bool {
+        tokens.filter { $0.key == "ACTION" && !$0.ignoresCase }.allSatisfy {
+            action.fits([$0.value]) == ($0.operation == "==")
+        }
+    }
+
+    private var lapse: String? {
+        Self.actions.first { !applies(at: $0) }.map {
+            "This rule doesn't hold after a '\($0)' event, so the device would lose its setting. "
+                + #"Write ACTION!="remove", or leave ACTION out."#
+        }
     }
 
     var hasOnlyConditions: Bool {

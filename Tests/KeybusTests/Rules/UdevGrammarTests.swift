@@ -58,6 +58,14 @@ import Testing
         #expect(faults(in: text) == [] && InstalledRule.rules(in: text, file: "f").map(\.isDedicating) == [true])
     }
 
+    @Test(arguments: [
+        (#"=="add""#, "change"), (#"!="change""#, "change"), (#"=="change""#, "add"), (#"=="add|change""#, nil),
+        (#"!="remove""#, nil), (#"=="*""#, nil),
+    ]) func aRuleThatLapsesAtAnEventIsNamed(condition: String, event: String?) {
+        let faults = faults(in: "ACTION\(condition), \(Self.device), \(Self.dedicate)")
+        #expect(faults.map { $0.contains("after a '\(event ?? "")' event") } == (event == nil ? [] : [true]))
+    }
+
     @Test func conditionsThatHaveLostTheirBackslashAreNamed() {
         let text = "KERNEL==\"sda\" # not ours\n\n\(Self.device),\n\(Self.dedicate)\n"
         #expect(faults(in: text).map { $0.hasPrefix("f:3: ") && $0.contains("backslash") } == [true])
