@@ -40,7 +40,8 @@ extension Bindings {
     }
 
     private static func needs(of triggers: [Trigger]) -> [Chord] {
-        var seen: Set<Chord> = []
-        return triggers.map(\.need).filter { seen.insert($0).inserted }
+        let needs = triggers.map(\.need)
+        let firstPlaces = Dictionary(zip(needs, needs.indices)) { first, _ in first }
+        return firstPlaces.values.sorted().map { needs[$0] }
     }
 }

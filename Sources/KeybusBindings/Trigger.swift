@@ -69,7 +69,7 @@ package struct Trigger {
         ]
         return Chord(
             key, modifiers: Modifiers(condition.held.compactMap { general[$0] }),
-            holding: condition.held.filter(\.physicalFlag.isEmpty), gesture: .down)
+            holding: condition.held.filter(\.physicalFlag.isEmpty), gesture: condition.value == 2 ? .repeat : .down)
     }
 
     /// What triggerhappy gives a command. Its list of held keys is the one from just before the event.
