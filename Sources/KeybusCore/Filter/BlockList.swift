@@ -30,6 +30,8 @@ package final class BlockList: Sendable {
     package let scope: FilterScope
     /// The modifiers that `shortcuts` lets pass only around a key.
     package let guardedModifiers: KeySet
+    /// Whether Enter and Esc must reach the desktop without Shift.
+    let guardsShift: Bool
     /// By key code. Row 0 is for modifiers that are held with no other key.
     private let rows: [Row]
     private let compounds: [Compound]
@@ -81,7 +83,11 @@ package final class BlockList: Sendable {
             return !row.blocked.subtracting(row.allowed).isDisjoint(with: rows[Int(key.rawValue)].cases)
         }
         guardedModifiers = KeySet(rules.blocksShortcuts ? guarded : [])
+        guardsShift = rules.blocksShortcuts
     }
+
+    /// With Shift, these open a browser's window and its task manager.
+    static var unshiftedKeys: [KeyCode] { [.enter, .keypadEnter, .escape] }
 
     /// Whether some rule names several physical keys, so that the release of any key may change what is allowed.
     var hasCompounds: Bool { !compounds.isEmpty }
@@ -131,8 +137,7 @@ package final class BlockList: Sendable {
         rows[0].blocked = shortcuts.union(withAltGr)
         rows[0].softened = []
         if roles.isAltGr(.rightAlt) { rows[Int(KeyCode.rightAlt.rawValue)].cases = ModifierSets(exactly: .altGr) }
-        // With Shift, these open a browser's window and its task manager.
-        for key in [KeyCode.enter, .keypadEnter, .escape] {
+        for key in unshiftedKeys {
             rows[Int(key.rawValue)].softened.formUnion(ModifierSets { $0.contains(.shift) })
         }
     }

@@ -3,7 +3,7 @@
 /// A desktop that is late empties one twin's queue before the next one's. If Ctrl stayed down on one twin, a key that
 /// was typed on another before or afterwards could meet it there. So a guarded modifier is never left down: it goes down
 /// and up around its key in one frame. The desktop can't repeat such a chord, so the stroke is sent again while the key
-/// is held. A key allocates nothing.
+/// is held. Shift is guarded like that while another twin has Enter or Esc. A key allocates nothing.
 package struct ChordPacker {
     /// Gets each event for a twin, and whether it is the last of its frame.
     package typealias Emit = (_ event: Event, _ endsFrame: Bool) -> Void
@@ -14,13 +14,16 @@ package struct ChordPacker {
 
     private struct Modifier {
         let key: DeviceKey
-        /// False for one that is down on its own twin, such as Shift.
-        let isWithheld: Bool
+        /// False for one that is down on its own twin, such as a lone keyboard's Shift.
+        var isWithheld: Bool
     }
 
     /// When the held chord is to be sent again.
     package private(set) var deadline: Microseconds?
     private var guarded: KeySet = KeySet()
+    private var guardsShift: Bool = false
+    /// The twins that have a key which must not meet Shift.
+    private var twinsWithEnter: [UInt32] = []
     /// The guarded modifiers and the Shift keys that are held.
     private var modifiers: [Modifier] = []
     /// The keys that went out as strokes, and are still held.
@@ -32,7 +35,17 @@ package struct ChordPacker {
         struck.reserveCapacity(16)
     }
 
-    package mutating func change(to list: BlockList) { guarded = list.guardedModifiers }
+    package mutating func change(to list: BlockList, emit: Emit) {
+        guarded = list.guardedModifiers
+        guardsShift = list.guardsShift
+        takeBackModifiers(emit: emit)
+    }
+
+    /// For a device that has got a twin.
+    package mutating func add(device: UInt32, having codes: KeySet, emit: Emit) {
+        if BlockList.unshiftedKeys.contains(where: { codes[$0] }) { twinsWithEnter.append(device) }
+        takeBackModifiers(emit: emit)
+    }
 
     /// False where `receive` would only hand the key on, as it does with most.
     package func concerns(_ key: KeyCode) -> Bool { !modifiers.isEmpty || !struck.isEmpty || isTracked(key) }
@@ -41,14 +54,17 @@ package struct ChordPacker {
     package mutating func receive(_ event: Event, emit: Emit) {
         guard event.kind == .down else { return follow(event, emit: emit) }
         if isTracked(event.key) {
-            modifiers.append(Modifier(key: DeviceKey(of: event), isWithheld: guarded[event.key]))
-            return guarded[event.key] ? () : emit(event, true)
+            let modifier = Modifier(key: DeviceKey(of: event), isWithheld: mustWithhold(DeviceKey(of: event)))
+            modifiers.append(modifier)
+            return modifier.isWithheld ? () : emit(event, true)
         }
         stopRepeating()
         guard modifiers.contains(where: \.isWithheld) else { return emit(event, true) }
         struck.append(DeviceKey(of: event))
-        repeating = event
-        deadline = event.time + Self.repeatDelay
+        if !event.key.isModifierOrLock {
+            repeating = event
+            deadline = event.time + Self.repeatDelay
+        }
         strike(event, emit: emit)
     }
 
@@ -62,10 +78,24 @@ package struct ChordPacker {
     package mutating func forget(device: UInt32) {
         modifiers.removeAll { $0.key.device == device }
         struck.removeAll { $0.device == device }
+        twinsWithEnter.removeAll { $0 == device }
         if repeating?.device == device || !modifiers.contains(where: \.isWithheld) { stopRepeating() }
     }
 
     private func isTracked(_ key: KeyCode) -> Bool { key == .leftShift || key == .rightShift || guarded[key] }
+
+    /// Whether a tracked key must stay off its twin.
+    private func mustWithhold(_ key: DeviceKey) -> Bool {
+        guarded[key.key] || (guardsShift && twinsWithEnter.contains { $0 != key.device })
+    }
+
+    /// Releases each modifier that is down on its twin and may no longer be.
+    private mutating func takeBackModifiers(emit: Emit) {
+        for index in modifiers.indices where !modifiers[index].isWithheld && mustWithhold(modifiers[index].key) {
+            modifiers[index].isWithheld = true
+            emit(Event(.up, time: 0, device: modifiers[index].key.device, key: modifiers[index].key.key, flags: []), true)
+        }
+    }
 
     /// Takes a repeat or an up.
     private mutating func follow(_ event: Event, emit: Emit) {

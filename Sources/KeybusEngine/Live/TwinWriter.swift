@@ -17,8 +17,11 @@ final class TwinWriter {
         repeatTimer.deadline = nil
     }
 
-    func change(to list: BlockList) { packer.change(to: list) }
-    func add(_ twin: Twin, of device: UInt32) { twins.append((device, twin)) }
+    func change(to list: BlockList) { packer.change(to: list, emit: write) }
+    func add(_ twin: Twin, of device: UInt32, having codes: KeySet) {
+        twins.append((device, twin))
+        packer.add(device: device, having: codes, emit: write)
+    }
 
     func remove(device: UInt32) {
         twins.removeAll { $0.device == device }

@@ -88,7 +88,7 @@ final class Twins {
                 evdev.send(twin.readLEDs())
             }
             if !isInherited { store?.keep(twin.number, as: name) }
-            writer.add(twin, of: info.id)
+            writer.add(twin, of: info.id, having: device.evdev.codes)
             device.twin = twin
         } catch {
             if isInherited { store?.forget(name) }

@@ -23,16 +23,17 @@ extension Rig {
 
 /// What the twins get, frame by frame.
 @Suite struct ChordPackerTests {
-    private func frames(of script: String, under text: String, layout: String = "de") throws -> [[Event]] {
+    private func frames(of script: String, under text: String, layout: String = "de", twins: [UInt32] = []) throws -> [[Event]] {
         let (rig, desktop) = (try Rig(layout: layout), Rig.Subscriber())
         desktop.stream = try rig.engine.showDesktop(under: rules(text), through: EventFilter(), to: desktop)
         try rig.act(script)
         var (packer, frames) = (ChordPacker(), [[Event]()])
-        packer.change(to: BlockList(try rules(text), roles: rig.keymap.roles))
         func emit(_ event: Event, endsFrame: Bool) {
             frames[frames.count - 1].append(event)
             if endsFrame { frames.append([]) }
         }
+        packer.change(to: BlockList(try rules(text), roles: rig.keymap.roles), emit: emit)
+        for device in twins { packer.add(device: device, having: .keys, emit: emit) }
         for event in desktop.events where event.kind.isKey {
             while let due = packer.deadline, due <= event.time { packer.advance(to: due, emit: emit) }
             if packer.concerns(event.key) { packer.receive(event, emit: emit) } else { emit(event, endsFrame: true) }
@@ -52,6 +53,31 @@ extension Rig {
     ]) func anAllowedChordIsOneFrame(script: String, expected: [String]) throws {
         let found = try frames(of: script, under: "block shortcuts\nallow ctrl+a leftctrl+f5 ctrl+shift+z")
         #expect(found.map(\.keys) == expected)
+    }
+
+    @Test(arguments: [
+        ([1], "+shift a -shift", ["+shift", "+a", "-a", "-shift"]),
+        ([1, 2], "+shift a b -shift", ["+shift +a -a -shift", "+shift +b -b -shift"]),
+        ([1, 2], "2:enter +shift 2:esc 2:a", ["+enter", "-enter", "+esc", "-esc", "+shift +a -a -shift"]),
+        ([1, 2], "+shift +left 560ms -left", [String](repeating: "+shift +left -left -shift", count: 3)),
+        ([1, 2], "+shift +capslock 900ms -capslock", ["+shift +capslock -capslock -shift"]),
+    ] as [([UInt32], String, [String])])
+    func shiftNeverStaysDownBesideAnotherTwinsEnter(twins: [UInt32], script: String, expected: [String]) throws {
+        #expect(try frames(of: script, under: "block shortcuts", twins: twins).map(\.keys) == expected)
+    }
+
+    @Test func aHeldShiftIsTakenBackWhenASecondKeyboardComes() throws {
+        var (packer, sent) = (ChordPacker(), [Event]())
+        func emit(_ event: Event, endsFrame: Bool) { sent.append(event) }
+        packer.change(to: BlockList(try rules("block shortcuts"), roles: .none), emit: emit)
+        packer.add(device: 1, having: .keys, emit: emit)
+        packer.receive(Event(.down, time: 0, device: 1, key: .leftShift, flags: .shift), emit: emit)
+        packer.add(device: 2, having: KeySet([KeyCode.power]), emit: emit)
+        #expect(sent.keys == "+shift")
+        packer.add(device: 3, having: KeySet([KeyCode.keypadEnter]), emit: emit)
+        #expect(sent.keys == "+shift -shift")
+        packer.receive(Event(.up, time: 0, device: 1, key: .leftShift, flags: []), emit: emit)
+        #expect(sent.keys == "+shift -shift")
     }
 
     @Test func withoutShortcutsAModifierStaysDown() throws {
