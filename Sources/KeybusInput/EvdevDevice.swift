@@ -20,6 +20,7 @@ package final class EvdevDevice {
     private let handle: OpaquePointer
     private let path: String
     private let raw: UnsafeMutableBufferPointer<input_event>
+    private var endOfGrab: SlowCall?
 
     /// - Parameter wantsToWrite: Opens it for writing too, where that is allowed.
     package convenience init(path: String, wantsToWrite: Bool = false) throws(SystemFailure) {
@@ -65,6 +66,7 @@ package final class EvdevDevice {
     }
 
     deinit {
+        endOfGrab?.waitForEnd()
         libevdev_free(handle)
         raw.deallocate()
         closeInBackground(number)
@@ -222,7 +224,18 @@ package final class EvdevDevice {
         return last
     }
 
-    package func grab() throws(SystemFailure) { try checked { ioctl(number, ioctl_grab, 1) } }
+    package func grab() throws(SystemFailure) {
+        endOfGrab?.waitForEnd()
+        try checked { ioctl(number, ioctl_grab, 1) }
+    }
+
+    package func ungrabInBackground() {
+        endOfGrab = SlowCall(on: number) { argument in
+            _ = ioctl(SlowCall.descriptor(in: argument), ioctl_grab, 0)
+            return nil
+        }
+    }
+
     package func ungrab() { _ = ioctl(number, ioctl_grab, 0) }
 
     /// libevdev would not release a grab that it did not take itself.

@@ -7,6 +7,8 @@ package protocol Grabbable {
     /// Nil if the grab was had, and otherwise the error number.
     func tryToGrab() -> Int32?
     func ungrab()
+    /// Ends the grab in a moment, without waiting for the kernel. A later grab waits for that.
+    func ungrabInBackground()
 }
 
 /// The states that one device goes through as it is grabbed and released.
@@ -29,6 +31,8 @@ package enum Grab: Equatable {
         package var holdsAnswerKey: Bool = false
         /// The filter can't wait, since a key that is held down would keep the kiosk open.
         package var isUrgent: Bool = false
+        /// An alert has the grab, and its owner must get the answer only once the desktop has the keys again.
+        package var isOfAlert: Bool = false
 
         package init(isWanted: Bool) { self.isWanted = isWanted }
     }
@@ -48,7 +52,7 @@ package enum Grab: Equatable {
         case (.held, false) where situation.holdsAnswerKey: self = .lingering(until: now + Self.patience)
         case (.lingering(let deadline), false) where situation.holdsAnswerKey && now < deadline: break
         case (_, false):
-            if isInPlace { device.ungrab() }
+            if isInPlace { situation.isOfAlert ? device.ungrab() : device.ungrabInBackground() }
             self = .released
         }
     }

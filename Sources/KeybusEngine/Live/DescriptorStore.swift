@@ -14,7 +14,8 @@ extension DescriptorStore {
     /// The state that the last run has left. If that can't be used, a blank one takes its place in the store.
     func takeSavedState() -> SavedState {
         let name = "state"
-        if let descriptor = take(name) {
+        let inherited = take(name)
+        if let descriptor = consume inherited {
             let mapped = SharedMemory(descriptor).map(size: SavedState.size)
             if let mapped, let state = try? SavedState(restoring: mapped.words, keptBy: mapped.ticket) { return state }
             forget(name)

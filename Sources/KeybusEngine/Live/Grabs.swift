@@ -27,7 +27,10 @@ final class Grabs {
     /// Says whether it must be called again soon, even if no key comes.
     func advance(_ devices: [LiveDevice], faults: inout NodeFaults) -> Bool {
         var isUnsettled = false
-        for device in devices where advance(device, faults: &faults) { isUnsettled = true }
+        for device in devices {
+            let needsTimer = advance(device, faults: &faults)
+            isUnsettled = isUnsettled || needsTimer
+        }
         // The filter's grabs last, and the switch would wake an idle service.
         let holdsKeyboards = devices.contains {
             $0.isGrabbed && !$0.decoder.device.isDedicated && ($0.twin == nil || !hasWatchdog)
@@ -47,6 +50,7 @@ final class Grabs {
         situation.isBehind = device.nextTime != nil || device.decoder.hold == .owingUp
         situation.holdsAnswerKey = device.decoder.held.contains { $0.confirms || $0.cancels }
         situation.isUrgent = device.twin != nil
+        situation.isOfAlert = device.decoder.claim == .held
         device.grab.advance(situation, of: device.evdev, at: start)
         if device.isGrabbed, !wasGrabbed {
             device.grabTime = monotonicNow()
@@ -92,7 +96,8 @@ final class Grabs {
     /// - Parameter isGrabbed: Asks for one that has a grab, or else for one that has none.
     func inherit(_ node: InputNode, inode: UInt64, isGrabbed: Bool) -> Descriptor? {
         let name = Self.name(of: node, isGrabbed: isGrabbed)
-        guard let descriptor = store?.take(name) else { return nil }
+        let inherited = store?.take(name)
+        guard let descriptor = consume inherited else { return nil }
         if Files.inode(of: "/proc/self/fd/\(descriptor.number)") == inode { return descriptor }
         store?.forget(name)
         return nil
@@ -100,7 +105,8 @@ final class Grabs {
 
     /// Takes over a device whose descriptor `inherit` has given.
     func adopt(_ device: LiveDevice, isGrabbed: Bool) {
-        if isGrabbed { device.grab = .held }
+        // The last run may have been killed while it was ending this grab.
+        if isGrabbed { device.grab = .held } else { device.evdev.ungrab() }
         stored[device.decoder.device.id] = Self.name(of: device.node, isGrabbed: isGrabbed)
     }
 
@@ -110,7 +116,8 @@ final class Grabs {
     /// Lets go of the devices and the twins from the last run that have gone, or are no longer read in the same way.
     func releaseUninherited() {
         for name in store?.inheritedNames ?? [] {
-            if let descriptor = store?.take(name) {
+            let inherited = store?.take(name)
+            if let descriptor = consume inherited {
                 EvdevDevice.ungrab(descriptor)
                 closeInBackground(descriptor.giveUp())
             }

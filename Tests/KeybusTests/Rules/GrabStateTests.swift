@@ -10,17 +10,34 @@ import Testing
         /// A key goes down in the moment between the question and the grab.
         var isRacing = false
         var isGrabbed = false
+        var hasBlocked = false
 
         func tryToGrab() -> Int32? {
             guard !isHeldByAnother else { return EBUSY }
             #expect(!isGrabbed, "grabbed twice")
             isGrabbed = true
-            if exchange(&isRacing, with: false) { hasKeysDown = true }
+            hasKeysDown = hasKeysDown || isRacing
+            isRacing = false
             return nil
         }
 
         func releaseKeys() { hasKeysDown = false }
-        func ungrab() { isGrabbed = false }
+        func ungrabInBackground() { isGrabbed = false }
+
+        func ungrab() {
+            isGrabbed = false
+            hasBlocked = true
+        }
+    }
+
+    @Test(arguments: [false, true]) func onlyAnAlertWaitsForTheEndOfItsGrab(isOfAlert: Bool) {
+        let device = Model()
+        var (grab, situation) = (Grab.released, Grab.Situation(isWanted: true))
+        situation.isOfAlert = isOfAlert
+        grab.advance(situation, of: device, at: 0)
+        situation.isWanted = false
+        grab.advance(situation, of: device, at: 0)
+        #expect(!device.isGrabbed && device.hasBlocked == isOfAlert)
     }
 
     /// Each word changes one thing, and gives `G` if the device is grabbed after it.
