@@ -66,7 +66,8 @@ package final class Engine {
     var liveBindings: [BindingSet.Series: BindingSet] = [:]
     var unblockCount: Int = 0
     /// It outlasts the client that asks for the PIN, so that client's restart ends no wait.
-    var pinLock: PINLock = PINLock()
+    package var pinLock: PINLock = PINLock() { didSet { onPINLockChange(pinLock) } }
+    package var onPINLockChange: (PINLock) -> Void = { _ in }
     package let pauses: Pauses
     private let turnEnd: Ticket
 

@@ -16,12 +16,12 @@ package final class Service {
     private let admission: Admission = Admission()
 
     package init(
-        engine: Engine, socket: ListeningSocket, settings: ServiceSettings, pauseFile: PauseFile, usesDBus: Bool,
+        engine: Engine, socket: ListeningSocket, settings: ServiceSettings, handover: HandoverFiles, usesDBus: Bool,
         loop: EventLoop,
         warn: @escaping (String) -> Void
     ) throws(KeybusError) {
         self.engine = engine
-        pauseFile.keep(engine.pauses, warn: warn)
+        handover.keep(engine, warn: warn)
         seat = SeatWatch(router: engine.router, loop: loop)
         varlink = try VarlinkServer(socket: socket, engine: engine, admission: admission, loop: loop)
         bus = usesDBus ? BusServer(engine: engine, admission: admission, loop: loop, warn: warn) : nil

@@ -14,9 +14,14 @@ package struct PINLock {
     private static var memory: Microseconds { 3600 * .second }
 
     /// The last try that counted, unless it was right.
-    private var lastFailure: (time: Microseconds, wait: Microseconds)?
+    package private(set) var lastFailure: (time: Microseconds, wait: Microseconds)?
 
     package init() {}
+
+    /// Goes on from an earlier run's last failure. One that lies ahead is from before a boot, and counts from now.
+    package init(lastFailure: (time: Microseconds, wait: Microseconds)?, at now: Microseconds) {
+        self.lastFailure = lastFailure.map { (min(max($0.time, 0), now), min(max($0.wait, Self.firstWait), Self.longestWait)) }
+    }
 
     /// Whether a prompt could take this PIN.
     package static func accepts(_ pin: TypedText) -> Bool {

@@ -1,7 +1,6 @@
 import Foundation
 import Testing
 
-/// What `keybus unblock` refuses before it asks the service.
 @Suite struct UnblockTests {
     let scratch = Scratch()
 
@@ -17,5 +16,25 @@ import Testing
         if let content { chmod(try scratch.write(content.utf8, to: "pin"), mode) }
         let command = try keybus("unblock", "--chord", "f1", "--pin-file", scratch["pin"], "--socket", scratch["none"])
         #expect(try command.wait() == 2 && command.errors.contains(cause), "\(command.errors)")
+    }
+
+    @Test(.enabled(if: geteuid() == 0)) func theWaitGoesOnDoublingAfterARestart() throws {
+        let service = try Served(playing: "-f1 @1.1 f2 @9999 f1")
+        chmod(try scratch.write("4711".utf8, to: "pin"), 0o600)
+        let doorkeeper = try service.client("unblock", "--chord", "f2", "--pin-file", scratch["pin"])
+        func topAlert() throws -> String { try Caller(service.socket).call("WatchAlerts", more: true).text }
+        func tryWrongPIN() throws {
+            try waitUntil("the prompt") { try topAlert().contains("Enter the PIN") }
+            #expect(try service.client("dismiss", "--text", "1").wait() == 0)
+        }
+        try tryWrongPIN()
+        try service.restart()
+        let screen = try Caller(service.socket)
+        try waitUntil("the prompt") { try topAlert().contains("Enter the PIN") }
+        _ = try screen.call("WatchAlerts", more: true)
+        try tryWrongPIN()
+        var shown = ""
+        while !shown.contains("That PIN is wrong") { shown = try #require(try screen.reply()).text }
+        #expect(shown.contains("Wait 6 s") && doorkeeper.isRunning, "\(shown)")
     }
 }
