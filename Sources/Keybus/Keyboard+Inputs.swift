@@ -19,10 +19,9 @@ extension Keyboard {
         inFront: Bool = true, onNotice: ((KeyEvent) -> Void)? = nil, onCursor: ((String) -> Void)? = nil,
         isolation: isolated (any Actor)? = #isolation
     ) -> KeyboardSequence<Input> {
-        let both = InputWatch(
-            chords: chords.isEmpty ? nil : watch(chords, devices: chordDevices, inFront: inFront),
-            lines: lines.map { ($0, lineDevices) }, handlers: .init(onNotice: onNotice, onCursor: onCursor))
-        return sequence(of: both, home: isolation) { $0 }
+        inputs(
+            of: watch(chords, devices: chordDevices, inFront: inFront), lines, on: lineDevices,
+            handlers: .init(onNotice: onNotice, onCursor: onCursor), home: isolation)
     }
 
     /// Subscribes to lines, drops and chords that are written as text. The sequence throws for a misspelt one.
@@ -32,9 +31,17 @@ extension Keyboard {
         inFront: Bool = true, onNotice: ((KeyEvent) -> Void)? = nil, onCursor: ((String) -> Void)? = nil,
         isolation: isolated (any Actor)? = #isolation
     ) -> KeyboardSequence<Input> {
+        inputs(
+            of: watch(chords, devices: chordDevices, inFront: inFront), lines, on: lineDevices,
+            handlers: .init(onNotice: onNotice, onCursor: onCursor), home: isolation)
+    }
+
+    private func inputs(
+        of chords: InputWatch.Chords, _ lines: Line.Options?, on lineDevices: [String], handlers: InputWatch.Handlers,
+        home: (any Actor)?
+    ) -> KeyboardSequence<Input> {
         let both = InputWatch(
-            chords: chords.isEmpty ? nil : watch(chords, devices: chordDevices, inFront: inFront),
-            lines: lines.map { ($0, lineDevices) }, handlers: .init(onNotice: onNotice, onCursor: onCursor))
-        return sequence(of: both, home: isolation) { $0 }
+            chords: chords.list == .success([]) ? nil : chords, lines: lines.map { ($0, lineDevices) }, handlers: handlers)
+        return sequence(of: both, home: home) { $0 }
     }
 }

@@ -15,5 +15,5 @@ extension Keyboard {
     }
 
     /// The version, the layout, who listens, and what is wrong with the set-up.
-    public func status() async throws(KeybusError) -> Status { Status(try await worker.ask { GetStatus() }) }
+    public func status() async throws(KeybusError) -> Status { try await worker.ask { GetStatus() } }
 }

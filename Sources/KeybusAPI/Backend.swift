@@ -30,7 +30,7 @@ extension Backend {
         try ask(ListSkippedNodes(patterns))
     }
 
-    package func status() throws(KeybusError) -> ServiceStatus { try ask(GetStatus()) }
+    package func status() throws(KeybusError) -> Status { try ask(GetStatus()) }
 
     /// Tells a silence of the keyboard from one of the service, which a timeout would otherwise pass off as no answer.
     ///

@@ -33,7 +33,7 @@ package protocol Host: Backend {
     func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo]
     func findSkippedNodes(matching patterns: [String]) -> [NodeReport]
     func reload() throws(KeybusError) -> [KeybusError]
-    func makeStatus() -> ServiceStatus
+    func makeStatus() -> Status
 }
 
 extension Host {

@@ -3,14 +3,14 @@ import KeybusCore
 
 extension Engine {
     /// As that client may see it.
-    func status(for client: Client) -> ServiceStatus {
-        var status = ServiceStatus(
+    func status(for client: Client) -> Status {
+        var status = Status(
             version: keybusVersion, layout: keymap.layout.description, isPaused: router.policy.isPaused,
-            alerts: Int64(router.alerts.count), listeners: listeners(shownTo: client))
+            alertCount: router.alerts.count, listeners: listeners(shownTo: client))
         let health = source.health
-        status.findings = findings(shownTo: client)
+        status.allFindings = findings(shownTo: client)
         status.figures = accounts(shownTo: client).map(\.figures)
-        status.unreadLines = router.policy.seesSomeTyping(client) ? cursors.stalls.lineCount : nil
+        status.unreadLineCount = router.policy.seesSomeTyping(client) ? cursors.stalls.lineCount : nil
         status.filtered = health.filtered
         status.unfiltered = health.unfiltered
         status.isUnblocked = unblockCount > 0
@@ -18,7 +18,7 @@ extension Engine {
         return status
     }
 
-    private func listeners(shownTo client: Client) -> [ServiceStatus.Listener] {
+    private func listeners(shownTo client: Client) -> [Status.Listener] {
         var survey = WatchSurvey(among: router.devices)
         let streams = router.subscribers.streams.map { stages in
             let other = stages[0].client
@@ -34,7 +34,7 @@ extension Engine {
     }
 
     private func listener(_ other: Client, isPausing: Bool, lost: Int64, shownTo client: Client)
-        -> ServiceStatus.Listener
+        -> Status.Listener
     {
         let policy = router.policy
         // The number of events that a reader of typing has lost would tell how much was typed, so not everyone may see
@@ -42,11 +42,11 @@ extension Engine {
         let mayKnowLoss =
             client.seesAllTyping && !policy.isInBackground(client) || !policy.seesSomeTyping(other)
             || other.pid == client.pid
-        var listener = ServiceStatus.Listener(
-            pid: Int64(other.pid), uid: Int64(other.uid), command: other.command, seesTyping: other.seesAllTyping,
-            isPausing: isPausing, lost: mayKnowLoss ? lost : 0)
+        var listener = Status.Listener(
+            pid: Int(other.pid), uid: Int(other.uid), command: other.command, seesTyping: other.seesAllTyping,
+            isPausing: isPausing, lostCount: mayKnowLoss ? Int(lost) : 0)
         if !other.seesAllTyping {
-            listener.devices = router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
+            listener.deviceIDs = router.devices.filter { policy.clearance(of: other, on: $0).seesTyping }.map(\.id)
         }
         listener.grants = policy.grants.rights(of: other).names
         listener.unit = other.unit

@@ -35,7 +35,7 @@ package protocol KeySource: AnyObject {
 package struct SourceHealth {
     package var findings: [Finding] = []
     var filtered: [UInt32] = []
-    var unfiltered: [UnfilteredDevice] = []
+    var unfiltered: [Status.Unfiltered] = []
     var heldByOthers: [UInt32] = []
 }
 

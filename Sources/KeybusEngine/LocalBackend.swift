@@ -134,5 +134,5 @@ package final class LocalBackend: Host {
         return engine.reload()
     }
 
-    package func makeStatus() -> ServiceStatus { engine.status(for: client) }
+    package func makeStatus() -> Status { engine.status(for: client) }
 }

@@ -60,7 +60,7 @@ package final class ServiceSettings {
         engine.router.changePolicy { $0.grants = found }
         self.faults = faults
         engine.filter = filterRules
-        let filterFindings = filter.findings + engine.source.health.findings.filter { $0.code == .filter }
+        let filterFindings = filter.findings + engine.source.health.findings.filter { $0.kind == .filter }
         for message in faults.map(\.description) + filterFindings.map(\.message) { warn(message) }
         return faults + filter.faults
     }

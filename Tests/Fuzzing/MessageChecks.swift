@@ -19,7 +19,7 @@ func checkReply(_ bytes: [UInt8]) -> String? {
     for content in [chords, .events, .lines, .topAlert, .question(timeout: nil)] {
         _ = try? Item.read(reply, as: content, at: 0)
     }
-    _ = (try? Event.decode(reply), ServiceStatus(json: reply), VarlinkError(reply: reply)?.error)
+    _ = (try? Event.decode(reply), Status(json: reply), VarlinkError(reply: reply)?.error)
     return nil
 }
 

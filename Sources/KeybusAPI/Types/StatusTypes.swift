@@ -3,32 +3,30 @@ import KeybusCore
 extension Declaration {
     static var ofStatus: [Declaration] {
         [
-            ListenerWatch.table.declaration, ServiceStatus.Listener.table.declaration, Finding.table.declaration,
-            UnfilteredDevice.table.declaration,
-            DeviceFigures.table.declaration,
+            ListenerWatch.table.declaration, Status.Listener.table.declaration, Finding.table.declaration,
+            Status.Unfiltered.table.declaration,
+            Status.Figures.table.declaration,
         ]
     }
 }
 
-extension ServiceStatus: ReplyType {
-    static let table: ReplyTable<ServiceStatus> = ReplyTable(
+extension Status: ReplyType {
+    static let table: ReplyTable<Status> = ReplyTable(
         "Status",
-        blank: ServiceStatus(version: "", layout: "", isPaused: false, alerts: 0, listeners: []),
+        blank: Status(version: "", layout: ""),
         [
             Parameter("version", "string", \.version),
             Parameter("layout", "string", \.layout),
             Parameter("paused", "bool", \.isPaused),
-            Parameter("alerts", "int", \.alerts),
+            Parameter("alerts", "int", \.alertCount),
             Parameter("listeners", "[]Listener", \.listeners),
             Parameter(
                 "warnings", "?[]string", "What is wrong with the service's own set-up, and how to mend it",
-                get: { $0.findings.warnings },
-                set: { (status, messages: [String]) in status.findings += messages.map { Finding(.badSetup, $0) } }),
+                get: { $0.warnings },
+                set: { (status, messages: [String]) in status.allFindings += messages.map { Finding(.badSetup, $0) } }),
+            Parameter("findings", "[]Finding", \.findings),
             Parameter(
-                "findings", "[]Finding", get: { $0.findings.listed },
-                set: { (status, listed: [Finding]) in status.findings += listed }),
-            Parameter(
-                "unread", "?int", \.unreadLines, "How many lines the readers have lost because they had stopped reading"
+                "unread", "?int", \.unreadLineCount, "How many lines the readers have lost because they had stopped reading"
             ),
             Parameter("figures", "?[]Figures", \.figures, "For the dedicated devices whose typing the caller may see"),
             Parameter("filtered", "?[]int", \.filtered, "The devices whose keys reach the desktop through the filter"),
@@ -52,17 +50,17 @@ extension ListenerWatch: ReplyType {
         ])
 }
 
-extension ServiceStatus.Listener: ReplyType {
+extension Status.Listener: ReplyType {
     static let table: ReplyTable<Self> = ReplyTable(
-        "Listener", blank: Self(pid: 0, uid: 0, command: "", seesTyping: false, isPausing: false, lost: 0),
+        "Listener", blank: Self(pid: 0, uid: 0, command: ""),
         [
             Parameter("pid", "int", \.pid),
             Parameter("uid", "int", \.uid),
             Parameter("command", "string", \.command),
             Parameter("typing", "bool", \.seesTyping),
             Parameter("pausing", "bool", \.isPausing),
-            Parameter("lost", "int", \.lost),
-            Parameter("devices", "?[]int", \.devices, "The devices whose typing it sees through their group"),
+            Parameter("lost", "int", \.lostCount),
+            Parameter("devices", "?[]int", \.deviceIDs, "The devices whose typing it sees through their group"),
             Parameter("grants", "?[]string", \.grants, "What it is granted"),
             Parameter("unit", "?string", \.unit, "The systemd service that it runs in"),
             Parameter("background", "?bool", \.isInBackground),
@@ -70,46 +68,44 @@ extension ServiceStatus.Listener: ReplyType {
         ])
 }
 
-extension UnfilteredDevice: ReplyType {
-    static let table: ReplyTable<UnfilteredDevice> = ReplyTable(
-        "Unfiltered", blank: UnfilteredDevice(DeviceIdentity(name: ""), reason: Reason("")),
+extension Status.Unfiltered: ReplyType {
+    static let table: ReplyTable<Status.Unfiltered> = ReplyTable(
+        "Unfiltered", blank: Self(name: "", reason: Reason("")),
         Parameter.identity(\.identity) + [
             Parameter(
                 "reason", "string",
                 "skip, built_in, ignored, not_selected, other_seat or limit. Later versions may add reasons",
-                get: { $0.reason.text }, set: { $0.reason = Reason($1) })
+                get: { $0.reason.description }, set: { $0.reason = Reason($1) })
         ])
 }
 
 extension Finding: ReplyType {
     static let table: ReplyTable<Finding> = ReplyTable(
-        "Finding", summary: "Something that keeps the box from doing its job.", blank: Finding(Code(""), ""),
+        "Finding", summary: "Something that keeps the box from doing its job.", blank: Finding(code: "", description: ""),
         [
-            Parameter(
-                "code", "string", "Such as device_missing or no_reader. Later versions may add codes",
-                get: { $0.code.text }, set: { $0.code = Code($1) }),
-            Parameter("message", "string", \.message),
+            Parameter("code", "string", \.code, "Such as device_missing or no_reader. Later versions may add codes"),
+            Parameter("message", "string", \.description),
             Parameter("command", "?string", \.command, "A shell's command that mends it"),
         ])
 }
 
-extension DeviceFigures: ReplyType {
-    static let table: ReplyTable<DeviceFigures> = ReplyTable(
+extension Status.Figures: ReplyType {
+    static let table: ReplyTable<Status.Figures> = ReplyTable(
         "Figures", summary: "What one dedicated device has typed since the service started.",
-        blank: DeviceFigures(identity: DeviceIdentity(name: ""), number: 1), Parameter.identity(\.identity) + rows)
+        blank: Self(name: ""), Parameter.identity(\.identity) + rows)
 
-    private static var rows: [Parameter<DeviceFigures>] {
+    private static var rows: [Parameter<Status.Figures>] {
         [
             Parameter("number", "int", \.number, "Tells devices apart that are alike in all else"),
-            Parameter("device", "?int", \.device, "Its id while it is plugged in"),
-            Parameter("lines", "int", \.lines),
-            Parameter("drops", "[string]int", \.drops, "By code"),
-            Parameter("overflows", "int", \.overflows),
+            Parameter("device", "?int", \.deviceID, "Its id while it is plugged in"),
+            Parameter("lines", "int", \.lineCount),
+            Parameter("drops", "[string]int", \.dropCounts, "By code"),
+            Parameter("overflows", "int", \.overflowCount),
             Parameter(
                 "lastLine", "?float", "The time of its last line, in seconds since 1970",
-                get: { $0.lastLineTime?.seconds },
+                get: { $0.lastLineTime.map { $0 / .seconds(1) } },
                 set: { (figures, seconds: Double) in
-                    figures.lastLineTime = Microseconds(exactly: (seconds * 1e6).rounded())
+                    figures.lastLineTime = Microseconds(exactly: (seconds * 1e6).rounded()).map { .microseconds($0) }
                 }),
         ]
     }

@@ -35,6 +35,6 @@ extension Command {
         for problem in report.findings.problems { warn(problem) }
         // The metrics say what is wrong by themselves, and a failure would keep them from being published.
         guard !arguments.has(metrics) else { return .done }
-        return report.findings.contains { $0.code.class != .hint || arguments.has(strict) } ? .failure : .done
+        return report.findings.contains { $0.kind.class != .hint || arguments.has(strict) } ? .failure : .done
     }
 }

@@ -7,16 +7,16 @@ extension StatusReport {
     var metrics: String {
         let up = Self.family("up", "gauge", "Whether the service answers.", [([], status == nil ? "0" : "1")])
         guard let status else { return up }
-        let codes = (Finding.Code.classes.keys + findings.map(\.code)).filter(\.isListed)
+        let codes = (Finding.Kind.classes.keys + findings.map(\.kind)).filter(\.isListed)
         let counts: [Sample] = Set(codes.map(\.text)).sorted().map { code in
-            ([("code", code)], String(findings.count { $0.code.text == code }))
+            ([("code", code)], String(findings.count { $0.code == code }))
         }
-        func each(_ value: (DeviceFigures) -> String?) -> [Sample] {
+        func each(_ value: (Status.Figures) -> String?) -> [Sample] {
             status.figures.compactMap { figures in value(figures).map { (Self.labels(of: figures), $0) } }
         }
         let drops: [Sample] = status.figures.flatMap { figures in
-            Set(LineDoubt.allCases.map(\.rawValue) + figures.drops.keys).sorted().map { code in
-                (Self.labels(of: figures) + [("code", code)], String(figures.drops[code] ?? 0))
+            Set(LineDoubt.allCases.map(\.rawValue) + figures.dropCounts.keys).sorted().map { code in
+                (Self.labels(of: figures) + [("code", code)], String(figures.dropCounts[code] ?? 0))
             }
         }
         return [
@@ -26,21 +26,21 @@ extension StatusReport {
             Self.family("findings", "gauge", "What keeps the box from doing its job, by code.", counts),
             Self.family(
                 "device_present", "gauge", "Whether a dedicated device is plugged in.",
-                each { $0.device == nil ? "0" : "1" }),
-            Self.family("lines_total", "counter", "Whole lines of a dedicated device.", each { String($0.lines) }),
+                each { $0.deviceID == nil ? "0" : "1" }),
+            Self.family("lines_total", "counter", "Whole lines of a dedicated device.", each { String($0.lineCount) }),
             Self.family(
                 "lines_unread_total", "counter", "Lines that a reader has lost because it had stopped reading.",
-                [([], String(status.unreadLines ?? 0))]),
+                [([], String(status.unreadLineCount ?? 0))]),
             Self.family("drops_total", "counter", "Dropped lines of a dedicated device, by code.", drops),
             Self.family(
-                "overflows_total", "counter", "Overflows of a dedicated device's queue.", each { String($0.overflows) }),
+                "overflows_total", "counter", "Overflows of a dedicated device's queue.", each { String($0.overflowCount) }),
             Self.family(
                 "last_line_timestamp_seconds", "gauge", "When a dedicated device last typed a whole line.",
-                each { $0.lastLineTime.map { String($0 / .second) } }),
+                each { $0.lastLineTime.map { String($0.components.seconds) } }),
         ].joined()
     }
 
-    private static func labels(of figures: DeviceFigures) -> [(name: String, value: String)] {
+    private static func labels(of figures: Status.Figures) -> [(name: String, value: String)] {
         let identity = figures.identity
         let labels: [(String, String?)] = [
             ("device", identity.name), ("model", identity.vendorAndProduct), ("serial", identity.uniq),

@@ -8,7 +8,7 @@ extension StatusReport {
         let place = if case .socket(let path) = source { "on " + path } else { "in this process" }
         var facts = [
             ["Service:", "keybus \(status.version), \(place)"], ["Layout:", status.layout],
-            ["Typing:", status.isPaused ? "paused" : "not paused"], ["Alerts:", String(status.alerts)],
+            ["Typing:", status.isPaused ? "paused" : "not paused"], ["Alerts:", String(status.alertCount)],
         ]
         if !status.filtered.isEmpty {
             facts.append([
@@ -29,7 +29,7 @@ extension StatusReport {
             ("Devices with only buttons, switches or dials", deviceTable(controlDevices, indent: "  ")),
             ("Listeners", status.listeners.isEmpty ? "  none\n" : listenerTable(status.listeners)),
             ("Scans since the service started", figureTable(status.figures)),
-            ("Left open by the filter", paragraphs(status.unfiltered.map(\.sentence))),
+            ("Left open by the filter", paragraphs(status.unfiltered.map(\.description))),
             ("Findings", findings.listed.map(text).joined()),
         ]
         return table(facts) + sections.filter { !$1.isEmpty }.map { "\n\($0):\n\($1)" }.joined()
@@ -42,10 +42,10 @@ extension StatusReport {
 
     /// The command stays on one line, so that it can be pasted.
     private func text(of finding: Finding) -> String {
-        paragraphs(["\(finding.code.text): \(finding.message)"]) + (finding.command.map { "    \($0.visible)\n" } ?? "")
+        paragraphs(["\(finding.code): \(finding.description)"]) + (finding.command.map { "    \($0.visible)\n" } ?? "")
     }
 
-    private func listenerTable(_ listeners: [ServiceStatus.Listener]) -> String {
+    private func listenerTable(_ listeners: [Status.Listener]) -> String {
         let rows = listeners.map { listener in
             let user = UInt32(exactly: listener.uid).flatMap { getpwuid($0)?.pointee.pw_name }.map {
                 String(cString: $0)
@@ -53,14 +53,14 @@ extension StatusReport {
             let command = listener.command.count > 48 ? listener.command.prefix(45) + "..." : listener.command
             return [
                 String(listener.pid), user ?? String(listener.uid), command + (listener.unit.map { " (\($0))" } ?? ""),
-                String(listener.lost), listener.rights,
+                String(listener.lostCount), listener.rights,
             ]
         }
         return table([["PID", "USER", "COMMAND", "LOST", "SEES"]] + rows, indent: "  ")
             + paragraphs(listeners.flatMap(wishes))
     }
 
-    private func wishes(of listener: ServiceStatus.Listener) -> [String] {
+    private func wishes(of listener: Status.Listener) -> [String] {
         guard !listener.watches.isEmpty else { return [] }
         let names = (devices + controlDevices).map(\.identity.name)
         let misses = Set(listener.watches.flatMap(\.unmatched)).sorted().map { pattern in
@@ -71,20 +71,20 @@ extension StatusReport {
             + misses
     }
 
-    private func figureTable(_ all: [DeviceFigures]) -> String {
+    private func figureTable(_ all: [Status.Figures]) -> String {
         let rows = all.map { figures in
-            let drops = figures.drops.sorted { $0.key < $1.key }.map { "\($1) \($0)" }
+            let drops = figures.dropCounts.sorted { $0.key < $1.key }.map { "\($1) \($0)" }
             return [
-                figures.identity.name + (figures.device == nil ? " (away)" : ""), String(figures.lines),
+                figures.name + (figures.deviceID == nil ? " (away)" : ""), String(figures.lineCount),
                 figures.lastLineTime.map(Self.localTime) ?? "-",
-                String(figures.overflows), drops.isEmpty ? "0" : drops.joined(separator: ", "),
+                String(figures.overflowCount), drops.isEmpty ? "0" : drops.joined(separator: ", "),
             ]
         }
         return rows.isEmpty ? "" : table([["DEVICE", "LINES", "LAST LINE", "OVERFLOWS", "DROPS"]] + rows, indent: "  ")
     }
 
-    private static func localTime(_ time: Microseconds) -> String {
-        var seconds = time_t(clamping: time / .second)
+    private static func localTime(_ time: Duration) -> String {
+        var seconds = time_t(clamping: time.components.seconds)
         var parts = tm()
         var text = [UInt8](repeating: 0, count: 32)
         let count = localtime_r(&seconds, &parts) == nil ? 0 : strftime(&text, text.count, "%Y-%m-%d %H:%M:%S", &parts)
@@ -92,12 +92,12 @@ extension StatusReport {
     }
 }
 
-extension ServiceStatus.Listener {
+extension Status.Listener {
     fileprivate var rights: String {
         guard !isPausing else { return "holds a pause" }
         let parts = [
             seesTyping ? "typing and command keys" : "command keys",
-            devices.isEmpty ? nil : "typing of device " + devices.map(String.init).joined(separator: " and "),
+            deviceIDs.isEmpty ? nil : "typing of device " + deviceIDs.map(String.init).joined(separator: " and "),
             grants.isEmpty ? nil : "granted " + grants.joined(separator: " "),
             isInBackground ? "in the background" : nil,
         ]

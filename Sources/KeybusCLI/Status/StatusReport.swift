@@ -4,7 +4,7 @@ import KeybusSystem
 
 /// All that `keybus status` has found out.
 struct StatusReport {
-    private(set) var status: ServiceStatus?
+    private(set) var status: Status?
     private(set) var devices: [DeviceInfo] = []
     /// The devices that have controls and no key.
     private(set) var controlDevices: [DeviceInfo] = []
@@ -23,24 +23,24 @@ struct StatusReport {
             !devices.contains { $0.id == device.id }
         }
         let groups = devices.compactMap(\.group?.name)
-        findings = found.findings + StaleGroups.findings(for: groups)
+        findings = found.allFindings + StaleGroups.findings(for: groups)
         status = found
         let skipped = try backend.skippedNodes(matching: patterns)
         let faults = Finding.faults(among: skipped, reading: devices, selecting: patterns)
-        ignored = skipped.filter { node in node.reason == .ignored && !faults.contains { $0.message == node.sentence } }
+        ignored = skipped.filter { node in node.reason == .ignored && !faults.contains { $0.description == node.sentence } }
         findings = faults + findings
     }
 
     var json: JSON {
         var whole = status
-        whole?.findings = findings
+        whole?.allFindings = findings
         return (whole?.json ?? JSON(["findings": findings.listed])).adding([
             "devices": devices, "problems": findings.problems,
             "controls": controlDevices.isEmpty ? nil : controlDevices,
         ])
     }
 
-    private static func commandLine(of listener: ServiceStatus.Listener) -> String {
+    private static func commandLine(of listener: Status.Listener) -> String {
         let words = Files.text(at: "/proc/\(listener.pid)/cmdline")?.split(separator: "\0") ?? []
         guard let name = words.first?.split(separator: "/").last,
             Files.text(at: "/proc/\(listener.pid)/comm") == listener.command

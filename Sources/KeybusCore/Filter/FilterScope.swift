@@ -31,7 +31,7 @@ package struct FilterScope: Equatable, Sendable {
     /// Whether the device has a key that is a part of some blocked chord.
     package func concerns(_ device: Candidate) -> Bool { !device.codes.intersection(concerned).isEmpty }
 
-    package func exemption(of device: Candidate) -> UnfilteredDevice.Reason? {
+    package func exemption(of device: Candidate) -> Status.Unfiltered.Reason? {
         if device.isOfOtherSeat { return .otherSeat }
         if !device.identity.isSelected(by: selection) { return .notSelected }
         if device.isIgnored { return .ignored }

@@ -4,7 +4,7 @@ package final class StallLog {
     private static var capacity: Int { 64 }
 
     /// Since the service started, summed over the readers.
-    package private(set) var lineCount: Int64 = 0
+    package private(set) var lineCount: Int = 0
     private var readers: [(client: Client, lineCount: Int, lastLoss: Microseconds)] = []
 
     package init() {}

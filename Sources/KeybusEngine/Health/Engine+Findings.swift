@@ -24,7 +24,7 @@ extension Engine {
     }
 
     private func unreadScans(shownTo client: Client) -> [Finding] {
-        accounts(shownTo: client).filter { $0.hasUnreadLine && $0.figures.device != nil }.map {
+        accounts(shownTo: client).filter { $0.hasUnreadLine && $0.figures.deviceID != nil }.map {
             Finding(unread: $0.info.identity, lastReadBy: $0.readerUnit)
         }
     }

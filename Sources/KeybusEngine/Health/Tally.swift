@@ -4,7 +4,7 @@ import KeybusSystem
 /// Counts the lines and the drops of the dedicated devices, as each one's own settings read them. It keeps no line.
 final class Tally {
     struct Account {
-        fileprivate(set) var figures: DeviceFigures
+        fileprivate(set) var figures: Status.Figures
         fileprivate(set) var info: DeviceInfo
         /// Whether its last scan reached no client.
         fileprivate(set) var hasUnreadLine: Bool = false
@@ -40,10 +40,10 @@ final class Tally {
         if LineAssembler.showsSilence(event) { advance(to: event.time) }
         let index = index(of: event.device)
         if let index, event.marks.contains(.hasListener) { accounts[index].isHeard = true }
-        if let index, event.kind == .lost { accounts[index].figures.overflows += 1 }
+        if let index, event.kind == .lost { accounts[index].figures.overflowCount += 1 }
         assembler.receive(event, device: device) { count($0) }
         guard let index, event.kind == .detached else { return }
-        accounts[index].figures.device = nil
+        accounts[index].figures.deviceID = nil
         journal.tellOfDeparture(of: accounts[index].info.identity)
     }
 
@@ -55,12 +55,12 @@ final class Tally {
         switch news {
         case .line(let line):
             guard let index = index(of: line.device.id) else { return }
-            accounts[index].figures.lines += 1
-            accounts[index].figures.lastLineTime = wallClockNow()
+            accounts[index].figures.lineCount += 1
+            accounts[index].figures.lastLineTime = .microseconds(wallClockNow())
             endScan(of: index)
         case .dropped(let drop):
             guard let index = index(of: drop.device), let doubt = drop.doubt else { return }
-            accounts[index].figures.drops[doubt.rawValue, default: 0] += 1
+            accounts[index].figures.dropCounts[doubt.rawValue, default: 0] += 1
             journal.tellOfDrop(by: accounts[index].info.identity, because: doubt)
             // A scanner whose settings are with its readers ends its lines in a way that the tally doesn't know.
             if doubt == .unfinished { endScan(of: index) }
@@ -72,18 +72,18 @@ final class Tally {
         accounts[index].isHeard = false
     }
 
-    private func index(of device: UInt32) -> Int? { accounts.indices.first { accounts[$0].figures.device == device } }
+    private func index(of device: UInt32) -> Int? { accounts.indices.first { accounts[$0].figures.deviceID == device } }
 
     private func openAccount(for device: DeviceInfo) {
         let alike = accounts.indices.filter { accounts[$0].figures.isOf(device.identity) }
-        let index = alike.first { accounts[$0].figures.device == nil } ?? accounts.count
+        let index = alike.first { accounts[$0].figures.deviceID == nil } ?? accounts.count
         if index == accounts.count {
             let number = (alike.map { accounts[$0].figures.number }.max() ?? 0) + 1
-            accounts.append(Account(figures: DeviceFigures(identity: device.identity, number: number), info: device))
+            accounts.append(Account(figures: Status.Figures(of: device.identity, number: number), info: device))
         }
         accounts[index].info = device
-        accounts[index].figures.device = device.id
-        if accounts.count > Limit.devices.value, let oldest = accounts.firstIndex(where: { $0.figures.device == nil }) {
+        accounts[index].figures.deviceID = device.id
+        if accounts.count > Limit.devices.value, let oldest = accounts.firstIndex(where: { $0.figures.deviceID == nil }) {
             accounts.remove(at: oldest)
         }
         journal.tellOfArrival(of: device.identity)

@@ -152,13 +152,13 @@ package final class LiveSource: KeySource {
         return true
     }
 
-    private var unfiltered: [UnfilteredDevice] {
+    private var unfiltered: [Status.Unfiltered] {
         guard let scope = twins.scope else { return [] }
         let (opened, isFull) = (Set(devices.map(\.node.path)), router.devices.count >= Limit.devices.value)
         return candidates.sorted { ($0.key.count, $0.key) < ($1.key.count, $1.key) }.compactMap { path, known in
             guard scope.concerns(known.device), !isDedicated(known.node, known.device.identity) else { return nil }
             let reason = scope.exemption(of: known.device) ?? (isFull && !opened.contains(path) ? .limit : nil)
-            return reason.map { UnfilteredDevice(known.device.identity, reason: $0) }
+            return reason.map { Status.Unfiltered(known.device.identity, reason: $0) }
         }
     }
 

@@ -1,8 +1,8 @@
 // The types of keybus.js. Options and objects are those of the Varlink interface io.keybus.Service.
 // Options give times in seconds. `time` is in microseconds, on the service's clock.
 
-export interface Device {
-  id: number;
+/** What a device says of itself, and where it is. */
+export interface Identity {
   name: string;
   path?: string;
   bus: number;
@@ -10,6 +10,10 @@ export interface Device {
   product: number;
   phys?: string;
   uniq?: string;
+}
+
+export interface Device extends Identity {
+  id: number;
   dedicated: boolean;
   /** False for a device that lacks the keys of a full keyboard. */
   keyboard?: boolean;
@@ -115,25 +119,9 @@ export interface Listener {
 export interface Finding { code: string; message: string; command?: string }
 
 /** A device that has a blocked key, and that the filter leaves open. */
-export interface Unfiltered {
-  name: string;
-  path?: string;
-  bus: number;
-  vendor: number;
-  product: number;
-  phys?: string;
-  uniq?: string;
-  reason: string;
-}
+export interface Unfiltered extends Identity { reason: string }
 
-export interface Figures {
-  name: string;
-  path?: string;
-  bus: number;
-  vendor: number;
-  product: number;
-  phys?: string;
-  uniq?: string;
+export interface Figures extends Identity {
   number: number;
   device?: number;
   lines: number;

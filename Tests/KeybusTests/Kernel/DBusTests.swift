@@ -74,7 +74,7 @@ extension SystemdKernelTests {
             try Installed.awaitListeners(1)
             try Installed.awaitAlerts(1)
             #expect(try User.outsider.start(Self.client + ["impostor"]).wait() == 0)
-            #expect(try (Installed.status().listeners.count, Installed.status().alerts) == (1, 1))
+            #expect(try (Installed.status().listeners.count, Installed.status().alertCount) == (1, 1))
             for child in children { try child.stop(with: SIGKILL) }
             try Installed.awaitListeners(0)
             try Installed.awaitAlerts(0)

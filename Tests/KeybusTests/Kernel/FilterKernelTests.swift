@@ -178,7 +178,7 @@ extension SystemdKernelTests {
             print(try shell("systemd-analyze security keybus.service | tail -1"))
             try keyboard.type("+a")
             try shell("dpkg --purge keybus-filter; systemd-analyze security --threshold=15 keybus.service")
-            #expect(try Installed.status().findings.map(\.code) == [.filter] && !keyboard.isGrabbed)
+            #expect(try Installed.status().findings.map(\.kind) == [.filter] && !keyboard.isGrabbed)
             try keyboard.type("-a " + toConsole)
             try waitUntil("the switch") { Installed.console == "tty2" }
         }

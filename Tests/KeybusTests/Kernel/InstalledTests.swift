@@ -40,11 +40,11 @@ enum Installed {
             """)
     }
 
-    static func status() throws -> ServiceStatus { try #require(ServiceStatus(json: Caller(socket).call("GetStatus"))) }
+    static func status() throws -> Status { try #require(Status(json: Caller(socket).call("GetStatus"))) }
     static func awaitListeners(_ count: Int) throws {
         try waitUntil("\(count) listeners") { try status().listeners.count == count }
     }
-    static func awaitAlerts(_ count: Int64) throws { try waitUntil("\(count) alerts") { try status().alerts == count } }
+    static func awaitAlerts(_ count: Int64) throws { try waitUntil("\(count) alerts") { try status().alertCount == count } }
 
     /// Starts a session of that user on that console, as the unit `consoleN`.
     static func logIn(_ user: String, on console: Int) throws {

@@ -45,7 +45,7 @@ import Testing
 
     private func awaitListeners(_ count: PartialRangeFrom<Int>) throws {
         try waitUntil("the listeners") {
-            let status = try? ServiceStatus(json: Caller(scratch["socket"]).call("GetStatus"))
+            let status = try? Status(json: Caller(scratch["socket"]).call("GetStatus"))
             return status.map { count.contains($0.listeners.count) } ?? false
         }
     }

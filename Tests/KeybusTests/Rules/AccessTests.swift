@@ -100,8 +100,8 @@ import Testing
         let (member, typist) = (try rig.subscribe(as: .member), try rig.subscribe())
         (member.backlog, typist.backlog) = (Limit.backlog.value, Limit.backlog.value)
         try rig.type("a b c f1")
-        #expect(try rig.backend(.member).status().listeners.map(\.lost) == [2, 0])
-        #expect(try rig.backend(.typist).status().listeners.map(\.lost) == [2, 8])
+        #expect(try rig.backend(.member).status().listeners.map(\.lostCount) == [2, 0])
+        #expect(try rig.backend(.typist).status().listeners.map(\.lostCount) == [2, 8])
     }
 
     @Test func filtersKeepTheStreamBalanced() throws {

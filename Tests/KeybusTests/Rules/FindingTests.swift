@@ -69,10 +69,10 @@ import Testing
         // Only a scan counts on the shared keyboard.
         try rig.type("3:enter 3:3 3:3 3:enter 3:enter 3:4 3:enter 1 2 3 4 enter a @9 b @10 enter")
         let status = try rig.backend(.root).status()
-        #expect(status.unreadLines == 4 && status.findings.map(\.code) == [.readerStalled])
+        #expect(status.unreadLineCount == 4 && status.findings.map(\.kind) == [.readerStalled])
         #expect(
             try status.findings[0].command == "sudo systemctl restart till.service"
-                && rig.backend(.member).status().unreadLines == nil)
+                && rig.backend(.member).status().unreadLineCount == nil)
         reader.backlog = 0
         try rig.type("@70 3:5 3:enter")
         #expect(try rig.backend(.root).status().findings == [] && reader.scans == ["1", "!lost_events", "5"])
@@ -83,7 +83,7 @@ import Testing
         status.findings = [
             Finding(.badSetup, "a"), Finding(.noReader, "b", command: "c"), Finding(Finding.Code("new"), "d"),
         ]
-        #expect(status.json["warnings"] == ["a"].json && ServiceStatus(json: status.json)?.findings == status.findings)
+        #expect(status.json["warnings"] == ["a"].json && Status(json: status.json)?.findings == status.findings)
         #expect(status.findings.map(\.code.class) == [.setup, .hint, .obstacle] && status.findings.problems == ["a"])
     }
 
@@ -108,7 +108,7 @@ import Testing
         let run = try rig.open(
             WatchBindings(#""watches":[{"chords":{"chords":["f1","grave"]}}]"#), as: Self.unit(.member, "run.service"))
         try rig.type("@600 f1")
-        #expect(try run.fired.count == 1 && rig.backend(.root).status().findings.map(\.code) == [.clientRefused])
+        #expect(try run.fired.count == 1 && rig.backend(.root).status().findings.map(\.kind) == [.clientRefused])
     }
 
     @Test func theFiguresCountOnlyDedicatedDevicesAndLastThroughAnUnplug() throws {

@@ -126,7 +126,7 @@ extension Rig {
             try rules("block shortcuts\n" + line), try device(bus: bus, keys, isTouchScreen: isTouchScreen)
         )
         let scope = BlockList(rules, roles: try Keymap(.us).roles).scope
-        #expect((scope.exemption(of: device)?.text ?? "taken") == expected)
+        #expect((scope.exemption(of: device)?.description ?? "taken") == expected)
         #expect(GatePlan(bytes: GatePlan(rules, scope: scope).bytes).hidden == scope)
     }
 

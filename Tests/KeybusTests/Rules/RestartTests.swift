@@ -55,7 +55,7 @@ import Testing
         let second = try reader(after: cursor)
         try scan("8 enter")
         #expect(second.scans == [expected, "8"])
-        #expect(try rig.backend(.root).status().figures.map { "\($0.lines) \($0.drops)" } == ["2 [:]"])
+        #expect(try rig.backend(.root).status().figures.map { "\($0.lineCount) \($0.dropCounts)" } == ["2 [:]"])
     }
 
     @Test func aReaderThatHasBeenSilentForMinutesHasMissedNothing() throws {

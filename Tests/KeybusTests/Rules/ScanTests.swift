@@ -166,7 +166,7 @@ import Testing
         let prompt = try rig.ask(#""field":"text","devices":["device 1"]"#, as: .root)
         try rig.tell("900 1234/4 enter 900 5678/4 enter")
         #expect(prompt.answers.first?.text == "1234" && reader.scans == ["5678"])
-        #expect(try rig.backend(.root).status().figures.map(\.drops) == [[:]])
+        #expect(try rig.backend(.root).status().figures.map(\.dropCounts) == [[:]])
     }
 
     @Test func aMemberSeesNoKeyInsideADedicatedScannersCode() throws {

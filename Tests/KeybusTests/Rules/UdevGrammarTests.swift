@@ -79,6 +79,6 @@ import Testing
         let scanner = DeviceInfo(id: 1, identity: try #require(DeviceIdentity(vendorAndProduct: "05e0:0001")))
         let findings = InstalledRule.rules(in: Self.defective[0].text, file: "f").findings(
             devices: [scanner], skipped: [])
-        #expect(findings.map { $0.code == .deviceNotDedicated && $0.message.contains("f:1: udev drops") } == [true])
+        #expect(findings.map { $0.kind == .deviceNotDedicated && $0.description.contains("f:1: udev drops") } == [true])
     }
 }
