@@ -142,6 +142,7 @@ class Watch:
     keys: list[str] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
     omitted: int = 0
 

@@ -60,6 +60,7 @@ package struct WatchLines: StreamCall {
 
     package var shapes: [StreamShape] {
         var shape = StreamShape(.lines, hasNotices: options.wantsNotices)
+        shape.lineOptions = options.lines
         shape.hasCursors = options.after != nil
         return [shape]
     }

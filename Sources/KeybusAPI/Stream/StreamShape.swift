@@ -17,6 +17,8 @@ package struct StreamShape {
     package var hasNotices: Bool
     /// Those of `down`, `up` and `repeat` that pass. Empty for all.
     package var keyKinds: [EventKind] = []
+    /// The settings that the reader of lines has given.
+    package var lineOptions: LineOptions?
     /// Whether the reader of lines has asked for cursors.
     package var hasCursors: Bool = false
     /// Marks each reply, in a stream of several watches.

@@ -45,8 +45,9 @@ extension ListenerWatch: ReplyType {
             Parameter("kind", "string", \.kind, "events, chords or lines"),
             Parameter("keys", "?[]string", \.keys, "The keys or chords that it names"),
             Parameter("kinds", "?[]string", \.kinds), Parameter("devices", "?[]string", \.devices, "Its patterns"),
+            Parameter("options", "?[]string", \.options, "The settings of lines that it has given, as flags"),
             Parameter("unmatched", "?[]string", \.unmatched, "Those of the patterns that match no device now"),
-            Parameter("omitted", "?int", \.omittedCount, "How many keys and patterns these lists leave out"),
+            Parameter("omitted", "?int", \.omittedCount, "How many keys, settings and patterns these lists leave out"),
         ])
 }
 

@@ -6,11 +6,13 @@ public struct ListenerWatch: Hashable, Sendable, CustomStringConvertible {
     public package(set) var keys: [String] = []
     /// Those of `down`, `up` and `repeat` that it has narrowed its events to.
     public package(set) var kinds: [String] = []
+    /// The settings of lines that it has given, as flags such as `--end tab`. A long list has only its start here.
+    public package(set) var options: [String] = []
     /// Its device patterns. A long list has only its start here.
     public package(set) var devices: [String] = []
     /// Those of the patterns that match no device that is plugged in.
     public package(set) var unmatched: [String] = []
-    /// How many keys, chords and patterns the lists leave out.
+    /// How many keys, chords, settings and patterns the lists leave out.
     public package(set) var omittedCount: Int = 0
 
     package init(kind: String) { self.kind = kind }
@@ -20,6 +22,7 @@ public struct ListenerWatch: Hashable, Sendable, CustomStringConvertible {
         let parts = [
             kind, kinds.isEmpty ? nil : "(" + kinds.joined(separator: ", ") + ")",
             keys.isEmpty ? nil : keys.joined(separator: ", "),
+            options.isEmpty ? nil : options.joined(separator: " "),
             devices.isEmpty ? nil : "from " + devices.map { "'\($0)'" }.joined(separator: " or "),
             omittedCount == 0 ? nil : "and \(omittedCount) more",
         ]

@@ -19,11 +19,20 @@ struct WatchSurvey {
         var watch = ListenerWatch(kind: stage.makesLines ? "lines" : chords == nil ? "events" : "chords")
         let keys = chords ?? filter.keyTexts
         watch.keys = Array(keys.prefix(Self.mostKeys))
+        let options = stage.outlet.shape.lineOptions.map(Self.flags) ?? []
+        watch.options = Array(options.prefix(Self.mostKeys))
         watch.kinds = filter.kinds.map(\.name.description)
         watch.devices = Array(filter.devices.prefix(min(Self.mostPatterns, patternsLeft)))
         patternsLeft -= watch.devices.count
         watch.unmatched = watch.devices.filter { pattern in !devices.contains { $0.identity.matches([pattern]) } }
         watch.omittedCount = keys.count - watch.keys.count + filter.devices.count - watch.devices.count
+        watch.omittedCount += options.count - watch.options.count
         return watch
+    }
+
+    private static func flags(of options: LineOptions) -> [String] {
+        LineOptions.settings.flatMap { setting in
+            setting.words(in: options).map { setting.takesValue ? "\(setting.flag) \($0.shellWord)" : setting.flag }
+        }
     }
 }

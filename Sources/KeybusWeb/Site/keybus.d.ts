@@ -100,7 +100,15 @@ export interface Answer {
 }
 
 /** What a listener has asked for. */
-export interface Watch { kind: string; keys?: string[]; kinds?: string[]; devices?: string[]; unmatched?: string[]; omitted?: number }
+export interface Watch {
+  kind: string;
+  keys?: string[];
+  kinds?: string[];
+  devices?: string[];
+  options?: string[];
+  unmatched?: string[];
+  omitted?: number;
+}
 
 export interface Listener {
   pid: number;

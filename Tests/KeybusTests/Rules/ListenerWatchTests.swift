@@ -19,4 +19,11 @@ import Testing
         #expect(watch.unmatched == ["Pedal"] && watch.keys.count == 32 && watch.omittedCount == 8)
         stream.close()
     }
+
+    @Test func aReaderOfLinesIsShownWithItsSettings() throws {
+        let rig = try Rig()
+        let readers = [try rig.lines(), try rig.lines(#""end":["tab"],"prefix":"a b","aim":true,"devices":["dev*"]"#)]
+        let watches = try withExtendedLifetime(readers) { try rig.backend(.root).status().listeners.flatMap(\.watches) }
+        #expect(watches.map(\.description) == ["lines", "lines --end tab --prefix 'a b' --aim from 'dev*'"])
+    }
 }
