@@ -80,10 +80,10 @@ final class LinePrinter: Reader {
             if written != nil {
                 guard isDelivered else { return lookAgain() }
                 settle()
-            } else if let reply = waiting.popFirst() {
-                take(reply)
             } else {
-                return ending.map(session.end) ?? ()
+                let reply = waiting.popFirst()
+                guard let reply else { return ending.map(session.end) ?? () }
+                take(reply)
             }
         }
     }

@@ -23,7 +23,7 @@ struct KeymapSurvey {
                 for level in 0..<xkb_keymap_num_levels_for_key(keymap, key.xkbCode, layout) {
                     var symbols: UnsafePointer<xkb_keysym_t>?
                     let count = xkb_keymap_key_get_syms_by_level(keymap, key.xkbCode, layout, level, &symbols)
-                    for symbol in UnsafeBufferPointer(start: symbols, count: Int(count)) { note(symbol, on: key) }
+                    for symbol in UnsafeBufferPointer(start: symbols, count: Int(count)) { classify(symbol, on: key) }
                 }
             }
             let roles = (0..<xkb_keymap_num_layouts(keymap)).map { Self.role(of: key, in: $0, of: keymap) }
@@ -55,7 +55,7 @@ struct KeymapSurvey {
     /// The modifiers that the key is in some layout.
     func possibleRole(of key: KeyCode) -> Modifiers { roles[key]?.reduce([]) { $0.union($1) } ?? [] }
 
-    private mutating func note(_ symbol: xkb_keysym_t, on key: KeyCode) {
+    private mutating func classify(_ symbol: xkb_keysym_t, on key: KeyCode) {
         let isDead = Self.isDead(symbol)
         let scalar = xkb_keysym_to_utf32(symbol)
         if isDead || KeyText.isPrintable(scalar) { printing[key] = true }

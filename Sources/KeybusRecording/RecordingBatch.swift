@@ -49,10 +49,12 @@ package final class RecordingBatch {
     func addOmission() { items.append(.omission) }
 
     func warnOnce(_ cause: String, line: Int) {
-        if causes.insert(cause).inserted { warnings.append(Damage(line: line, cause)) }
+        guard !causes.contains(cause) else { return }
+        causes.insert(cause)
+        warnings.append(Damage(line: line, cause))
     }
 
-    func noteCutOff(line: Int, unit: String = "line") {
+    func markCutOff(line: Int, unit: String = "line") {
         isCutOff = true
         warnings.append(Damage(line: line, "the last \(unit) is cut off, and was skipped"))
     }

@@ -29,7 +29,8 @@ package struct Arguments {
                 given.append((option, ""))
                 continue
             }
-            guard let value = parts.count == 2 ? parts[1] : words.popFirst() else {
+            let value = parts.count == 2 ? parts[1] : words.popFirst()
+            guard let value else {
                 throw usageError("\(option.flag) needs a value: \(option.flag) \(name).")
             }
             guard option.repeats || !has(option) else {

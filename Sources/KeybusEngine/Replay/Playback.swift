@@ -42,7 +42,8 @@ final class Playback {
             _ fileTime: Microseconds, isLoss: Bool, _ devices: RecordedDevices, _ router: Router,
             if mayReach: (Microseconds, _ isLoss: Bool) -> Bool
         ) -> Bool {
-            if exchange(&isAtFileStart, with: false) {
+            if isAtFileStart {
+                isAtFileStart = false
                 // A file whose times go back is a new recording, so the held keys are released. If the times run on,
                 // the files may be pieces of one recording.
                 if fileTime + shift < eventTime { devices.releaseAllKeys() }
@@ -139,7 +140,7 @@ final class Playback {
         switch item {
         case .select(let index): devices.select(index)
         case .describe(let index): devices.describe(descriptions[index])
-        case .omission: devices.noteOmission()
+        case .omission: devices.markOmission()
         case .input, .stored: break
         }
     }

@@ -44,7 +44,9 @@ package final class RealTimePlayer: KeySource {
     }
 
     package func play() {
-        if !exchange(&hasStarted, with: true) { timer.set(after: 0) }
+        guard !hasStarted else { return }
+        hasStarted = true
+        timer.set(after: 0)
     }
 
     private func advance() {

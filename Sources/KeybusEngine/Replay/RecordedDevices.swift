@@ -43,9 +43,8 @@ final class RecordedDevices {
     /// Takes a device's description. The same description again, as in a pair of files that both have it, means the
     /// same device.
     func describe(_ description: RecordedDevice) {
-        if descriptions.updateValue(description, forKey: selected)?.identity != description.identity {
-            detach(selected)
-        }
+        let earlier = descriptions.updateValue(description, forKey: selected)
+        if earlier?.identity != description.identity { detach(selected) }
         select(selected)
         // A header opens a new recording, and the last one may have ended with Ctrl and C down.
         current?.releaseAllKeys()
@@ -94,7 +93,7 @@ final class RecordedDevices {
             input.time = time
             index += 1
             if input.type == 2 || input.type == 5 || (input.code >= 0x100 && input.isKeyOrButton) {
-                noteControl(KeyCode(type: input.type, code: input.code))
+                rememberControl(KeyCode(type: input.type, code: input.code))
             }
             accept(input)
             if input.endsFrame { return (index, true) }
@@ -105,7 +104,7 @@ final class RecordedDevices {
     func accept(stored event: Event) {
         guard event.device != 0 || event.kind != .lost else { return router.lose(event, slot: nil) }
         introduce(storedDevice: event.device)
-        if event.key.isControl { noteControl(event.key) }
+        if event.key.isControl { rememberControl(event.key) }
         current?.accept(stored: event, keepsMeaning: options.keepsStoredMeaning)
     }
 
@@ -119,7 +118,7 @@ final class RecordedDevices {
         if descriptions[selected] == nil { attachSelected() }
     }
 
-    func noteOmission() { current?.lose(at: router.now, stillHeld: KeySet()) }
+    func markOmission() { current?.lose(at: router.now, stillHeld: KeySet()) }
 
     /// Decodes what a file left without the end of its frame.
     func endFrames() {
@@ -147,7 +146,8 @@ final class RecordedDevices {
     }
 
     func showControls() {
-        guard !exchange(&showsControls, with: true) else { return }
+        guard !showsControls else { return }
+        showsControls = true
         let earlier = selected
         for index in 0..<Limit.devices.value where descriptions[.described(index)].map(isShown) == true {
             select(index)
@@ -160,7 +160,7 @@ final class RecordedDevices {
         description.hasKeys != false || (showsControls && description.codes?.readable.hasControls == true)
     }
 
-    private func noteControl(_ key: KeyCode?) {
+    private func rememberControl(_ key: KeyCode?) {
         guard userOfControls == nil, let key, key.isControl,
             !KeySet.axes[key] || descriptions[selected]?.codes?.readable[key] == true
         else { return }
@@ -189,7 +189,8 @@ final class RecordedDevices {
         if input.isScan { pendingScan = input }
         guard descriptions[selected]?.hasKeys != false || (input.isKeyOrButton && input.key.isKey) else { return }
         attachSelected(hasUsedKey: true)
-        if let scan = pendingScan.take(), scan.time == input.time { current?.accept(scan) }
+        let scan = pendingScan.take()
+        if let scan, scan.time == input.time { current?.accept(scan) }
         current?.accept(input)
     }
 
@@ -223,8 +224,15 @@ final class RecordedDevices {
 
     /// Records keep their ids where those are free.
     private func newID() -> UInt32 {
-        if case .stored(let id) = selected, id > lastID, usedIDs.insert(id).inserted { return id }
-        repeat { lastID &+= 1 } while usedIDs.remove(lastID) != nil
+        if case .stored(let id) = selected, id > lastID, !usedIDs.contains(id) {
+            usedIDs.insert(id)
+            return id
+        }
+        lastID &+= 1
+        while usedIDs.contains(lastID) {
+            usedIDs.remove(lastID)
+            lastID &+= 1
+        }
         return lastID
     }
 

@@ -55,7 +55,7 @@ final class LibinputReader {
         tracks[tracks.count - 1].add(event)
     }
 
-    func noteOmission() {
+    func markOmission() {
         if !tracks.isEmpty { tracks[tracks.count - 1].hasOmission = true }
     }
 
@@ -71,7 +71,9 @@ final class LibinputReader {
     }
 
     private func append(_ line: PastedLine) throws(Damage) {
-        guard var open = description.take() else { return }
+        guard var open = description else { return }
+        // With no second owner, the bytes grow in place.
+        description = nil
         open.yaml += repeatElement(0x0A, count: line.number - open.lastLine)
         open.yaml += repeatElement(0x20, count: line.depth - open.margin) + Array(line.text.asYAML.utf8)
         open.lastLine = line.number
@@ -83,16 +85,17 @@ final class LibinputReader {
 
     /// - Parameter isLast: Whether nothing of the recording follows, so that it may have been cut off.
     private func endDescription(isLast: Bool) throws(Damage) {
-        guard let open = description.take() else { return }
+        guard let open = description else { return }
+        description = nil
         // Prose may have a line such as `version: 2` too.
         guard hasDevices || open.yaml.withUnsafeBytes({ Scanner($0).contains("\ndevices:") }) else { return }
         let root: YAMLNode
         do {
             root = try YAMLNode(parsing: open.yaml, firstLine: open.firstLine - 1)
         } catch {
-            guard isLast, error.line ?? 0 >= open.lastLine, error.cause.hasPrefix("bad YAML") else { throw error }
+            guard isLast, (error.line ?? 0) >= open.lastLine, error.cause.hasPrefix("bad YAML") else { throw error }
             tracks.append(Track(device: RecordedDevice()))
-            return batch.noteCutOff(line: open.lastLine)
+            return batch.markCutOff(line: open.lastLine)
         }
         if let version = root["version"], version.scalar != "1" {
             let cause = "libinput record version \(version.scalar.prefix(20)) is unknown. keybus reads version 1"

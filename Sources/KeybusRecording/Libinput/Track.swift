@@ -35,7 +35,9 @@ struct Track {
 
     /// Tells the decoder of the events that were left out, as an overflow between two frames.
     private mutating func settleOmission() {
-        guard exchange(&hasOmission, with: false), let time = lastTime else { return }
+        guard hasOmission else { return }
+        hasOmission = false
+        guard let time = lastTime else { return }
         for event in [InputEvent.frameEnd(at: time), .overflow(at: time), .frameEnd(at: time)] { add(event) }
     }
 

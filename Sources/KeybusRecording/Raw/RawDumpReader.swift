@@ -57,6 +57,6 @@ final class RawDumpReader: FormatReader {
     }
 
     func finish(rest: UnsafeRawBufferPointer) {
-        if !rest.isEmpty { batch.noteCutOff(line: count + 1, unit: "event") }
+        if !rest.isEmpty { batch.markCutOff(line: count + 1, unit: "event") }
     }
 }

@@ -22,6 +22,6 @@ final class RecordFileReader: FormatReader {
     }
 
     func finish(rest: UnsafeRawBufferPointer) {
-        if !rest.isEmpty { batch.noteCutOff(line: count + 1, unit: "record") }
+        if !rest.isEmpty { batch.markCutOff(line: count + 1, unit: "record") }
     }
 }

@@ -50,13 +50,13 @@ struct Sieve {
     var isBehindEvent: Bool { last != nil && gap == Gap() }
     var isAmidPaste: Bool { isInPaste && isBehindEvent }
 
-    mutating func noteBreak() {
+    mutating func passBreak() {
         gap.hasBreak = true
         if gap.mayBeHeading { gap.junk = nil }
     }
 
     /// A fence or a header, which ends a paste for certain.
-    mutating func noteBorder(opensPaste: Bool = false) {
+    mutating func passBorder(opensPaste: Bool = false) {
         endRun()
         gap.hasBreak = true
         gap.hasBorder = true
@@ -65,14 +65,14 @@ struct Sieve {
     }
 
     /// evtest shares its terminal, so any text may stand between its events.
-    mutating func noteProse(line: Int) {
+    mutating func passProse(line: Int) {
         if isInPaste || mayResume, !gap.hasBorder, last?.format != .evtest { gap.prose = gap.prose ?? line }
         hasProse = true
         endRun()
     }
 
     /// - Parameter mayBeHeading: Whether a blank line behind it makes it harmless.
-    mutating func noteJunk(line: Int, mayBeHeading: Bool) {
+    mutating func passJunk(line: Int, mayBeHeading: Bool) {
         if isInRun, last != nil, !gap.hasBorder, gap.junk == nil {
             gap.junk = line
             gap.mayBeHeading = mayBeHeading
@@ -80,13 +80,13 @@ struct Sieve {
     }
 
     /// What is left of an event. That is harmless ahead of the first paste, whose top may be cut off.
-    mutating func noteRemains(line: Int) throws(Damage) {
+    mutating func passRemains(line: Int) throws(Damage) {
         try checkCut()
         if isInRun { throw Self.noEvent(line) }
         if hasPassed { gap.junk = line }
     }
 
-    mutating func noteCut(line: Int) throws(Damage) {
+    mutating func passCut(line: Int) throws(Damage) {
         if gap.cut != line { try checkCut() }
         if isInRun {
             gap.cut = line

@@ -50,7 +50,7 @@ struct TaggedLine {
         // No sentence quotes more than the two frames of a keystroke.
         if lead.isAtEnd || pieces.count > 6 || lead.contains(Scanner.evtestBanner) { return false }
         let isApart = lead.ends(inOneOf: " \t") || (lead.plainWords > 0 && lead.ends(inOneOf: ":\"'`*(>"))
-        if lead.isSentence { return isApart || lead.bytes.last ?? 0 >= 0x80 }
+        if lead.isSentence { return isApart || (lead.bytes.last ?? 0) >= 0x80 }
         // libinput's events keep their indentation behind an echo.
         let isIndented = format == .libinput && lead.bytes.suffix(4).elementsEqual("    ".utf8)
         let digits = lead.bytes.count { $0 &- 0x30 < 10 }

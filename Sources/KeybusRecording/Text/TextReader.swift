@@ -42,10 +42,11 @@ final class TextReader: FormatReader {
         try settle()
         if format == nil {
             if let refusal { throw refusal }
-            guard let device = header.take(forEvemuEvents: false) else { throw .noRecording }
+            let device = header.take(forEvemuEvents: false)
+            guard let device else { throw .noRecording }
             batch.add(device)
         }
-        if let cut = sieve.gap.cut { batch.noteCutOff(line: cut) }
+        if let cut = sieve.gap.cut { batch.markCutOff(line: cut) }
     }
 
     /// Nearly all of a long file is evemu's events one after another, which need no cleaning and no sieve.
@@ -69,7 +70,7 @@ final class TextReader: FormatReader {
         let line = PastedLine(raw, number: number, isTerminated: isTerminated, storage: cleaned)
         do throws(Damage) {
             if try !readEvents(line) { try readOther(line) }
-            if line.isInterrupted { sieve.noteBreak() }
+            if line.isInterrupted { sieve.passBreak() }
             try play()
         } catch {
             try? settle()
@@ -96,8 +97,8 @@ final class TextReader: FormatReader {
         if !isQuoted, !line.isComment, tagged.hasEvent { hasUnmarkedEvent = true }
         // What only starts like an event is left to be judged as prose or as remains.
         guard tagged.hasEvent || (!isQuoted && (tagged.lead.isAtEnd || tagged.format == .evtest)) else { return false }
-        if tagged.hasRemainsAhead, !isQuoted { try sieve.noteRemains(line: line.number) }
-        if isQuoted { noteQuotation(tagged, in: line) } else { try take(tagged, in: line, isJoined: joined != nil) }
+        if tagged.hasRemainsAhead, !isQuoted { try sieve.passRemains(line: line.number) }
+        if isQuoted { passQuotation(tagged, in: line) } else { try take(tagged, in: line, isJoined: joined != nil) }
         return true
     }
 
@@ -117,7 +118,7 @@ final class TextReader: FormatReader {
             case .event(let event, let hasTime):
                 try sieve.admit(
                     .init(event: event, format: tagged.format, line: line.number, depth: depth, hasTime: hasTime))
-            case .incomplete: try sieve.noteCut(line: isJoined && index == 0 ? wrapped.firstLine : line.number)
+            case .incomplete: try sieve.passCut(line: isJoined && index == 0 ? wrapped.firstLine : line.number)
             case .invalid(let cause): throw Damage(line: line.number, cause)
             }
         }
@@ -129,11 +130,11 @@ final class TextReader: FormatReader {
 
     /// Judges an event that stands in a sentence. Amid a paste, or with few words around it, it may be damage and no
     /// quotation, so it is never skipped in silence.
-    private func noteQuotation(_ tagged: TaggedLine, in line: PastedLine) {
+    private func passQuotation(_ tagged: TaggedLine, in line: PastedLine) {
         if line.text.isSentence {
-            sieve.noteProse(line: line.number)
+            sieve.passProse(line: line.number)
         } else {
-            sieve.noteJunk(line: line.number, mayBeHeading: true)
+            sieve.passJunk(line: line.number, mayBeHeading: true)
         }
         if !line.text.isSentence || (sieve.last != nil && !sieve.gap.hasBreak) || tagged.pieces.count > 2 {
             batch.warnOnce("this event stands among words, so it was taken for a quotation", line: line.number)
@@ -141,38 +142,40 @@ final class TextReader: FormatReader {
     }
 
     private func readOther(_ line: PastedLine) throws(Damage) {
-        if line.text.isAtEnd { return sieve.noteBreak() }
-        if !line.isWhole, line.text.isStartOfTag, sieve.isInRun { return try sieve.noteCut(line: line.number) }
+        if line.text.isAtEnd { return sieve.passBreak() }
+        if !line.isWhole, line.text.isStartOfTag, sieve.isInRun { return try sieve.passCut(line: line.number) }
         if line.isFiller || wrapped.endsComment(line.text) { return }
         if line.isEllipsis {
-            return format == .libinput && sieve.isInRun ? libinput.noteOmission() : (sieve.gap.hasEllipsis = true)
+            return format == .libinput && sieve.isInRun ? libinput.markOmission() : (sieve.gap.hasEllipsis = true)
         }
         if line.isFence {
             try endLibinput()
-            return sieve.noteBorder()
+            return sieve.passBorder()
         }
-        if let role = format ?? .libinput == .libinput ? try libinput.read(line) : nil {
-            return role == .header ? sieve.noteBorder(opensPaste: libinput.hasDevices) : ()
+        let role = (format ?? .libinput) == .libinput ? try libinput.read(line) : nil
+        if let role {
+            return role == .header ? sieve.passBorder(opensPaste: libinput.hasDevices) : ()
         }
         if let tool = OtherTool(printing: line.text), !line.isComment, !sieve.isAmidPaste {
             refusal = refusal ?? tool.refusal(line: line.number)
             header = Header()
-            return sieve.noteBorder()
+            return sieve.passBorder()
         }
         switch try header.read(line) {
-        case .field: sieve.noteBorder(opensPaste: header.isCertain)
-        case .cut: if refusal == nil { try sieve.noteCut(line: line.number) }
+        case .field: sieve.passBorder(opensPaste: header.isCertain)
+        case .cut: if refusal == nil { try sieve.passCut(line: line.number) }
         // Behind a blank line it may be a heading in Markdown.
-        case .comment: if sieve.gap.hasBreak, !header.isCertain { sieve.noteBorder() }
-        case nil where line.text.looksLikeEvent: try sieve.noteRemains(line: line.number)
-        case nil where line.text.isProse: sieve.noteProse(line: line.number)
+        case .comment: if sieve.gap.hasBreak, !header.isCertain { sieve.passBorder() }
+        case nil where line.text.looksLikeEvent: try sieve.passRemains(line: line.number)
+        case nil where line.text.isProse: sieve.passProse(line: line.number)
         case nil where sieve.last?.format == .evtest: break
-        case nil: sieve.noteJunk(line: line.number, mayBeHeading: !line.text.isAtDigit && !line.text.ends(inOneOf: "]"))
+        case nil: sieve.passJunk(line: line.number, mayBeHeading: !line.text.isAtDigit && !line.text.ends(inOneOf: "]"))
         }
     }
 
     private func play() throws(Damage) {
-        if let quoted = sieve.skipped.take() {
+        if let quoted = sieve.skipped {
+            sieve.skipped = nil
             let reason = quoted.hasTime ? "stands apart from the others" : "has no time"
             batch.warnOnce("this event \(reason), so it was taken for a quotation and skipped", line: quoted.line)
         }
@@ -189,10 +192,11 @@ final class TextReader: FormatReader {
                 batch.warnOnce("the time is left out, so the pace of the keys is unknown", line: entry.line)
             }
             if entry.format == .libinput {
-                if entry.followsOmission { libinput.noteOmission() }
+                if entry.followsOmission { libinput.markOmission() }
                 try libinput.add(entry.event)
             } else {
-                if let device = header.take(forEvemuEvents: entry.format == .evemu) { batch.add(device) }
+                let device = header.take(forEvemuEvents: entry.format == .evemu)
+                if let device { batch.add(device) }
                 if entry.followsOmission, format != nil { batch.addOmission() }
                 batch.add(entry.event)
             }

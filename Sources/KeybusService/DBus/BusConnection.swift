@@ -125,7 +125,8 @@ final class BusConnection {
     }
 
     private func requestTurn() {
-        guard !exchange(&awaitsTurn, with: true) else { return }
+        guard !awaitsTurn else { return }
+        awaitsTurn = true
         loop.takeTurn { [weak self] in self?.process() }
     }
 

@@ -97,7 +97,8 @@ final class BusOutbox {
 
     private func sendNext() {
         awaitsTurn = false
-        guard let signal = queue.popFirst() else { return }
+        let signal = queue.popFirst()
+        guard let signal else { return }
         queuedWeight -= signal.weight
         send(signal.message(to: peer, on: connection), weight: signal.weight)
         requestTurn()

@@ -78,13 +78,13 @@ final class BusServer {
 
     private func receive(_ call: BusMessage) -> Bool {
         guard call.isCall, let sender = call.sender, let connection else { return false }
-        if call.member == "Introspect", call.interface ?? Self.introspectable == Self.introspectable {
+        if call.member == "Introspect", (call.interface ?? Self.introspectable) == Self.introspectable {
             let reply = call.makeReply()
             reply?.append(BusMethod.introspection)
             connection.send(reply)
             return true
         }
-        guard call.interface ?? Self.name == Self.name,
+        guard (call.interface ?? Self.name) == Self.name,
             let method = call.member.flatMap({ methods[$0] })
         else {
             return false
