@@ -41,7 +41,8 @@ extension Keyboard {
         home: (any Actor)?
     ) -> KeyboardSequence<Input> {
         let both = InputWatch(
-            chords: chords.list == .success([]) ? nil : chords, lines: lines.map { ($0, lineDevices) }, handlers: handlers)
+            chords: chords.list == .success([]) ? nil : chords, lines: lines.map { ($0, lineDevices) },
+            handlers: handlers)
         return sequence(of: both, home: home) { $0 }
     }
 }

@@ -109,7 +109,8 @@ extension Array {
         for parameter in self where !parameter.field.isOptional || json[parameter.field.name] != nil {
             let field = parameter.field
             do { try parameter.read(json, &options) } catch {
-                throw error == .invalidParameter(field.name) ? .invalidParameter(field.name, advice: field.advice) : error
+                throw error == .invalidParameter(field.name)
+                    ? .invalidParameter(field.name, advice: field.advice) : error
             }
         }
         return options

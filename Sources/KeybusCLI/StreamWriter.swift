@@ -75,7 +75,7 @@ final class StreamWriter: Reader {
         guard let own = try? backend.status().listeners.first(where: { $0.pid == getpid() }), !own.seesTyping else {
             return
         }
-        let exception = own.devices.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"
+        let exception = own.deviceIDs.isEmpty && own.grants.isEmpty ? "" : ", except as 'keybus status' shows"
         warn(
             "Letters and other typing are withheld from you\(exception). A line in \(Grants.defaultPath) gives single keys, "
                 + "a device's group one scanner, and group '\(Group.typing)' everything.")

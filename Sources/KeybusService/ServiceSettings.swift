@@ -61,7 +61,7 @@ package final class ServiceSettings {
         self.faults = faults
         engine.filter = filterRules
         let filterFindings = filter.findings + engine.source.health.findings.filter { $0.kind == .filter }
-        for message in faults.map(\.description) + filterFindings.map(\.message) { warn(message) }
+        for message in faults.map(\.description) + filterFindings.map(\.description) { warn(message) }
         return faults + filter.faults
     }
 }

@@ -2,10 +2,12 @@ import KeybusCore
 
 /// Why a stream is closed by anything other than its own last item.
 package enum Closing {
-    /// The reader or the service is stopping. The reader gets only the ups that it is owed.
+    /// The reader is stopping. The reader gets only the ups that it is owed.
     case finished
     /// Another stream takes its place at once.
     case replaced
+    /// The service says itself that it is going. The reader gets the same as for `interrupted`.
+    case stopping
     /// The service has gone. Whatever happens until it is back will be missing, but for the lines that a cursor can fetch.
     case interrupted
     /// No cursor will fetch what is missing, so a reader of lines must not wait to be told of its loss.
@@ -73,9 +75,9 @@ struct Ledger {
         switch closing {
         case .finished: ups(at: time)
         case .replaced: ups(at: time) + notices(at: time)
-        case .interrupted where isOfLines: Array(notices(at: time).dropFirst())
+        case .stopping where isOfLines, .interrupted where isOfLines: Array(notices(at: time).dropFirst())
         case .interrupted where hasJustToldOfStop(at: time): Array(notices(at: time).dropFirst())
-        case .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
+        case .stopping, .interrupted: ups(at: time) + notices(at: time) + lostItems(at: time)
         case .abandoned: isOfLines ? notices(at: time) + lostItems(at: time) : []
         case .timedOut: alert.map { [.answer(AlertAnswer(index: -1, reason: .timeout), to: $0)] } ?? []
         }

@@ -35,7 +35,7 @@ package final class OpenStream {
     /// Gives the reader what it is owed, and then says that something may be missing, since the service is stopping.
     /// A reader of lines that has a cursor misses nothing.
     package func closeAtStop() {
-        outlets.settle(.interrupted, at: clock())
+        outlets.settle(.stopping, at: clock())
         for outlet in outlets {
             if !outlet.shape.hasCursors { outlet.settle(.abandoned, at: clock()) }
             outlet.shut()

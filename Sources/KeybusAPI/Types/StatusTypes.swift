@@ -26,7 +26,8 @@ extension Status: ReplyType {
                 set: { (status, messages: [String]) in status.allFindings += messages.map { Finding(.badSetup, $0) } }),
             Parameter("findings", "[]Finding", \.findings),
             Parameter(
-                "unread", "?int", \.unreadLineCount, "How many lines the readers have lost because they had stopped reading"
+                "unread", "?int", \.unreadLineCount,
+                "How many lines the readers have lost because they had stopped reading"
             ),
             Parameter("figures", "?[]Figures", \.figures, "For the dedicated devices whose typing the caller may see"),
             Parameter("filtered", "?[]int", \.filtered, "The devices whose keys reach the desktop through the filter"),
@@ -82,7 +83,8 @@ extension Status.Unfiltered: ReplyType {
 
 extension Finding: ReplyType {
     static let table: ReplyTable<Finding> = ReplyTable(
-        "Finding", summary: "Something that keeps the box from doing its job.", blank: Finding(code: "", description: ""),
+        "Finding", summary: "Something that keeps the box from doing its job.",
+        blank: Finding(code: "", description: ""),
         [
             Parameter("code", "string", \.code, "Such as device_missing or no_reader. Later versions may add codes"),
             Parameter("message", "string", \.description),

@@ -27,7 +27,9 @@ package struct VarlinkCall: Equatable {
 
     package init(parsing bytes: UnsafeRawBufferPointer) throws(Malformed) {
         let json: JSON
-        do { json = try JSON(request: bytes, named: "message") } catch { throw Malformed(refusal: error, isOneway: false) }
+        do { json = try JSON(request: bytes, named: "message") } catch {
+            throw Malformed(refusal: error, isOneway: false)
+        }
         do { try self.init(json) } catch { throw Malformed(refusal: error, isOneway: json["oneway"] == .bool(true)) }
     }
 

@@ -59,7 +59,8 @@ extension Command {
         engine.source.reportFaults(to: warn)
         settings.apply(to: engine)
         let service = try Service(
-            engine: engine, socket: socket, settings: settings, handover: HandoverFiles(socket: arguments.value(.socket)),
+            engine: engine, socket: socket, settings: settings,
+            handover: HandoverFiles(socket: arguments.value(.socket)),
             usesDBus: usesDBus, loop: session.loop, warn: warn)
         session.signals?.handleReload { [weak engine] in _ = engine?.reload() }
         return try session.run(nil, keeping: service, cleanUp: service.stop)

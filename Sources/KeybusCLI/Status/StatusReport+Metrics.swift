@@ -33,7 +33,8 @@ extension StatusReport {
                 [([], String(status.unreadLineCount ?? 0))]),
             Self.family("drops_total", "counter", "Dropped lines of a dedicated device, by code.", drops),
             Self.family(
-                "overflows_total", "counter", "Overflows of a dedicated device's queue.", each { String($0.overflowCount) }),
+                "overflows_total", "counter", "Overflows of a dedicated device's queue.",
+                each { String($0.overflowCount) }),
             Self.family(
                 "last_line_timestamp_seconds", "gauge", "When a dedicated device last typed a whole line.",
                 each { $0.lastLineTime.map { String($0.components.seconds) } }),

@@ -27,7 +27,9 @@ struct StatusReport {
         status = found
         let skipped = try backend.skippedNodes(matching: patterns)
         let faults = Finding.faults(among: skipped, reading: devices, selecting: patterns)
-        ignored = skipped.filter { node in node.reason == .ignored && !faults.contains { $0.description == node.sentence } }
+        ignored = skipped.filter { node in
+            node.reason == .ignored && !faults.contains { $0.description == node.sentence }
+        }
         findings = faults + findings
     }
 

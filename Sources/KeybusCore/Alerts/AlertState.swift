@@ -69,7 +69,9 @@ public struct AlertState: Identifiable, Hashable, Sendable, CustomStringConverti
     }
 
     /// In bytes.
-    package var textSize: Int { ([title, message ?? "", text ?? ""] + buttons + devices).reduce(0) { $0 + $1.utf8.count } }
+    package var textSize: Int {
+        ([title, message ?? "", text ?? ""] + buttons + devices).reduce(0) { $0 + $1.utf8.count }
+    }
 
     /// The title and the buttons.
     public var description: String { "\(title) [\(buttons.joined(separator: ", "))]".visible }

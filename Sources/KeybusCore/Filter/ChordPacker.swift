@@ -93,7 +93,9 @@ package struct ChordPacker {
     private mutating func takeBackModifiers(emit: Emit) {
         for index in modifiers.indices where !modifiers[index].isWithheld && mustWithhold(modifiers[index].key) {
             modifiers[index].isWithheld = true
-            emit(Event(.up, time: 0, device: modifiers[index].key.device, key: modifiers[index].key.key, flags: []), true)
+            emit(
+                Event(.up, time: 0, device: modifiers[index].key.device, key: modifiers[index].key.key, flags: []), true
+            )
         }
     }
 

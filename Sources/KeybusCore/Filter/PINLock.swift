@@ -20,7 +20,9 @@ package struct PINLock {
 
     /// Goes on from an earlier run's last failure. One that lies ahead is from before a boot, and counts from now.
     package init(lastFailure: (time: Microseconds, wait: Microseconds)?, at now: Microseconds) {
-        self.lastFailure = lastFailure.map { (min(max($0.time, 0), now), min(max($0.wait, Self.firstWait), Self.longestWait)) }
+        self.lastFailure = lastFailure.map {
+            (min(max($0.time, 0), now), min(max($0.wait, Self.firstWait), Self.longestWait))
+        }
     }
 
     /// Whether a prompt could take this PIN.

@@ -46,7 +46,10 @@ extension Status {
         /// Whether the two have the same name, id and numbers.
         public static func == (left: Figures, right: Figures) -> Bool {
             (left.name, left.deviceID, left.lineCount, left.dropCounts, left.overflowCount, left.lastLineTime)
-                == (right.name, right.deviceID, right.lineCount, right.dropCounts, right.overflowCount, right.lastLineTime)
+                == (
+                    right.name, right.deviceID, right.lineCount, right.dropCounts, right.overflowCount,
+                    right.lastLineTime
+                )
         }
 
         /// Hashes the name.

@@ -83,7 +83,8 @@ final class Tally {
         }
         accounts[index].info = device
         accounts[index].figures.deviceID = device.id
-        if accounts.count > Limit.devices.value, let oldest = accounts.firstIndex(where: { $0.figures.deviceID == nil }) {
+        if accounts.count > Limit.devices.value, let oldest = accounts.firstIndex(where: { $0.figures.deviceID == nil })
+        {
             accounts.remove(at: oldest)
         }
         journal.tellOfArrival(of: device.identity)

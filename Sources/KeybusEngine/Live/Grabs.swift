@@ -116,13 +116,15 @@ final class Grabs {
     /// Lets go of the devices and the twins from the last run that have gone, or are no longer read in the same way.
     func releaseUninherited() {
         for name in store?.inheritedNames ?? [] {
-            let inherited = store?.take(name)
-            if let descriptor = consume inherited {
-                EvdevDevice.ungrab(descriptor)
-                closeInBackground(descriptor.giveUp())
-            }
+            Self.letGo(of: store?.take(name))
             store?.forget(name)
         }
+    }
+
+    private static func letGo(of inherited: consuming Descriptor?) {
+        guard let descriptor = consume inherited else { return }
+        EvdevDevice.ungrab(descriptor)
+        closeInBackground(descriptor.giveUp())
     }
 
     func release(_ device: LiveDevice) {

@@ -11,7 +11,8 @@ enum EventLine {
     init(time: Microseconds?, type: Int64, code: Int64, value: Int64) {
         // Some tools print a scan code as unsigned.
         let largest = type == 4 ? Int64(UInt32.max) : Int64(Int32.max)
-        guard (0...Microseconds.latest).contains(time ?? 0), let type = UInt16(exactly: type), let code = UInt16(exactly: code),
+        guard (0...Microseconds.latest).contains(time ?? 0), let type = UInt16(exactly: type),
+            let code = UInt16(exactly: code),
             value >= Int64(Int32.min), value <= largest
         else {
             self = .invalid("a number of this event is out of range")

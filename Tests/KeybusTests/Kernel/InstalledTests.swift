@@ -44,7 +44,9 @@ enum Installed {
     static func awaitListeners(_ count: Int) throws {
         try waitUntil("\(count) listeners") { try status().listeners.count == count }
     }
-    static func awaitAlerts(_ count: Int64) throws { try waitUntil("\(count) alerts") { try status().alertCount == count } }
+    static func awaitAlerts(_ count: Int64) throws {
+        try waitUntil("\(count) alerts") { try status().alertCount == count }
+    }
 
     /// Starts a session of that user on that console, as the unit `consoleN`.
     static func logIn(_ user: String, on console: Int) throws {

@@ -53,10 +53,10 @@ import Testing
         try rig.tell(
             "capslock abcd/4 enter 900 capslock abcd/4 enter 900 ab/4 ! enter 900 abcd/4 enter 900 1234/4 enter")
         #expect(reader.scans == ["ABCD", "abcd", "!lost_events", "!caps_lock_unknown", "1234"])
-        #expect(try rig.backend(.root).status().findings.map(\.kind) == [.capsLockUnknown])
+        #expect(try rig.backend(.root).status().allFindings.map(\.kind) == [.capsLockUnknown])
         rig.engine.forgetUnknownCapsLocks()
         try rig.tell("900 abcd/4 enter")
-        #expect(try reader.scans.last == "abcd" && rig.backend(.root).status().findings == [])
+        #expect(try reader.scans.last == "abcd" && rig.backend(.root).status().allFindings == [])
     }
 
     @Test func aPersonsTypingNeverCounts() throws {

@@ -35,7 +35,7 @@ import Testing
         }
         let findings = InstalledRule.rules(in: rule.text(with: settings), file: rule.path).findings(
             devices: devices, skipped: [])
-        #expect(findings.map(\.code.text).joined(separator: " ") == codes)
+        #expect(findings.map(\.code).joined(separator: " ") == codes)
         guard findings.count == 2 else { return }
         #expect(
             findings[1].command?.contains(
@@ -47,7 +47,7 @@ import Testing
         let rig = try Rig()
         try rig.plug(3, isDedicated: true, group: .till)
         func commands(for client: Client = .cashier) throws -> [String?] {
-            try rig.backend(client).status().findings.map(\.command)
+            try rig.backend(client).status().allFindings.map(\.command)
         }
         let (reader, hotkeys) = (try rig.lines(as: Self.unit(.cashier, "till.service")), try rig.chords("f13"))
         try rig.type("3:1 3:enter")
@@ -69,27 +69,27 @@ import Testing
         // Only a scan counts on the shared keyboard.
         try rig.type("3:enter 3:3 3:3 3:enter 3:enter 3:4 3:enter 1 2 3 4 enter a @9 b @10 enter")
         let status = try rig.backend(.root).status()
-        #expect(status.unreadLineCount == 4 && status.findings.map(\.kind) == [.readerStalled])
+        #expect(status.unreadLineCount == 4 && status.allFindings.map(\.kind) == [.readerStalled])
         #expect(
-            try status.findings[0].command == "sudo systemctl restart till.service"
+            try status.allFindings[0].command == "sudo systemctl restart till.service"
                 && rig.backend(.member).status().unreadLineCount == nil)
         reader.backlog = 0
         try rig.type("@70 3:5 3:enter")
-        #expect(try rig.backend(.root).status().findings == [] && reader.scans == ["1", "!lost_events", "5"])
+        #expect(try rig.backend(.root).status().allFindings == [] && reader.scans == ["1", "!lost_events", "5"])
     }
 
     @Test func theThreeFieldsOfTheJSONAreViewsOfOneList() throws {
         var status = try Rig().backend(.root).status()
-        status.findings = [
-            Finding(.badSetup, "a"), Finding(.noReader, "b", command: "c"), Finding(Finding.Code("new"), "d"),
+        status.allFindings = [
+            Finding(.badSetup, "a"), Finding(.noReader, "b", command: "c"), Finding(Finding.Kind("new"), "d"),
         ]
-        #expect(status.json["warnings"] == ["a"].json && Status(json: status.json)?.findings == status.findings)
-        #expect(status.findings.map(\.code.class) == [.setup, .hint, .obstacle] && status.findings.problems == ["a"])
+        #expect(status.json["warnings"] == ["a"].json && Status(json: status.json)?.allFindings == status.allFindings)
+        #expect(status.allFindings.map(\.kind.class) == [.setup, .hint, .obstacle] && status.allFindings.problems == ["a"])
     }
 
     @Test func aRefusedUnitIsNamedForAMinuteOrUntilItIsAccepted() throws {
         let (rig, jukebox) = (try Rig(), Self.unit(.member, "juke box.service"))
-        func findings() throws -> [Finding] { try rig.backend(.member).status().findings }
+        func findings() throws -> [Finding] { try rig.backend(.member).status().allFindings }
         #expect(throws: KeybusError.self) { try rig.chords("grave", as: .member) }
         #expect(try findings() == [])
         #expect(throws: KeybusError.self) { try rig.chords("grave", as: jukebox) }
@@ -108,7 +108,7 @@ import Testing
         let run = try rig.open(
             WatchBindings(#""watches":[{"chords":{"chords":["f1","grave"]}}]"#), as: Self.unit(.member, "run.service"))
         try rig.type("@600 f1")
-        #expect(try run.fired.count == 1 && rig.backend(.root).status().findings.map(\.kind) == [.clientRefused])
+        #expect(try run.fired.count == 1 && rig.backend(.root).status().allFindings.map(\.kind) == [.clientRefused])
     }
 
     @Test func theFiguresCountOnlyDedicatedDevicesAndLastThroughAnUnplug() throws {
@@ -122,8 +122,8 @@ import Testing
         try rig.type("3:2 3:enter")
         let figures = try rig.backend(.cashier).status().figures
         #expect(
-            figures.map { "\($0.lines) \($0.overflows)" } == ["2 1"]
-                && figures[0].drops == ["not_accepted": 1, "lost_events": 1])
+            figures.map { "\($0.lineCount) \($0.overflowCount)" } == ["2 1"]
+                && figures[0].dropCounts == ["not_accepted": 1, "lost_events": 1])
         #expect(try rig.backend(.member).status().figures.isEmpty && journal.count == 5)
         for _ in 0..<100 { try rig.type("3:! 3:enter") }
         try rig.type("@30 3:!")

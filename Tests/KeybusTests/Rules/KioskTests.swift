@@ -23,7 +23,9 @@ extension Rig {
 
 /// What the twins get, frame by frame.
 @Suite struct ChordPackerTests {
-    private func frames(of script: String, under text: String, layout: String = "de", twins: [UInt32] = []) throws -> [[Event]] {
+    private func frames(of script: String, under text: String, layout: String = "de", twins: [UInt32] = []) throws
+        -> [[Event]]
+    {
         let (rig, desktop) = (try Rig(layout: layout), Rig.Subscriber())
         desktop.stream = try rig.engine.showDesktop(under: rules(text), through: EventFilter(), to: desktop)
         try rig.act(script)
@@ -55,13 +57,14 @@ extension Rig {
         #expect(found.map(\.keys) == expected)
     }
 
-    @Test(arguments: [
-        ([1], "+shift a -shift", ["+shift", "+a", "-a", "-shift"]),
-        ([1, 2], "+shift a b -shift", ["+shift +a -a -shift", "+shift +b -b -shift"]),
-        ([1, 2], "2:enter +shift 2:esc 2:a", ["+enter", "-enter", "+esc", "-esc", "+shift +a -a -shift"]),
-        ([1, 2], "+shift +left 560ms -left", [String](repeating: "+shift +left -left -shift", count: 3)),
-        ([1, 2], "+shift +capslock 900ms -capslock", ["+shift +capslock -capslock -shift"]),
-    ] as [([UInt32], String, [String])])
+    @Test(
+        arguments: [
+            ([1], "+shift a -shift", ["+shift", "+a", "-a", "-shift"]),
+            ([1, 2], "+shift a b -shift", ["+shift +a -a -shift", "+shift +b -b -shift"]),
+            ([1, 2], "2:enter +shift 2:esc 2:a", ["+enter", "-enter", "+esc", "-esc", "+shift +a -a -shift"]),
+            ([1, 2], "+shift +left 560ms -left", [String](repeating: "+shift +left -left -shift", count: 3)),
+            ([1, 2], "+shift +capslock 900ms -capslock", ["+shift +capslock -capslock -shift"]),
+        ] as [([UInt32], String, [String])])
     func shiftNeverStaysDownBesideAnotherTwinsEnter(twins: [UInt32], script: String, expected: [String]) throws {
         #expect(try frames(of: script, under: "block shortcuts", twins: twins).map(\.keys) == expected)
     }
