@@ -24,9 +24,15 @@ package struct WatchLines: StreamCall {
     package static var busForms: [BusForm] { [.watch(name, inputs: ["options": "a{sv}"])] }
 
     package static var parameters: [Parameter<Options>] {
-        [.devices(\.devices)] + LineOptions.settings.map { Parameter($0).within(\.lines) } + [
+        [devices] + LineOptions.settings.map { Parameter($0).within(\.lines) } + [
             .notices(\.wantsNotices), after,
         ]
+    }
+
+    private static var devices: Parameter<Options> {
+        Parameter(
+            "devices", "?[]string", \.devices,
+            "Every line of the devices that these patterns select. Without any, a shared device gives only its scans")
     }
 
     private static var after: Parameter<Options> {

@@ -9,8 +9,8 @@ extension Command {
 
     static let send: Command = Command(
         name: "send", summary: "Take one step on the test keyboard",
-        details: "It needs the service of 'keybus serve --test'. An alert is printed as JSON. The steps follow. "
-            + TestStep.Kind.allCases.map { "\($0.synopsis): \($0.summary)." }.joined(separator: " "),
+        details: "It needs the service of 'keybus serve --test'. An alert is printed as JSON. The steps are:",
+        terms: TestStep.Kind.allCases.map { ($0.synopsis, $0.summary) },
         operands: Operands(synopsis: "STEP...", completion: .words(TestStep.Kind.allCases.map(\.rawValue))),
         options: [.socket, scanEnd]
     ) { arguments throws(KeybusError) in

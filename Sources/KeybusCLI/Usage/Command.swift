@@ -13,6 +13,8 @@ struct Command: Sendable {
     let name: String
     let summary: String
     let details: String
+    /// A list that follows the details, such as the words that an operand may be.
+    var terms: [(term: String, text: String)] = []
     var operands: Operands?
     let options: [Option]
     let run: @Sendable (Arguments) throws(KeybusError) -> ExitStatus

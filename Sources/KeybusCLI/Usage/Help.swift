@@ -32,6 +32,7 @@ enum Help {
 
     static func page(for command: Command) -> String {
         "Usage: \(command.synopsis)\n\n" + paragraph(command.summary + ". " + command.details)
+            + (command.terms.isEmpty ? "" : columns(command.terms) + "\n")
             + columns((command.options + [.help]).map { ($0.synopsis, $0.help + ($0.repeats ? " (repeatable)" : "")) })
     }
 

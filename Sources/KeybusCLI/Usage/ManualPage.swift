@@ -12,6 +12,7 @@ enum ManualPage {
         lines.append(".SH COMMANDS")
         for command in Command.all {
             lines += [".SS \(roff(command.synopsis))", roff(command.summary + ". " + command.details)]
+            lines += command.terms.flatMap { item($0.term, $0.text + ".") }
             lines += command.options.flatMap { item($0.synopsis, $0.help + ($0.repeats ? ". May be repeated." : ".")) }
         }
         lines += [".SH EXAMPLES"] + examples.flatMap { item($0.key, $0.value) }
@@ -46,14 +47,21 @@ enum ManualPage {
     private static let files: [(path: String, text: String, sample: [String])] = [
         (
             Grants.defaultPath,
-            "Each line has a user or an @group, then the keys that it may see, or grab for alerts that grab. 'systemctl reload keybus' applies it.",
+            "Each line has a user or an @group, then the keys that it may see, and any of grab, prompt and prompt-unattended. "
+                + "'systemctl reload keybus' applies it.",
             ["alice    rightalt grave", "@kiosk   grab"]
+        ),
+        (
+            FilterRules.defaultPath,
+            "Each line blocks chords for the desktop, allows some of them again, or skips a device. It needs the package "
+                + "keybus-filter. 'systemctl reload keybus' applies it.",
+            ["block shortcuts", "allow ctrl+a ctrl+c ctrl+v", "skip *Remote*"]
         ),
         (
             "/etc/keybus/NAME.bindings, ~/.config/keybus/bindings",
             "What keybus-run@NAME.service and the user unit keybus-run.service run. Each line has a chord, or the word line for each scan, "
                 + "and then a command. 'device PATTERN' narrows the lines below it. Triggerhappy's lines work too. A command gets KEYBUS_CHORD, "
-                + "KEYBUS_TEXT, KEYBUS_DEVICE and KEYBUS_VALUE.",
+                + "KEYBUS_TEXT, KEYBUS_SYMBOLOGY, KEYBUS_DEVICE and KEYBUS_VALUE.",
             [
                 "volumeup:repeat   amixer set Master 2%+", "device *RFID*",
                 "line              play-card \"$KEYBUS_TEXT\" &",

@@ -14,7 +14,7 @@ extension Option {
         name: "device", value: "PATTERN", completion: .file, repeats: true,
         help: "Only devices whose node, link, name, serial or vendor:product matches this glob")
     static let layout: Option = Option(
-        name: "layout", value: "NAME", help: "The XKB layout, such as de; else the system's, or us for a recording")
+        name: "layout", value: "NAME", help: "The XKB layout, such as de; else the system's, or a recording's own, or us")
     static let variant: Option = Option(
         name: "variant", value: "NAME", help: "The layout's variant, such as nodeadkeys")
     static let options: Option = Option(name: "options", value: "LIST", help: "XKB options, such as ctrl:nocaps")
@@ -27,7 +27,7 @@ extension Option {
     static let controls: Option = Option(name: "controls", help: "Also every button, switch and dial")
     static let debounce: Option = Option(
         name: "debounce", value: "S",
-        help: "Ignore a release that its key's down follows this soon; 0.015 for a key with a long press or a double")
+        help: "Ignore a release that its key's down follows this soon; 0.015 for every key but a knob's")
     static let uinput: Option = Option(name: "uinput", help: "Also type the keys into the kernel, in real time")
 
     static let layoutOptions: [Option] = [.layout, .variant, .options]
