@@ -67,6 +67,22 @@ tests:
           - exp_labels: {file: /var/lib/prometheus/node-exporter/keybus.prom, instance: frozen}
             exp_annotations: {summary: The figures of frozen are old. 'journalctl -u keybus-metrics' there says why.}
 
+  # Eight days after their last reports.
+  - interval: 4m
+    input_series:
+      - series: keybus_up{instance="dead"}
+        values: 1x10 stale
+      - series: up{instance="dead"}
+        values: 1x10 0x2900
+      - series: keybus_up{instance="retired"}
+        values: 1x10 stale
+      - series: up{instance="retired"}
+        values: 1x10 0x10 stale
+      - series: up{instance="no-till"}
+        values: 0x2900
+    alert_rule_test:
+      - {eval_time: 8d, alertname: KeybusSilent, exp_alerts: *dead}
+
   # A scrape seldom falls on the end of the hour, and only then does increase() extrapolate.
   - interval: 47s
     input_series:

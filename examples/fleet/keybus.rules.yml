@@ -2,9 +2,16 @@
 groups:
   - name: keybus
     rules:
-      # A box that is dead, or whose file is gone or empty, has no figures at all. This remembers it for a week.
+      # Remembers each box that has ever reported, for as long as it is one of the server's targets.
+      - record: instance:keybus_expected
+        expr: |
+          group by (job, instance) (keybus_up or last_over_time(instance:keybus_expected[7d])) and on (job, instance) up
+      # A box that is dead, or whose file is gone or empty, has no figures at all. To retire one, take it out of the
+      # targets. Its alarm then ends a week after its last report, since discovery may have dropped a box that has died.
       - alert: KeybusSilent
-        expr: max by (job, instance) (present_over_time(keybus_up[7d])) unless on (job, instance) keybus_up
+        expr: |
+          group by (job, instance) (instance:keybus_expected or present_over_time(keybus_up[7d]))
+            unless on (job, instance) keybus_up
         for: 5m
         annotations:
           summary: "{{ $labels.instance }} no longer reports. The box, its node_exporter or its file of figures is gone."
