@@ -1,9 +1,10 @@
-"""usage: dbus_tour.py KEYBUS RECORDING. Serves the recording on a bus of its own, and prints what each method gives."""
+"""usage: dbus_tour.py KEYBUS. Serves the test keyboard on a bus of its own, and prints what each method gives."""
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 
 from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_call
 from jeepney.io.blocking import open_dbus_connection
@@ -28,11 +29,15 @@ def signal(member, accepts=lambda *body: True):
         signals.append(bus.receive(timeout=30))
 
 
+def send(*step):
+    return subprocess.Popen([sys.argv[1], "send", "--socket", folder + "/socket", *step], stdout=subprocess.DEVNULL)
+
+
 daemon = subprocess.Popen(["dbus-daemon", "--session", "--print-address"], stdout=subprocess.PIPE, text=True)
 address = daemon.stdout.readline().strip()
 with tempfile.TemporaryDirectory() as folder:
-    command = [sys.argv[1], "serve", "--socket", folder + "/socket", "--replay", sys.argv[2]]
-    service = subprocess.Popen(command, env=dict(os.environ, DBUS_SYSTEM_BUS_ADDRESS=address))
+    command = [sys.argv[1], "serve", "--socket", folder + "/socket", "--test"]
+    service = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=dict(os.environ, DBUS_SYSTEM_BUS_ADDRESS=address))
     try:
         bus = open_dbus_connection(address)
         while service.poll() is None and not bus.send_and_get_reply(message_bus.NameHasOwner(keybus.bus_name)).body[0]:
@@ -42,6 +47,8 @@ with tempfile.TemporaryDirectory() as folder:
         call("WatchChords", "asa{sv}", ["f13:up", "f14", "f14:up"], {"debounce": ("d", 0.0)})
         call("WatchLines", "a{sv}", {"map": ("a{ss}", {"f8": "x"})})
         call("WatchAlerts")
+        send("press", "f13", "f14:down").wait()
+        send("scan", "4242").wait()
         chord, fields = signal("Chord")
         print("Chord", chord, fields["time"][0])
         text, fields = signal("Line")
@@ -49,7 +56,10 @@ with tempfile.TemporaryDirectory() as folder:
         call("WatchChords", "asa{sv}", ["f1"], {})
         print("Chord", signal("Chord", lambda chord, _: chord == "f14:up")[0], "at the second call")
         options = {"field": ("s", "secret"), "max": ("x", 4), "grab": ("b", True), "keys": ("a{sx}", {"f1": 0})}
+        typist = threading.Thread(target=lambda: send("alert").wait() or send("type", "77\n").wait())
+        typist.start()
         (answer,) = call("Present", "sa{sv}", "PIN", options)
+        typist.join()
         print("TopAlert", signal("TopAlert", bool)[0]["title"][1])
         print("Present", answer["reason"][1], answer["text"][1])
         print("TopAlert", signal("TopAlert", lambda alert: not alert)[0] or "none")

@@ -1,4 +1,4 @@
-"""usage: reader.py varlink|dbus|bridge chords CHORD... | lines [CURSOR | --plain]
+"""usage: reader.py varlink|dbus|bridge chords [--plain] CHORD... | lines [CURSOR | --plain]
 
 One reader, as the manual tells a client of that front end to write it. SwiftReader is the same for the library.
 It prints a line for each item: `ready`, `chord NAME`, `line TEXT`, `drop CODE`, `notice KIND` or `refused MESSAGE`, with the
@@ -16,8 +16,9 @@ import time
 front_end, subject, *arguments = sys.argv[1:]
 method = "WatchChords" if subject == "chords" else "WatchLines"
 parameters = {"notices": True, **({"chords": arguments} if subject == "chords" else {"after": "".join(arguments)})}
-if arguments == ["--plain"]:
-    parameters = {}
+if arguments[:1] == ["--plain"]:
+    arguments = arguments[1:]
+    parameters = {"chords": arguments} if subject == "chords" else {}
 
 
 def say(text, cursor=None):

@@ -19,7 +19,8 @@ MODIFIERS = ["ctrl", "shift", "alt", "meta", "rightctrl", "rightshift", "rightal
 KEYS = {
     "a": (4, 30), "b": (5, 48), "q": (20, 16), "t": (23, 20), "x": (27, 45), "k": (14, 37), "y": (28, 21), "z": (29, 44),
     "1": (30, 2), "4": (33, 5), "7": (36, 8), "9": (38, 10), "enter": (40, 28), "esc": (41, 1), "tab": (43, 15),
-    "space": (44, 57), "capslock": (57, 58), "f5": (62, 63), "sysrq": (70, 99), "home": (74, 102), "left": (80, 105),
+    "space": (44, 57), "capslock": (57, 58), "numlock": (83, 69),
+    "f5": (62, 63), "sysrq": (70, 99), "home": (74, 102), "left": (80, 105),
 }
 NAMES = {code: name for name, (_, code) in KEYS.items()}
 NAMES.update(zip([29, 42, 56, 125, 97, 54, 100, 126], MODIFIERS, strict=True))

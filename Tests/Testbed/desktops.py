@@ -102,6 +102,13 @@ def attempt_escapes(desktop: Desktop) -> dict[str, bool]:
         until("the late keys", lambda: "+a" in desktop.new_keys())
         first.type("-ctrl")
         escaped["a desktop that reads late"] = "ctrl+t" in chords(desktop.gets(second, ""))
+        with desktop.stalled():
+            first.type("b")
+            second.type("enter")
+            first.type("+shift")
+        until("the late Enter", lambda: "+enter" in desktop.new_keys())
+        first.type("-shift")
+        escaped["one keyboard's Shift with another's Enter"] = "shift+enter" in chords(desktop.gets(second, ""))
 
         before = syncs()
         with service_stalled():
@@ -134,7 +141,7 @@ def escapes(desktop: Desktop) -> None:
     with plugged(desktop, "typist") as keyboard:
         expect("typing holds", desktop.gets(keyboard, "+shift a -shift b"), "+shift +a -a -shift +b -b")
         expect("AltGr gives its character", desktop.gets(keyboard, "+rightalt q -rightalt"), "+rightalt +q -q -rightalt")
-        expect("a late Shift gives Enter", desktop.gets(keyboard, "+shift enter -shift"), "+shift -shift +enter -enter")
+        expect("a late Shift gives Enter", chords(desktop.gets(keyboard, "+shift enter -shift")), {"enter"})
         keyboard.type("+ctrl +a")
         until("a held chord to repeat", lambda: desktop.new_keys().count("+a") > 3, patience=20)
         expect("a held chord repeats", chords(desktop.gets(keyboard, "-a -ctrl")), {"ctrl+a"})
@@ -166,11 +173,12 @@ def twins(desktop: Desktop) -> None:
             shell("xinput set-prop --type=int --format=8 french Mine 7")
         identity = os.path.realpath("/sys/class/input/" + twin)
         for ending in ["systemctl restart keybus", "systemctl kill --kill-who=main -s KILL keybus"]:
-            keyboard.type("+shift")
-            until("Shift", lambda: "+shift" in desktop.new_keys())
+            # Num Lock stays down on its twin, and no desktop repeats it.
+            keyboard.type("+numlock")
+            until("Num Lock", lambda: "+numlock" in desktop.new_keys())
             shell(ending)
-            until("the release", lambda: "-shift" in desktop.new_keys())
-            keyboard.type("-shift")
+            until("the release", lambda: "-numlock" in desktop.new_keys())
+            keyboard.type("-numlock")
             desktop.await_typing(keyboard)
             found = [os.path.realpath("/sys/class/input/" + each) for each in nodes("french", twins=True)]
             expect(f"a twin outlives '{ending}'", found, [identity])
@@ -235,10 +243,11 @@ def rescue(desktop: Desktop) -> None:
     unit.parent.mkdir(exist_ok=True)
     with way_back(desktop, "a stop of a service that can't start") as keyboard:
         unit.write_text("[Service]\nExecStart=\nExecStart=/bin/false\n")
-        keyboard.type("+shift")
+        keyboard.type("+numlock")
+        until("Num Lock", lambda: "+numlock" in desktop.new_keys())
         shell("systemctl daemon-reload; systemctl kill --kill-who=main -s KILL keybus")
-        until("the release", lambda: "-shift" in desktop.new_keys())
-        keyboard.type("-shift")
+        until("the release", lambda: "-numlock" in desktop.new_keys())
+        keyboard.type("-numlock")
         until("some failed starts", lambda: int(shell("systemctl show -P NRestarts keybus")) > 2)
         expect("a service that can't start leaves the gate closed", is_gate_closed(), True)
         shell("systemctl stop keybus.socket keybus.service")
@@ -361,8 +370,19 @@ def scanner(desktop: Desktop) -> None:
             pass
         while nodes(f"guest {number}", twins=True):
             waits.add(text(f"/proc/{service}/wchan"))
+    with plugged(desktop, "regular") as keyboard:
+        for _ in range(5):
+            pathlib.Path("/etc/keybus/filter").write_text("")
+            with subprocess.Popen(["keybus", "reload"]) as reload:
+                while reload.poll() is None or nodes("regular", twins=True):
+                    waits.add(text(f"/proc/{service}/wchan"))
+            await_gate(closed=False)
+            desktop.await_typing(keyboard)
+            expect("a reload gives the keyboard back", desktop.gets(keyboard, "f5"), "+f5 -f5")
+            filter_on()
+            desktop.await_typing(keyboard)
     print("The loop's thread has waited in:", ", ".join(sorted(waits)))
-    expect("the loop's thread never waits for a twin's end",
+    expect("the loop's thread never waits for the end of a twin or of a grab",
            [wait for wait in waits if "rcu" in wait or "completion" in wait], [])
     device.unplug()
 

@@ -51,9 +51,10 @@ struct Keystrokes {
 
     var events: [InputEvent] { frames.flatMap(\.events) }
 
-    var evemu: String {
-        "# EVEMU 1.3\nN: Test keyboard\nI: 0003 1209 0001 0001\n"
-            + events.map {
+    var evemu: String { "# EVEMU 1.3\nN: Test keyboard\nI: 0003 1209 0001 0001\n" + eventLines }
+
+    var eventLines: String {
+        events.map {
                 "E: \($0.time.timestampText) \($0.type.hex(4)) \($0.code.hex(4)) \(String($0.value).padded(to: $0.value < 0 ? 0 : 4, before: "0"))\n"
             }.joined()
     }

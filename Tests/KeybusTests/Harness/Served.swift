@@ -34,8 +34,33 @@ final class Served {
     /// The test keyboard, whose keys come when the test is ready for them.
     static func test() throws -> Served { try Served(["--test"]) }
 
+    /// A service whose recording the test writes as it goes, for keys that the test keyboard has no step for.
+    static func fed(_ arguments: [String] = []) throws -> Served {
+        let source = Scratch()
+        try #require(mkfifo(source["keys"], 0o600) == 0)
+        let pipe = try #require(FileHandle(forUpdatingAtPath: source["keys"]))
+        // The release of nothing ends the header.
+        try pipe.write(contentsOf: Data(Keystrokes("-f1").evemu.utf8))
+        let service = try Served(["--replay", source["keys"], "--speed", "1000000"] + arguments)
+        service.source = source
+        service.feed = (pipe, .second)
+        return service
+    }
+
+    private var feed: (pipe: FileHandle, time: Microseconds)?
+
+    /// Adds keystrokes to the recording of a service that is fed, a second behind the last ones.
+    func type(_ script: String) throws {
+        let (pipe, time) = try #require(feed)
+        let strokes = try Keystrokes(script, from: time + .second)
+        feed?.time = strokes.events.last?.time ?? time
+        try pipe.write(contentsOf: Data(strokes.eventLines.utf8))
+    }
+
     /// Takes a step of `keybus send`.
-    func send(_ words: String...) throws {
+    func send(_ words: String...) throws { try send(words) }
+
+    func send(_ words: [String]) throws {
         let step = try keybus(["send", "--socket", socket] + words)
         try #require(try step.wait() == 0, "\(step.errors)")
     }

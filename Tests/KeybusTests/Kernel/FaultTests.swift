@@ -12,6 +12,19 @@ extension BareKernelTests {
         #expect(try shell(hidingProc) == "\(name) \(keybusVersion)")
     }
 
+    @Test static func aDevicePastTheLimitIsListedAsLeftOpen() throws {
+        let scratch = Scratch()
+        // These have no blocked key, so none of them gets a twin.
+        let crowd = try (0..<Limit.devices.value).map { try TestKeyboard("test \($0)", keys: [.f1]) }
+        let service = try Served(["--device", "test *", "--filter", scratch.write("block f5".utf8)])
+        let late = try TestKeyboard("test late", keys: [.f5])
+        func status() throws -> Status { try #require(Status(json: service.call("GetStatus"))) }
+        try waitUntil("the limit") { try status().unfiltered.contains { $0.name == "test late" && $0.reason == .limit } }
+        crowd[0].unplug()
+        try waitUntil("its twin") { try status().filtered.count == 1 && late.isGrabbed }
+        #expect(try !status().unfiltered.contains { $0.reason == .limit })
+    }
+
     @Suite struct Faults {
         let keyboard: TestKeyboard
         let service: Served

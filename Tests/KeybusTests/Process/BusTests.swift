@@ -88,13 +88,15 @@ import Testing
     }
 
     @Test func callsComeByteByByteBackToBackOrOneway() throws {
-        let service = try Served(playing: "-f1 @1.3 enter")
+        let service = try Served.test()
         let caller = try Caller(service.socket)
         for byte in #"{"method":"io.keybus.Service.GetStatus"}"#.utf8 + [0] { caller.send(bytes: [byte]) }
         #expect(try caller.reply()?["parameters"]?["layout"] == .string("us"))
         let calls = [#""GetStatus","oneway":true"#, #""PresentAlert","parameters":{"title":""}"#, #""ListDevices""#]
         caller.send(bytes: calls.flatMap { Array(#"{"method":"io.keybus.Service.\#($0.dropFirst())}"#.utf8) + [0] })
         caller.stopWriting()
+        try service.send("alert")
+        try service.send("press", "enter")
         #expect(try caller.answer() == "enter 1")
         #expect(try caller.reply()?["parameters"]?["devices"] != nil)
         #expect(try caller.reply() == nil)

@@ -10,9 +10,10 @@ import Testing
 
     /// On a service with that layout, which stands for the system's. A recording is read in the real system's.
     private func dedicate(_ script: String, on layout: String, _ flags: String...) throws -> Child {
-        let recording = try scratch.recording(of: "-f1 @1.3 \(script) @9999 f1")
-        let service = try Served(["--replay", recording, "--layout", layout])
-        let child = try keybus(["dedicate", "--socket", service.socket] + flags)
+        let service = try Served.fed(["--layout", layout])
+        let child = try Child([Project.keybus, "dedicate", "--socket", service.socket] + flags)
+        try service.awaitListeners(1)
+        try service.type(script)
         try #require(try withExtendedLifetime(service) { try child.wait() } == 0, "\(child.errors)")
         return child
     }
@@ -98,11 +99,13 @@ import Testing
     }
 
     @Test func theScanIsNotLeftForTheShell() throws {
-        let service = try Served(playing: "-f1 @2.5 1 2 3 4 enter @9999 f1")
+        let service = try Served.fed()
         let terminal = try Terminal(columns: 200)
         try terminal.type("$KEYBUS dedicate --socket \(service.socket); echo status $?", "Enter")
         try terminal.screen(with: "Scan a code")
         try terminal.type("4006381333931", "Enter")
+        try service.awaitListeners(1)
+        try service.type("1 2 3 4 enter")
         try terminal.screen(with: "status 0")
         try terminal.type("echo $((6 * 7))nd", "Enter")
         #expect(try !terminal.screen(with: "42nd").contains("4006381333931"))

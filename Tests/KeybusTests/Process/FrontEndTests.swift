@@ -39,8 +39,7 @@ import Testing
     private func type(_ script: String) throws {
         let strokes = try Keystrokes(script, from: clock + .second)
         clock = strokes.events.last?.time ?? clock
-        let events = strokes.evemu.split(separator: "\n").filter { $0.hasPrefix("E:") }
-        try keyboard?.write(contentsOf: Data((events.joined(separator: "\n") + "\n").utf8))
+        try keyboard?.write(contentsOf: Data(strokes.eventLines.utf8))
     }
 
     private func awaitListeners(_ count: PartialRangeFrom<Int>) throws {
@@ -54,6 +53,20 @@ import Testing
         let readers = try FrontEnd.allCases.map { try $0.start("chords", "f13", "f13:up", wrapper: wrapper) }
         try awaitListeners(5...)
         return readers
+    }
+
+    @Test func withNoOptionABounceFiresOnceAKnobEachTimeAndALossIsTold() throws {
+        let readers = try [FrontEnd.varlink, .dbus, .bridge].map {
+            try $0.start("chords", "--plain", "f13", "volumeup", "f14", wrapper: wrapper)
+        }
+        try awaitListeners(3...)
+        try type("f13 f13 volumeup volumeup ! -f1 f14")
+        for reader in readers {
+            try reader.wait(for: "chord f14")
+            #expect(
+                reader.items.drop { !$0.hasPrefix("chord") }
+                    == ["chord f13", "chord volumeup", "chord volumeup", "notice lost", "chord f14"], "\(reader)")
+        }
     }
 
     @Test func aStalledReaderOfChordsIsToldOfItsLoss() throws {

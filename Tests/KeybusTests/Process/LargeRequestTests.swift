@@ -4,7 +4,7 @@ import Testing
 
 @Suite struct LargeRequestTests {
     @Test func theLargestRequestOpensOverManyTurnsAndKeepsItsOrder() throws {
-        let service = try Served(playing: "-f1 @4 f13 @9999 f1")
+        let service = try Served.test()
         let watches = (0..<768).map { #"{"chords":{"chords":["*"],"debounce":\#(Double($0 + 1) / 10_000)}}"# }
         func open(_ watches: [String]) throws -> Caller {
             let caller = try Caller(service.socket)
@@ -13,7 +13,9 @@ import Testing
             return caller
         }
         let caller = try open(watches)
-        let replies = try (0..<2 * 768).map { _ in try caller.reply()?["parameters"] }
+        var replies = try (0..<768).map { _ in try caller.reply()?["parameters"] }
+        try service.send("press", "f13")
+        replies += try (0..<768).map { _ in try caller.reply()?["parameters"] }
         #expect(replies.map { $0?["watch"] } == (0..<2 * 768).map { ($0 % 768).json })
         #expect(replies.suffix(768).allSatisfy { $0?["fired"]?["chord"] == .string("f13") })
         let wrong = try open(watches.dropLast() + [#"{"chords":{"chords":["f99"]}}"#])

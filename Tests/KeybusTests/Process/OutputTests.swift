@@ -36,14 +36,10 @@ extension Served {
         try Child(["sh", "-c", "exec $KEYBUS " + line], environment: ["KEYBUS_SOCKET": socket])
     }
 
-    /// A dedicated scanner that gives these codes, soon after the first listener has come.
-    static func scanning(_ codes: [String]) throws -> Served {
-        let scratch = Scratch()
-        let script = codes.map { $0.map(String.init).joined(separator: " ") + " enter " }.joined()
-        // Idle frames keep F2 from being a part of the last scan.
-        let ending = String(repeating: "-f1 ", count: 12) + "f2 @9999 f1"
-        let recording = try scratch.recording(of: "-f1 @1.3 " + script + ending)
-        return try withExtendedLifetime(scratch) { try Served(["--replay", recording, "--dedicated", "*"]) }
+    /// Scans these codes on a test service, once so many streams listen.
+    func scan(_ codes: String..., for listeners: Int = 1) throws {
+        try send("listener", String(listeners))
+        for code in codes { try send("scan", code) }
     }
 }
 
@@ -70,14 +66,15 @@ extension Served {
 
     @Test(arguments: [("lines --timeout 1", 5), ("wait f2 --timeout 1", 3), ("wait --follow f2 --timeout 1", 3)])
     func aTimeoutDoesNotWaitForAFullPipe(line: String, status: Int32) throws {
-        let (service, pipe) = (try Served.scanning(["123"]), try HeldPipe(isFull: true))
+        let (service, pipe) = (try Served(playing: "f2 1 2 3 4 enter @9999 f1"), try HeldPipe(isFull: true))
         #expect(try service.client(line: "\(line) >\(pipe.path) 2>&1").wait() == status)
     }
 
     @Test func aMonitorWhosePipeWasFullCatchesUpAndStopsAtASignal() throws {
-        let (service, pipe) = (try Served.scanning(["123"]), try HeldPipe(isFull: true))
-        let (monitor, witness) = (try service.client(line: "monitor >\(pipe.path)"), try service.subscribe())
-        try witness.read(through: "-f2")
+        let (service, pipe) = (try Served.test(), try HeldPipe(isFull: true))
+        let monitor = try service.client(line: "monitor >\(pipe.path)")
+        try service.scan("123")
+        try service.send("press", "f2")
         var output = ""
         try waitUntil("the last key") {
             output += pipe.take()
@@ -85,16 +82,15 @@ extension Served {
         }
         let stuck = try HeldPipe(isFull: true)
         let other = try service.client(line: "monitor >\(stuck.path)")
-        try service.awaitListeners(3)
+        try service.awaitListeners(2)
         #expect(try other.stop(with: SIGTERM) == 0 && monitor.stop(with: SIGTERM) == 0)
     }
 
     @Test func aProgramThatDiesLosesOnlyTheLineThatItHadRead() throws {
-        let (service, pipe) = (try Served.scanning(["111", "222", "333"]), try HeldPipe())
+        let (service, pipe) = (try Served.test(), try HeldPipe())
         let command = "lines --cursor-file \(scratch["cursor"])"
         let first = try service.client(line: "\(command) >\(pipe.path)")
-        try service.awaitListeners(1)
-        try service.subscribe().read(through: "-f2")
+        try service.scan("111", "222", "333")
         try waitUntil("a line") { pipe.unread > 0 }
         #expect(pipe.take() == "111\n")
         try waitUntil("the next line") { pipe.unread > 0 }
@@ -105,9 +101,10 @@ extension Served {
     }
 
     @Test func aLineThatIsUnreadAtAStopGoesToTheNextReaderAlone() throws {
-        let (service, pipe) = (try Served.scanning(["111"]), try HeldPipe())
+        let (service, pipe) = (try Served.test(), try HeldPipe())
         let command = "lines --cursor-file \(scratch["cursor"])"
         let first = try service.client(line: "\(command) >\(pipe.path)")
+        try service.scan("111")
         try waitUntil("a line") { pipe.unread > 0 }
         #expect(try first.stop(with: SIGTERM) == 0 && pipe.unread == 0)
         let second = try service.client(line: "\(command) --count 1")
@@ -115,17 +112,19 @@ extension Served {
     }
 
     @Test func aClosedOutputNeverBecomesTheCursorFile() throws {
-        let service = try Served.scanning(["1", "2", "3"])
+        let service = try Served.test()
         let command = "lines --count 1 --cursor-file \(scratch["cursor"])"
         let closed = try service.client(line: "\(command) >&-")
         #expect(try closed.wait() == 3 && closed.errors.contains("which is closed"))
-        #expect(try service.client(line: "\(command) --accept gtin --timeout 1 2>&-").wait() == 5)
+        let warner = try service.client(line: "\(command) --accept gtin 2>&-")
+        try service.scan("123", "96385074")
+        #expect(try warner.wait() == 0 && warner.output == "96385074\n")
         #expect(Cursor(text: text(of: scratch["cursor"]).trimmed) != nil)
     }
 
     @Test(arguments: ["2>&-", "2>PIPE", "--tty PIPE", "--tty /dev/full"])
     func anAlertThatCannotBeDrawnTakesNoKey(redirection: String) throws {
-        let (service, pipe) = (try Served(playing: "-f1 @1.2 enter @9999 f1"), try HeldPipe(isFull: true))
+        let (service, pipe) = (try Served(playing: "enter @9999 f1"), try HeldPipe(isFull: true))
         let alert = try service.client(line: "alert Wipe? " + redirection.replacing("PIPE", with: pipe.path))
         #expect(try (alert.wait(), alert.output) == (3, ""))
     }

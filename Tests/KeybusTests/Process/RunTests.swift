@@ -22,7 +22,7 @@ import Testing
         ("line echo \"$KEYBUS_TEXT\"", "+shift 4 9 -shift i d +shift 0 -shift enter", "$(id)"),
         ("KEY_F1 2 echo $KEYBUS_VALUE#comment", "+f1 *f1 -f1", "2"),
         ("KEY_F1 1 echo plain\nKEY_F1+KEY_LEFTCTRL 1 echo left", "+ctrl f1 -ctrl +rightctrl f1 -rightctrl", "left"),
-        ("KEY_F1+KEY_F2 0 echo both\nKEY_F2+KEY_F1 1 echo no", "f1 +f2 f1 -f2", "both"),
+        ("KEY_F1+KEY_F2 0 echo both\nKEY_F2+KEY_F1 1 echo no", "f1 @2 +f2 f1 -f2", "both"),
         ("BTN_GAMEPAD 1 echo $TH_EVENT $TH_VALUE", "btn_south", "BTN_GAMEPAD 1"),
         ("KEY_C+KEY_LEFTCTRL 0 echo $TH_KEYSTATE", "+ctrl c", "KEY_LEFTCTRL+KEY_C"),
         ("* echo $KEYBUS_CHORD", "+ctrl f1", "ctrl+f1"),
@@ -30,6 +30,8 @@ import Testing
         ("f13 echo on\ndevice Test*\nf13:up echo off", "+f13", "on off"),
         ("debounce 0.02\nf1 echo a", "f1 f1 @2 f1", "a a"),
         ("line --end tab --aim echo $KEYBUS_SYMBOLOGY $KEYBUS_TEXT", "rightbrace e 0 7 tab", "]e0 7"),
+        ("KEY_F1 1 echo a", "f1 f1 @2 f1", "a a"), ("debounce 0\nKEY_F1 1 echo a", "f1 f1", "a a"),
+        ("KEY_VOLUMEUP 1 echo a", "volumeup volumeup", "a a"), ("KEY_F1 1 echo a\nKEY_F1 2 echo a", "f1 f1", "a a"),
         ("SW_LID 1 echo shut", "sw_lid=1 sw_lid=0", "shut"),
     ]) func commandsRunForTheirKeys(bindings: String, script: String, expected: String) throws {
         let child = try run(bindings, on: script)
@@ -178,8 +180,7 @@ import Testing
     }
 
     @Test func aFullQueueDropsCommandsButNoUpThatIsOwed() throws {
-        let script = "-f1 @6 +f13 " + String(repeating: "f2 ", count: 300) + "-f13 f3 @99999 f1"
-        let service = try Served(playing: script, speed: "10")
+        let service = try Served.test()
         let bindings = """
             f13 until [ -e \(scratch["go"]) ]; do sleep 0.01; done
             f13:up echo off
@@ -187,10 +188,12 @@ import Testing
             f2 printf x
             """
         let child = try service.client("run", scratch.write(bindings.utf8))
-        #expect(try service.client("wait", "f3").wait() == 0)
+        try service.send("listener")
+        try service.send(["press", "f13:down"] + Array(repeating: "f2", count: 300) + ["f13:up"])
         try waitUntil("the warning") { child.errors.contains(":4: 256 commands are waiting") }
+        // Its owed :up shows that the command has read every press.
+        try child.waitFor("off\n")
         _ = try scratch.write([], to: "go")
-        // An :up waits for other commands for only a second, so on a slow machine it comes among them.
         try waitUntil("every command") { child.output.count >= 260 }
         #expect(child.output.replacing("off\n", with: "", maxReplacements: 1) == String(repeating: "x", count: 256))
     }

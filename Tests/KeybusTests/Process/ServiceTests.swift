@@ -243,19 +243,18 @@ import Testing
     @Test func dbusHasAllThatVarlinkHas() throws {
         let members =
             Interface.service.methods.flatMap { $0.busForms.map(\.name) } + ["FindDevices", "Resume", "Unsubscribe"]
-        let file = try scratch.recording(of: "-f1 @1.5 f13 +f14 4 2 4 2 enter @2.5 7 7 enter @9999 f1")
         #expect(
-            try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/dbus_tour.py $KEYBUS \(file)") == """
+            try shell("/usr/bin/python3 \(Project.root)/Tests/Clients/dbus_tour.py $KEYBUS") == """
                 \(members.sorted().joined(separator: " "))
                 Chord f13:up x
-                Line 4242 Test keyboard
+                Line 4242 Test scanner
                 Chord f14:up at the second call
                 TopAlert PIN
                 Present enter 77
                 TopAlert none
                 DismissAlert io.keybus.Service1.NoSuchAlert
                 WatchChords org.freedesktop.DBus.Error.InvalidArgs
-                GetStatus 2 1
+                GetStatus 2 2
                 Event paused
                 Event resumed
                 """)

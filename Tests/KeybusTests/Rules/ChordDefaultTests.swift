@@ -91,4 +91,11 @@ import Testing
         #expect(plain.fired.count == 1 && always.fired.count == 2)
         #expect(try WatchChords(#""chords":["f1"],"inFront":false"#).arguments["inFront"] == .bool(false))
     }
+
+    @Test func aChordUnderAnyModifiersIsCancelledUnderShiftToo() throws {
+        let rig = try Rig(layout: "de")
+        let reader = try rig.chords("any+rightalt any+rightalt:cancel", as: .root)
+        try rig.type("+shift +rightalt e -rightalt -shift")
+        #expect(reader.fired.map(\.chord) == ["any+rightalt", "any+rightalt:cancel"])
+    }
 }
