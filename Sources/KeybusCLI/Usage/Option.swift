@@ -14,7 +14,8 @@ extension Option {
         name: "device", value: "PATTERN", completion: .file, repeats: true,
         help: "Only devices whose node, link, name, serial or vendor:product matches this glob")
     static let layout: Option = Option(
-        name: "layout", value: "NAME", help: "The XKB layout, such as de; else the system's, or a recording's own, or us")
+        name: "layout", value: "NAME",
+        help: "The XKB layout, such as de; else the system's, or a recording's own, or us")
     static let variant: Option = Option(
         name: "variant", value: "NAME", help: "The layout's variant, such as nodeadkeys")
     static let options: Option = Option(name: "options", value: "LIST", help: "XKB options, such as ctrl:nocaps")

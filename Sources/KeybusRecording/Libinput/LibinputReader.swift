@@ -78,7 +78,8 @@ final class LibinputReader {
         open.yaml += repeatElement(0x20, count: line.depth - open.margin) + Array(line.text.asYAML.utf8)
         open.lastLine = line.number
         guard open.yaml.count <= 16 * Limit.line.value else {
-            throw Damage(line: line.number, "this description is longer than the limit of 1 MiB. Check that this is a recording")
+            throw Damage(
+                line: line.number, "this description is longer than the limit of 1 MiB. Check that this is a recording")
         }
         description = open
     }

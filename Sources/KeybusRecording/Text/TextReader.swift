@@ -32,7 +32,8 @@ final class TextReader: FormatReader {
         }
         guard lines.rest.count <= Limit.line.value else {
             try? settle()
-            throw Damage(line: lines.number + 1, "the line is longer than the limit of 64 KiB. Check that this is a recording")
+            throw Damage(
+                line: lines.number + 1, "the line is longer than the limit of 64 KiB. Check that this is a recording")
         }
         return bytes.count - lines.rest.count
     }

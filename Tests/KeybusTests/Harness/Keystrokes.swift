@@ -55,8 +55,8 @@ struct Keystrokes {
 
     var eventLines: String {
         events.map {
-                "E: \($0.time.timestampText) \($0.type.hex(4)) \($0.code.hex(4)) \(String($0.value).padded(to: $0.value < 0 ? 0 : 4, before: "0"))\n"
-            }.joined()
+            "E: \($0.time.timestampText) \($0.type.hex(4)) \($0.code.hex(4)) \(String($0.value).padded(to: $0.value < 0 ? 0 : 4, before: "0"))\n"
+        }.joined()
     }
 }
 

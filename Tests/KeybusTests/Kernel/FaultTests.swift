@@ -19,7 +19,9 @@ extension BareKernelTests {
         let service = try Served(["--device", "test *", "--filter", scratch.write("block f5".utf8)])
         let late = try TestKeyboard("test late", keys: [.f5])
         func status() throws -> Status { try #require(Status(json: service.call("GetStatus"))) }
-        try waitUntil("the limit") { try status().unfiltered.contains { $0.name == "test late" && $0.reason == .limit } }
+        try waitUntil("the limit") {
+            try status().unfiltered.contains { $0.name == "test late" && $0.reason == .limit }
+        }
         crowd[0].unplug()
         try waitUntil("its twin") { try status().filtered.count == 1 && late.isGrabbed }
         #expect(try !status().unfiltered.contains { $0.reason == .limit })

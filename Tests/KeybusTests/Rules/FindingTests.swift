@@ -84,7 +84,8 @@ import Testing
             Finding(.badSetup, "a"), Finding(.noReader, "b", command: "c"), Finding(Finding.Kind("new"), "d"),
         ]
         #expect(status.json["warnings"] == ["a"].json && Status(json: status.json)?.allFindings == status.allFindings)
-        #expect(status.allFindings.map(\.kind.class) == [.setup, .hint, .obstacle] && status.allFindings.problems == ["a"])
+        #expect(
+            status.allFindings.map(\.kind.class) == [.setup, .hint, .obstacle] && status.allFindings.problems == ["a"])
     }
 
     @Test func aRefusedUnitIsNamedForAMinuteOrUntilItIsAccepted() throws {
