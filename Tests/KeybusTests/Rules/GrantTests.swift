@@ -89,7 +89,7 @@ import Testing
         let subscribers = try [Client.member, .cashier, .typist].map { try rig.subscribe(as: $0) }
         let listeners = try withExtendedLifetime(subscribers) { try rig.backend(.member).status().listeners }
         #expect(
-            listeners.map { "\($0.seesTyping) \($0.devices) \($0.grants)" } == [
+            listeners.map { "\($0.seesTyping) \($0.deviceIDs) \($0.grants)" } == [
                 #"false [] ["grave", "grab"]"#, "false [3] []", "true [] []",
             ])
     }
