@@ -1,6 +1,8 @@
 # For 'promtool test rules'.
 rule_files:
   - ../../examples/fleet/keybus.rules.yml
+# promtool lets a query load 10,000 samples, and a week of the recorded rule has more at one a minute.
+evaluation_interval: 4m
 
 tests:
   - interval: 1m
@@ -45,7 +47,7 @@ tests:
       - series: keybus_up{instance="dead"}
         values: 1x10 stale
       - series: keybus_up{instance="rebooted"}
-        values: 1x116 stale _x2 1x2900
+        values: 1x117 stale _x3 1x2900
       - series: node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/keybus.prom",instance="frozen"}
         values: 0+60x10 600x200
       - series: node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/keybus.prom",instance="wrong-clock"}
