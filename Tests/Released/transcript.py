@@ -249,7 +249,8 @@ def command_cases():
 
 RECORDINGS = [
     "typing.evemu", "typing.evtest", "typing.yml", "typing.raw16", "typing.raw24", "two-devices.yml", "records-v1.bin",
-    "controls-v1.bin", "recorded-0.1.0.evemu", "controls-0.2.0.evemu", "masked-0.3.0.evemu"]
+    "controls-v1.bin", "recorded-0.1.0.evemu", "controls-0.2.0.evemu", "masked-0.3.0.evemu", "recorded-0.4.0.evemu",
+    "masked-0.4.0.evemu"]
 STORED_COMMANDS = [
     *(f"replay {file} --controls --json" for file in RECORDINGS),
     "replay records-v1.bin --json --layout de", "replay shortcuts --filter filter-0.3.0 --json",

@@ -16,6 +16,16 @@ import Testing
                 && options.ignoreRepeat == 3 * .second)
     }
 
+    @Test func aRuleKeepsItsStallItsPrefixAndItsDeadKeys() throws {
+        let rule = try #require(
+            InstalledRule.rules(in: text(of: Project.sample("scanner-0.4.0.rules")), file: "").first)
+        let options = try LineOptions(property: #require(rule.settings[.lines]))
+        #expect(options.stall == 1500 * .millisecond)
+        #expect(options.deadKeySpace == true)
+        #expect(options.prefix == "\u{1D}\\n")
+        #expect(options.accept == ["A?", "gtin"])
+    }
+
     private func node(_ number: Int, _ name: String, phys: String? = nil, serial: String? = nil) -> DeviceIdentity {
         var node = DeviceIdentity(name: name, path: "/dev/input/event\(number)")
         (node.vendor, node.product, node.phys, node.uniq) = (0x05E0, 0x1200, phys, serial)
