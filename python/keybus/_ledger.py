@@ -18,14 +18,15 @@ class Ledger:
         self._states: dict[tuple[str, int | None], Event] = {}
         # The latest time on the service's clock, and when we heard of it on ours.
         self._latest: tuple[int, float] = (0, time.monotonic())
-        # The time of the last loss on this connection, if that was of all devices.
+        # The time of a loss of all devices on this connection that no key has followed.
         self._last_loss: int | None = None
 
     def record_event(self, event: Event) -> None:
         self._latest = (event.time, time.monotonic())
         if event.kind == "lost":
-            self._last_loss = None if event.device else event.time
+            self._last_loss = None if event.device or event.count else event.time
         elif event.kind == "down":
+            self._last_loss = None
             self._held[event.device, event.code] = event
         elif event.kind == "up":
             self._held.pop((event.device, event.code), None)
@@ -36,6 +37,7 @@ class Ledger:
 
     def record_chord(self, fired: Fired) -> None:
         self._latest = (fired.time, time.monotonic())
+        self._last_loss = None
         up = self.ups_of_chords.get(fired.chord)
         if up is None or fired.wildcard:
             return

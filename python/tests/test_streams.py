@@ -1,11 +1,15 @@
 import asyncio
 import itertools
+import json
 import socket
 import threading
 
 import keybus
 import keybus.aio
 import pytest
+
+LOST = {"event": {"kind": "lost", "time": 1}}
+FIRED = {"fired": {"chord": "f13", "time": 2, "device": 1}}
 
 
 def take(stream, count):
@@ -86,6 +90,26 @@ def test_a_crash_gives_each_up_that_is_owed(api, service):
     events = take(ups, 7)
     assert [event.kind for event in events] == ["attached", "ready", "up", "lost", "detached", "attached", "ready"]
     assert (events[2].key, events[2].synthetic) == ("KEY_F13", True)
+
+
+@pytest.mark.parametrize(("replies", "losses"), [
+    ([LOST], 1), ([LOST, FIRED], 2), ([{"event": {**LOST["event"], "count": 7}}], 2),
+])
+def test_only_a_stop_has_told_of_its_own_break(api, tmp_path_factory, replies, losses):
+    path, notices = str(tmp_path_factory.mktemp("s") / "socket"), []
+
+    def answer_and_die(server):
+        with server, server.accept()[0] as client:
+            client.recv(4096)
+            client.sendall(b"".join(json.dumps({"parameters": reply}).encode() + b"\0" for reply in [{}, *replies]))
+
+    thread = threading.Thread(target=answer_and_die, args=[socket.create_server(path, family=socket.AF_UNIX)])
+    thread.start()
+    chords = api.chords(["f13"], on_notice=notices.append, socket=path, timeout=0)
+    thread.join()
+    with pytest.raises(TimeoutError):
+        list(chords)
+    assert [notice.kind for notice in notices] == ["lost"] * losses
 
 
 def test_closing_gives_the_up_of_what_was_read_and_no_other(api, keyboard):
