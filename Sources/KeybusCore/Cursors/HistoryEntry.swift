@@ -94,7 +94,9 @@ struct HistoryEntry {
     }
 
     /// Whether a line, or a loss, that this entry completes has reached no reader of lines.
-    var isUnread: Bool { (kind == .down || kind == .lost) && marks.isDisjoint(with: [.hasLineReader, .isPrompted]) }
+    var isUnread: Bool {
+        (kind == .down || kind == .lost) && !marks.contains(.hasLineReader) && !marks.contains(.isPrompted)
+    }
 
     /// Nil for an entry that only adds to the one ahead of it.
     var content: Content? {

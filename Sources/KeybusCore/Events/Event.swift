@@ -53,7 +53,7 @@ package struct Event: Equatable, Sendable {
     /// True for a `switch` that gives the state and no change.
     package var isInitial: Bool = false
     /// No client gets this, the next field, or those below `text`.
-    package var marks: Marks = Marks(rawValue: 0)
+    package var marks: Marks = Marks()
     /// With a down under Ctrl and Alt, the character that its key has under AltGr, or 0.
     package var thirdLevel: UInt32 = 0
     package var text: KeyText = KeyText()
@@ -69,10 +69,17 @@ package struct Event: Equatable, Sendable {
     package var ownModifiers: Modifiers = Modifiers(rawValue: 0)
 
     /// What the service knows of a down beyond the key itself.
-    package struct Marks: OptionSet, Sendable {
-        package let rawValue: UInt16
+    ///
+    /// It is no `OptionSet`, whose generic methods cost other modules hundreds of instructions for each key.
+    package struct Marks: Equatable, Sendable {
+        package private(set) var rawValue: UInt16
 
-        package init(rawValue: UInt16) { self.rawValue = rawValue }
+        package init(rawValue: UInt16 = 0) { self.rawValue = rawValue }
+
+        package var isEmpty: Bool { rawValue == 0 }
+        package func contains(_ marks: Marks) -> Bool { rawValue & marks.rawValue == marks.rawValue }
+        package mutating func insert(_ marks: Marks) { rawValue |= marks.rawValue }
+        func subtracting(_ marks: Marks) -> Marks { Marks(rawValue: rawValue & ~marks.rawValue) }
 
         // The history keeps the first nine.
 

@@ -1,13 +1,13 @@
 /// What has acted on a line's spelling besides its own keys: the other devices' locks and modifiers, and what the service
 /// has learnt of the device.
 struct LineInfluences {
-    private var marks: Event.Marks = []
+    private var marks: Event.Marks = Event.Marks()
     private var hasBorrowedModifier: Bool = false
     private var hasLetter: Bool = false
 
     /// Takes each press of the line, its lock keys and its end too.
     mutating func follow(_ press: Event, meaning: LineKey) {
-        marks.formUnion(meaning == .end ? press.marks.subtracting(.borrowsCapsLock) : press.marks)
+        marks.insert(meaning == .end ? press.marks.subtracting(.borrowsCapsLock) : press.marks)
         if press.borrowsModifier, meaning != .end, meaning != .nothing { hasBorrowedModifier = true }
         if !hasLetter, case .text(let typed) = meaning { hasLetter = Self.hasCase(typed.firstScalar) }
     }

@@ -93,7 +93,7 @@ package final class Router {
         let marks = showToAlerts(event, slot: slot)
         guard !marks.isEmpty else { return subscribers.offer(event, slot: slot) }
         var marked = event
-        marked.marks.formUnion(marks)
+        marked.marks.insert(marks)
         subscribers.offer(marked, slot: slot)
     }
 
@@ -102,10 +102,10 @@ package final class Router {
         surroundings.states[slot]?.follow(event)
         var marked = event
         if event.kind == .down, let device = surroundings.states[slot]?.info {
-            marked.marks.formUnion(subscribers.audience(of: event.key, slot: slot))
+            marked.marks.insert(subscribers.audience(of: event.key, slot: slot))
             if alerts.listens(to: device) { marked.marks.insert(.hasListener) }
         }
-        marked.marks.formUnion(showToAlerts(event, slot: slot))
+        marked.marks.insert(showToAlerts(event, slot: slot))
         scanStage.offer(marked, slot: slot)
         subscribers.offer(marked, slot: slot)
     }
@@ -114,7 +114,7 @@ package final class Router {
     func lose(_ loss: Event, slot: Int?) {
         alerts.lose(loss)
         var marked = loss
-        marked.marks = slot.map { subscribers.audience(of: nil, slot: $0) } ?? []
+        marked.marks = slot.map { subscribers.audience(of: nil, slot: $0) } ?? Event.Marks()
         scanStage.lose(marked, slot: slot)
         for stage in subscribers.stages { stage.lose(loss, slot: slot) }
     }
@@ -143,13 +143,13 @@ package final class Router {
         // The alerts see Esc even when none is open, since a hold of Esc goes on counting between two grabbing alerts.
         guard alerts.isListening || event.key.cancels, let device = surroundings.states[slot]?.info else {
             alerts.overhear(event, at: time)
-            return []
+            return Event.Marks()
         }
         let isScanned = surroundings.states[slot]?.isScanning(at: event.time) == true
         return switch alerts.receive(event, from: device, isScanned: isScanned, at: time) {
         case .steering: .steersAlert
         case .typing, .ending: .isPrompted
-        case .none, .choosing: []
+        case .none, .choosing: Event.Marks()
         }
     }
 

@@ -1,7 +1,7 @@
 import KeybusAPI
 import KeybusCore
 
-/// The fan-out: every subscriber's stage. Nothing depends on their order.
+/// The fan-out: every subscriber's stage. No stage's result depends on another's, and `status` lists them by age.
 final class Subscribers {
     private(set) var stages: [Stage] = []
     /// Set when a subscriber that asked for controls or scan codes has come or gone.
@@ -38,10 +38,12 @@ final class Subscribers {
     /// Who is there to get this key of the device in that slot.
     /// - Parameter key: Nil asks for all of the device's typing.
     func audience(of key: KeyCode?, slot: Int) -> Event.Marks {
-        var marks: Event.Marks = []
+        var marks = Event.Marks()
         for stage in stages where stage.listens(slot: slot, to: key) {
             marks.insert(.hasListener)
-            if stage.makesLines { return marks.union(.hasLineReader) }
+            guard stage.makesLines else { continue }
+            marks.insert(.hasLineReader)
+            break
         }
         return marks
     }
