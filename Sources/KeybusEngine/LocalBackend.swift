@@ -38,7 +38,9 @@ package final class LocalBackend: Host {
         _ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, to outlet: Outlet
     ) throws(KeybusError) -> Ticket {
         try admit(filter)
-        return engine.cursors.watchLines(request, through: filter, after: cursor, for: client, to: outlet)
+        let stream = engine.cursors.watchLines(request, through: filter, after: cursor, for: client, to: outlet)
+        spread { [weak stream] in stream?.step() ?? false }
+        return Ticket { withExtendedLifetime(stream) {} }
     }
 
     package func watchBindings(_ call: WatchBindings.Options, to outlets: [Outlet]) throws(KeybusError) -> Ticket {

@@ -33,9 +33,10 @@ private func use(_ state: SavedState) -> String? {
     let history = state.history
     var texts: [String] = []
     for place in state.bookmarks.map(\.reached) + [ReadingPlace(stream: 0, entries: 0, time: 0, sharedTime: 0)] {
-        var assembler = LineAssembler(.plain)
-        let replay = history.replay(into: &assembler, after: place, until: .latest) { _ in true }
-        texts += replay.news.compactMap { if case .line(let line) = $0.news { line.text } else { nil } }
+        var replay = HistoryReplay(of: history, into: LineAssembler(.plain), after: place) { _ in true }
+        replay.finish()
+        replay.advance(to: .latest)
+        texts += replay.backlog.news.compactMap { if case .line(let line) = $0.news { line.text } else { nil } }
     }
     for device in history.attachedDevices {
         _ = history.state(of: device).joining

@@ -34,7 +34,7 @@ final class BindingSet {
         let options: LineOptions
         let feed: Feed
         /// Shared with the next stream, if that has the same watch.
-        let ticket: Ticket
+        let stream: LineStream
     }
 
     private enum Phase { case opening, live, retired, closed }
@@ -58,6 +58,7 @@ final class BindingSet {
     private var groups: [ChordScope: ChordGroup] = [:]
     private var unopened: [ChordScope] = []
     private var lines: [LineWatch] = []
+    private var openLineCount: Int = 0
     private var readingCount: Int = 0
     /// What the stages have said while opening.
     private var early: [Reply] = []
@@ -111,6 +112,11 @@ final class BindingSet {
         let hasMore = try search.step(through: call.watches, use: add)
         try explaining { () throws(Refusal) in try Self.readings.check(readingCount) }
         guard !hasMore else { return true }
+        if openLineCount < lines.count {
+            let isOpening = lines[openLineCount].stream.step()
+            if !isOpening { openLineCount += 1 }
+            return true
+        }
         guard let scope = unopened.last else {
             goLive()
             return false
@@ -136,12 +142,12 @@ final class BindingSet {
                 && !lines.contains { $0.feed === earlier.feed }
         }
         let feed = known?.feed ?? Feed(for: self, watch: index, hasNotices: shape.hasNotices, makesLines: true)
-        let ticket =
-            known?.ticket
+        let stream =
+            known?.stream
             ?? engine.cursors.watchLines(
                 call.request, through: filter, after: call.options.after, for: client, to: Outlet(shape, for: feed))
         lines.append(
-            LineWatch(index: index, devices: filter.devices, options: call.options.lines, feed: feed, ticket: ticket))
+            LineWatch(index: index, devices: filter.devices, options: call.options.lines, feed: feed, stream: stream))
     }
 
     private func add(_ request: ChordRequest, passesKeys: Bool, at index: Int) {

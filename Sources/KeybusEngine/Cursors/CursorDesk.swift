@@ -31,22 +31,14 @@ final class CursorDesk {
     func watchLines(
         _ request: LineRequest, through filter: EventFilter, after cursor: Cursor?, for client: Client,
         to outlet: Outlet
-    ) -> Ticket {
+    ) -> LineStream {
         let reading = Reading(
-            request: request, filter: filter, client: client, onlyScans: keepsTypingPrivate && filter.devices.isEmpty)
-        var opening = LineRule.Opening(assembler: LineAssembler(request, onlyScans: reading.onlyScans))
-        opening.bookmark = cursor.map { _ in openBookmark(for: client) }
-        history.expire(at: router.now)
-        if let bookmark = opening.bookmark, let cursor, cursor != .now {
-            opening.replayed = resume(bookmark, after: cursor, for: reading, into: &opening.assembler, outlet: outlet)
-        } else {
-            opening.bookmark.map { $0.give($0.reached, to: outlet) }
-            opening.hasMissed = takeUnread(by: reading)
-        }
-        let rule = LineRule(opening, outlet: outlet) { [stalls] in stalls.countLine(lostBy: client, at: $0) }
-        let stage = router.add(filter, for: client, typing: rule, outlet: outlet)
-        guard let bookmark = opening.bookmark else { return stage }
-        return Ticket { [self] in withExtendedLifetime(stage) { close(bookmark) } }
+            request: request, filter: filter, client: client, cursor: cursor,
+            place: cursor.flatMap { place(of: $0, for: client) },
+            onlyScans: keepsTypingPrivate && filter.devices.isEmpty)
+        return LineStream(
+            replaying: { [self] in makeReplay(for: reading) }, isRead: { [self] in isRead($0, by: reading) },
+            open: { [self] in open(reading, behind: $0, to: outlet) })
     }
 
     /// What one reader asks for.
@@ -54,7 +46,12 @@ final class CursorDesk {
         let request: LineRequest
         let filter: EventFilter
         let client: Client
+        let cursor: Cursor?
+        /// Where its cursor goes on. Nil if it has none that the service has given.
+        let place: ReadingPlace?
         let onlyScans: Bool
+
+        var assembler: LineAssembler { LineAssembler(request, onlyScans: onlyScans) }
     }
 
     private func isRead(_ device: DeviceInfo, by reading: Reading) -> Bool {
@@ -62,11 +59,44 @@ final class CursorDesk {
             && router.policy.clearance(of: reading.client, on: device).seesTyping
     }
 
+    private func makeReplay(for reading: Reading) -> HistoryReplay? {
+        history.expire(at: router.now)
+        guard let place = reading.place else {
+            return HistoryReplay(ofUnreadIn: history, for: reading.request) { isRead($0, by: reading) }
+        }
+        return HistoryReplay(of: history, into: reading.assembler, after: place) { isRead($0, by: reading) }
+    }
+
+    private func open(_ reading: Reading, behind replay: HistoryReplay?, to outlet: Outlet) -> Ticket {
+        let (client, bookmark) = (reading.client, reading.cursor.map { _ in openBookmark(for: reading.client) })
+        var opening = LineRule.Opening(assembler: reading.assembler, bookmark: bookmark)
+        if let bookmark, let replay, reading.place != nil {
+            resume(bookmark, from: replay, for: reading, outlet: outlet)
+            opening.assembler = replay.assembler
+            opening.replayed = replay.backlog.devices
+        } else if let bookmark, reading.cursor != .now {
+            // Until the reader has had the drop, its cursor must stay one that causes the drop.
+            outlet.cursor = reading.cursor
+            bookmark.waiting = [(missed, bookmark.reached)]
+            _ = takeUnread(of: replay)
+        } else {
+            bookmark.map { $0.give($0.reached, to: outlet) }
+            opening.hasMissed = takeUnread(of: replay)
+        }
+        let rule = LineRule(opening, outlet: outlet) { [stalls] in stalls.countLine(lostBy: client, at: $0) }
+        let stage = router.add(reading.filter, for: client, typing: rule, outlet: outlet)
+        guard let bookmark else { return stage }
+        return Ticket { [self] in withExtendedLifetime(stage) { close(bookmark) } }
+    }
+
+    private var missed: LineNews { .dropped(LineDrop(.missed, device: 0, at: router.now)) }
+
     /// Whether a line that this reader would have got has reached nobody. No later reader is told of it again.
-    private func takeUnread(by reading: Reading) -> Bool {
-        let unread = history.unreadEntries(for: reading.request, at: router.now) { isRead($0, by: reading) }
-        unread.forEach(history.markAsRead)
-        return !unread.isEmpty
+    private func takeUnread(of replay: HistoryReplay?) -> Bool {
+        guard var replay else { return false }
+        replay.advance(to: router.now)
+        replay.backlog.unread.forEach(history.markAsRead)
+        return !replay.backlog.unread.isEmpty
     }
 
     private func openBookmark(for client: Client) -> Bookmark {
@@ -86,37 +116,28 @@ final class CursorDesk {
         return bookmarks.first { $0.closedAt != nil && $0.slot != nil }?.slot.take()
     }
 
-    /// Puts the assembler through the history, and leaves with the bookmark what the reader has missed.
-    /// - Returns: The devices that the assembler then follows.
-    private func resume(
-        _ bookmark: Bookmark, after cursor: Cursor, for reading: Reading, into assembler: inout LineAssembler,
-        outlet: Outlet
-    ) -> Set<UInt32> {
-        let missed = LineNews.dropped(LineDrop(.missed, device: 0, at: router.now))
-        guard var place = place(of: cursor, for: reading.client) else {
-            // Until the reader has had the drop, its cursor must stay one that causes the drop.
-            outlet.cursor = cursor
-            bookmark.waiting = [(missed, bookmark.reached)]
-            _ = takeUnread(by: reading)
-            return []
+    /// Leaves with the bookmark what the reader has missed.
+    private func resume(_ bookmark: Bookmark, from replay: HistoryReplay, for reading: Reading, outlet: Outlet) {
+        func own(_ place: ReadingPlace) -> ReadingPlace {
+            var place = place
+            place.stream = bookmark.reached.stream
+            return place
         }
-        place.stream = bookmark.reached.stream
-        bookmark.give(place, to: outlet)
-        let replay = history.replay(into: &assembler, after: place) { isRead($0, by: reading) }
-        replay.unread.forEach(history.markAsRead)
+        let backlog = replay.backlog
+        bookmark.give(own(replay.place), to: outlet)
+        backlog.unread.forEach(history.markAsRead)
         // More than this would overflow the reader's backlog.
-        let news = replay.news.suffix(Limit.backlog.value / 2)
+        let news = backlog.news.suffix(Limit.backlog.value / 2)
         let hasSharedTyping = witnesses.mayHaveSeenTyping(
-            since: place.sharedTime, for: reading.client, selecting: reading.filter.devices,
+            since: replay.place.sharedTime, for: reading.client, selecting: reading.filter.devices,
             onlyScans: reading.onlyScans)
-        if replay.hasHole || news.count < replay.news.count || hasSharedTyping {
-            let lastSkipped = replay.news.dropLast(news.count).last?.place ?? place
-            bookmark.waiting.append((missed, history.firstPlace(after: lastSkipped)))
+        if backlog.hasHole || news.count < backlog.news.count || hasSharedTyping {
+            let lastSkipped = backlog.news.dropLast(news.count).last?.place ?? replay.place
+            bookmark.waiting.append((missed, own(replay.firstPlace(after: lastSkipped))))
         }
-        bookmark.waiting += news.map { ($0.news, history.firstPlace(after: $0.place)) }
+        bookmark.waiting += news.map { ($0.news, own(replay.firstPlace(after: $0.place))) }
         // A silence that has ended a line since the history's last entry has yet to be noticed.
-        bookmark.reached.time = replay.time
-        return replay.devices
+        bookmark.reached.time = backlog.reached.time
     }
 
     /// Nil for a cursor that the service has not given to this user.

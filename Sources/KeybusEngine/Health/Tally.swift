@@ -25,7 +25,9 @@ final class Tally {
     /// Takes up the lines that the last process has left half read.
     func goOn(with history: KeyHistory) {
         let end = ReadingPlace(stream: 0, entries: history.count, time: 0, sharedTime: 0)
-        _ = history.replay(into: &assembler, after: end) { history.isAttached($0.id) }
+        var replay = HistoryReplay(of: history, into: assembler, after: end) { history.isAttached($0.id) }
+        replay.finish()
+        assembler = replay.assembler
     }
 
     /// A reader that has come ends the finding `no_reader`, without waiting for the next scan.

@@ -35,6 +35,36 @@ import Testing
         #expect(second.replies.allSatisfy { $0.cursor != nil })
     }
 
+    private func beginLongReplay(of codes: [String]) throws -> HistoryReplay {
+        for code in codes { try scan(code.map { "\($0) " }.joined() + "enter") }
+        let start = ReadingPlace(stream: 0, entries: 0, time: 0, sharedTime: 0)
+        var replay = HistoryReplay(of: rig.router.saved.history, into: LineAssembler(.plain), after: start) { _ in true
+        }
+        replay.step()
+        try #require(!replay.isAtEnd)
+        return replay
+    }
+
+    @Test func aLongHistoryIsReadInStepsAndTheScansBetweenThemFollow() throws {
+        let codes = (1000..<1150).map(String.init)
+        var replay = try beginLongReplay(of: codes)
+        try scan("7 7")
+        replay.step()
+        try scan("7 7 enter")
+        replay.finish()
+        #expect(replay.isSound { _ in true })
+        #expect(replay.backlog.news.compactMap { Item($0.news).scan } == codes + ["7777"])
+    }
+
+    @Test func aReplayIsVoidOnceTheHistoryHasOvertakenItOrItsReaderHasAnotherDevice() throws {
+        let replay = try beginLongReplay(of: (1000..<1150).map(String.init))
+        try rig.plug(4, isDedicated: true)
+        #expect(!replay.isSound { _ in true })
+        #expect(replay.isSound { $0.identity.name == "device 3" })
+        rig.router.saved.history.expire(at: rig.router.now + KeyHistory.span)
+        #expect(replay.isAtEnd && !replay.isSound { $0.identity.name == "device 3" })
+    }
+
     @Test func theLinesAreReadWithTheNewCallsOptions() throws {
         let first = try reader()
         try scan("x 1 enter")
