@@ -23,6 +23,8 @@ package protocol KeySource: AnyObject {
     func dormantDevices() -> [DeviceInfo]
     /// Takes a new layout, and says whether it did. A recording keeps the layout that it has.
     func change(to keymap: Keymap) throws(KeybusError) -> Bool
+    /// Gets ready for dedicated devices that have these layouts. Nil stands for a device with none of its own.
+    func expect(scannerLayouts: Set<String?>)
     /// Puts the filter's rules in force. A recording has no desktop to filter for.
     func apply(_ rules: FilterRules, isLifted: Bool)
     /// Tells what the gate is to do: now, and whenever that may have changed.
@@ -45,6 +47,7 @@ extension KeySource {
     package func apply(_ rules: FilterRules, isLifted: Bool) {}
     package func reportGatePlan(to gate: @escaping (GatePlan) -> Void) { gate(.open) }
     package func resetPace() {}
+    package func expect(scannerLayouts: Set<String?>) {}
     package func change(to keymap: Keymap) -> Bool { false }
     package func reportFaults(to warn: @escaping (String) -> Void) {}
 }

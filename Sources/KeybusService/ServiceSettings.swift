@@ -60,6 +60,7 @@ package final class ServiceSettings {
         engine.router.changePolicy { $0.grants = found }
         self.faults = faults
         engine.filter = filterRules
+        if readsDevices { engine.source.expect(scannerLayouts: rules.scannerLayouts) }
         let filterFindings = filter.findings + engine.source.health.findings.filter { $0.kind == .filter }
         for message in faults.map(\.description) + filterFindings.map(\.description) { warn(message) }
         return faults + filter.faults

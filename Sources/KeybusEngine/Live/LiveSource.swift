@@ -37,6 +37,7 @@ package final class LiveSource: KeySource {
     private let hotplug: Hotplug
     private let grabs: Grabs
     private let twins: Twins
+    private let scannerKeymaps: ScannerKeymaps
     private var devices: [LiveDevice] = []
     private var controlNodes: [String: ControlNode] = [:]
     /// Every event node that is no twin, whether or not it is read.
@@ -44,8 +45,6 @@ package final class LiveSource: KeySource {
     private var demand: Demand = Demand()
     private var faults: NodeFaults = NodeFaults()
     private var lastID: UInt32
-    /// The layouts that dedicated devices have of their own, so that a replug compiles nothing.
-    private var ownKeymaps: [String: Keymap] = [:]
     /// True while the devices are being opened that were there at the start.
     private var isStarting: Bool = true
     private var sleepWatch: SleepWatch?
@@ -64,6 +63,7 @@ package final class LiveSource: KeySource {
             classes: keymap.classes, timeline: loop.timeline, saved: options.store?.takeSavedState() ?? SavedState())
         lastID = router.saved.history.lastDeviceID
         modifiers = try SharedModifiers(keymap)
+        scannerKeymaps = ScannerKeymaps(router: router, shared: modifiers)
         reader = DeviceReader(loop: loop)
         self.options = options
         twins = Twins(router: router, loop: loop, store: options.store)
@@ -121,6 +121,8 @@ package final class LiveSource: KeySource {
         for (node, _) in candidates.values where isForDesktopAlone(node) { consider(node) }
         updateTwins(of: devices)
     }
+
+    package func expect(scannerLayouts: Set<String?>) { scannerKeymaps.expect(scannerLayouts) }
 
     package func reportGatePlan(to gate: @escaping (GatePlan) -> Void) { twins.onGatePlan = gate }
 
@@ -334,7 +336,7 @@ package final class LiveSource: KeySource {
     {
         do throws(KeybusError) {
             var (modifiers, router) = (modifiers, router)
-            if device.isDedicated { modifiers = try SharedModifiers(keymap(ofDedicated: device)) }
+            if device.isDedicated { modifiers = try SharedModifiers(scannerKeymaps.keymap(named: device.setup.layout)) }
             if node.settings.isIgnored {
                 modifiers = try SharedModifiers(modifiers.translator.keymap)
                 router = twins.routerForDesktopAlone()
@@ -345,13 +347,6 @@ package final class LiveSource: KeySource {
         } catch {
             throw NodeFault(reason: .failed, advice: error.description)
         }
-    }
-
-    private func keymap(ofDedicated device: DeviceInfo) throws(KeybusError) -> Keymap {
-        guard let name = device.setup.layout else { return try modifiers.translator.keymap.forDedicatedDevices() }
-        let keymap = try Keymap.compiled(Layout(name, origin: "KEYBUS_LAYOUT"), reusing: ownKeymaps[name])
-        ownKeymaps[name] = keymap
-        return keymap
     }
 
     private func settle(_ device: LiveDevice) {

@@ -34,6 +34,9 @@ package final class RuleFiles {
         }
     }
 
+    /// The layouts of the devices that the rules dedicate. Nil stands for a rule that gives none.
+    package var scannerLayouts: Set<String?> { Set(rules.filter(\.isDedicating).map { $0.value(of: .layout) }) }
+
     package func findings(devices: [DeviceInfo], skipped: [NodeReport]) -> [Finding] {
         rules.findings(devices: devices, skipped: skipped.map(\.identity))
     }
