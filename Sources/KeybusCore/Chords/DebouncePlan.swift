@@ -9,7 +9,6 @@ package struct DebouncePlan {
         case ignoresDown
         /// The release waits, and goes together with a down that follows it.
         case holdsRelease
-
     }
 
     static var usualSpan: Microseconds { 15 * .millisecond }
