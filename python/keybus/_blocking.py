@@ -1,5 +1,6 @@
 """Waits for a session's items by blocking the caller's thread."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -91,10 +92,14 @@ class Pause:
 
     def __init__(self, session: Session[bool]) -> None:
         self._session: Session[bool] = session
+        # True while the pause is in force and nobody has closed it.
+        self._is_open: bool = False
         threading.Thread(target=self._keep, args=[Stream(session)], name="keybus pause", daemon=True).start()
+        self._is_open = True
 
     def close(self) -> None:
         """Ends the pause."""
+        self._is_open = False
         self._session.close()
 
     def __enter__(self) -> Self:
@@ -104,6 +109,8 @@ class Pause:
         self.close()
 
     def __del__(self) -> None:
+        if self._is_open and not sys.is_finalizing():
+            log.warning("The pause has ended, since nothing refers to it. Write 'with keybus.pause():'.")
         self.close()
 
     @staticmethod

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import socket
 import time
@@ -46,7 +47,7 @@ class Session(Generic[Item]):
 
     def __init__(self, path: Path | None, timeout: float | None = None) -> None:
         self.path: str = os.fspath(path or os.environ.get("KEYBUS_SOCKET") or DEFAULT_SOCKET)
-        self.timeout: float | None = timeout
+        self.timeout: float | None = None if timeout == math.inf else timeout
         self.items: deque[Item | Callback] = deque()
         self.connection: socket.socket | None = None
         # True once the service has first accepted the call.
@@ -227,7 +228,7 @@ def _connect(path: str) -> socket.socket:
     except OSError as error:
         connection.close()
         if isinstance(error, PermissionError):
-            message = "You are not in group keybus. Run 'sudo usermod -aG keybus YOUR-NAME', and log in again."
+            message = "You are not in group keybus. Run 'sudo usermod -aG keybus YOUR-NAME', and reboot."
             raise NotPermitted(message, NOT_PERMITTED, {"group": "keybus"}) from None
         raise unavailable(
             f"Cannot reach a keybus service at {path}: {error.strerror or error}. "

@@ -129,6 +129,12 @@ def test_a_timeout_leaves_the_stream_open(api, keyboard, timeout):
     assert next(lines).text == "late"
 
 
+def test_an_endless_timeout_is_none(api, keyboard):
+    lines = api.lines(timeout=float("inf"))
+    keyboard.scan("late")
+    assert next(lines).text == "late"
+
+
 def test_a_timeout_holds_while_the_service_is_away(api, service):
     lines = api.lines(timeout=0.05)
     service.kill()
@@ -225,6 +231,14 @@ def test_a_pause_comes_back_after_a_crash(service, until):
         service.start()
         until(lambda: keybus.status().paused)
     until(lambda: not keybus.status().paused)
+
+
+def test_a_pause_that_nobody_keeps_says_that_it_has_ended(keyboard, caplog):
+    with keybus.pause():
+        pass
+    assert not caplog.messages
+    keybus.pause()
+    assert "with keybus.pause():" in caplog.text
 
 
 def test_a_pause_of_asyncio_comes_back_after_a_crash(service, until):
