@@ -112,6 +112,14 @@ def test_a_dead_bridge_gives_the_up_and_doubles_no_scan(keyboard, page, bridge):
     assert page.run("return log") == [PENS, "f13", "f13:up", COLA]
 
 
+def test_a_handler_in_place_of_the_options_is_an_error(page, bridge):
+    names = page.connect(bridge).run("""
+        const handler = () => {};
+        return Promise.all([keybus.events(handler), keybus.lines(handler), keybus.chords(['f1'], handler),
+            keybus.inputs(['f1'], handler)].map(promise => promise.catch(error => error.name)))""")
+    assert names == ["TypeError"] * 4
+
+
 def test_a_chord_that_the_page_may_not_see_is_an_error(page, bridge):
     refusal = page.connect(bridge).run("""
         return new Promise(resolve => keybus.inputs(['a'], {devices: ['Test keyboard'], onError: resolve}, () => {}))

@@ -18,6 +18,15 @@ function warnOfDrop({ reason, advice }) {
 }
 
 /**
+ * A watch with no handler would take the scans, and give them to nobody.
+ * @param {unknown} handler
+ * @param {string} call
+ */
+function requireHandler(handler, call) {
+  if (typeof handler !== "function") throw new TypeError(`The handler comes behind the options. Write keybus.${call}.`);
+}
+
+/**
  * What only the owner knows of this page's own alerts, by their ids.
  * @type {Map<number, { text?: string }>}
  */
@@ -27,7 +36,8 @@ const redraws = new Set();
 
 /** @type {import("./keybus").Keybus} */
 const keybus = {
-  events(options, handler) {
+  async events(options, handler) {
+    requireHandler(handler, "events({}, handler)");
     // To give the ups that a dead bridge owes, we have to know of the downs.
     const { kinds } = options;
     const hidesDowns = Array.isArray(kinds) && kinds.includes("up") && !kinds.includes("down");
@@ -43,7 +53,8 @@ const keybus = {
     }, () => book.close().forEach(pass));
   },
 
-  chords(chords, { onNotice = warnOfLoss, ...options }, handler) {
+  async chords(chords, { onNotice = warnOfLoss, ...options }, handler) {
+    requireHandler(handler, "chords(chords, {}, handler)");
     /** @type {import("./keybus").Fired[]} */
     let owed = [];
     const book = ledger();
@@ -59,6 +70,7 @@ const keybus = {
   },
 
   async lines({ onDrop = warnOfDrop, onNotice = () => {}, resume = false, after, ...options }, handler) {
+    requireHandler(handler, "lines({}, handler)");
     const book = ledger();
     const bookmark = takeBookmark(options, resume);
     if (after !== undefined) bookmark.move(after);
@@ -80,6 +92,7 @@ const keybus = {
   },
 
   async inputs(chords, { lines = {}, onNotice = warnOfLoss, onError, resume = false, after, ...options }, handler) {
+    requireHandler(handler, "inputs(chords, {}, handler)");
     const [book, bookmark] = [ledger(), takeBookmark({ inputs: lines }, resume)];
     if (after !== undefined) bookmark.move(after);
     /** @type {import("./keybus").Fired[]} */
