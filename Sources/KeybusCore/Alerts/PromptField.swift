@@ -1,6 +1,5 @@
 /// A prompt's text, and whether it is known to be what was typed. A text that is in doubt is never an answer.
 struct PromptField {
-    let text: TypedText
     /// The last try was in doubt, and nothing has been entered since.
     private(set) var asksAgain: Bool = false
     /// Stays true, for a watcher that may not learn when the typing goes on.
@@ -11,7 +10,14 @@ struct PromptField {
     var liveDevices: Set<UInt32> = []
 
     private let request: AlertRequest
+    private let spelt: TypedText
+    /// The same keys taken for digits, while all are of the digit row of a scanner that may be set to another layout.
+    private let digits: TypedText
+    private var isOfDigitRow: Bool = true
     private var lacksPart: Bool = false
+    /// The layout has spelt a character that the field doesn't take.
+    private var hasMisfit: Bool = false
+    private var influences: LineInfluences = LineInfluences()
     private var rhythm: FieldRhythm = FieldRhythm()
     /// Presses that look like the bounce of a lone key. They count if more keys follow at once, as in the code 0042.
     private var bounces: (text: KeyText, count: Int, time: Microseconds)?
@@ -19,10 +25,18 @@ struct PromptField {
 
     init(_ request: AlertRequest) {
         self.request = request
-        text = TypedText(capacity: 4 * request.maxLength)
+        spelt = TypedText(capacity: 4 * request.maxLength)
+        digits = TypedText(capacity: request.maxLength + 1)
     }
 
-    var isWhole: Bool { !lacksPart && !rhythm.hasBrokenScan }
+    var text: TypedText { readsDigits ? digits : spelt }
+
+    var isWhole: Bool {
+        let isMisspelt = rhythm.hasScan && influences.doubt(isScan: true, readsDigits: readsDigits) != nil
+        return !lacksPart && !rhythm.hasBrokenScan && !isMisspelt && (readsDigits || !hasMisfit)
+    }
+
+    private var readsDigits: Bool { rhythm.hasScan && isOfDigitRow && digits.count <= request.maxLength }
 
     /// Something was typed, or may have been, that the field doesn't have.
     mutating func doubt() { lacksPart = true }
@@ -42,11 +56,15 @@ struct PromptField {
         let scalar = isThirdLevel ? event.thirdLevel : event.key.keypadCharacter(typing: event.text)?.value
         let typed = scalar.map { KeyText(scalar: $0) } ?? event.text
         if event.thirdLevel == Event.deadThirdLevel { doubt() }
-        guard event.isCharacter || (isPlain && typed.isPrintable) else {
+        let isBlank = isPlain && typed.isEmpty && !event.isDead && event.sequence == nil
+        guard (event.isCharacter && !isBlank) || (isPlain && typed.isPrintable) else {
             resolveBounces(at: event.time)
             rhythm.addOtherKey(event)
             return false
         }
+        influences.follow(event, meaning: .text(typed))
+        let digit = press.device.mayHaveOtherLayout ? event.digitOfDigitRow : nil
+        if let digit { digits.append(UInt8(ascii: "0") + digit) } else { isOfDigitRow = false }
         if press.isBounce, isLastKeyAlone, !press.isScanned {
             bounces = (typed, (bounces?.count ?? 0) + 1, event.time)
             return true
@@ -70,17 +88,18 @@ struct PromptField {
         }
         erase(count)
         guard let tapped, tapped.count > 0 else { return }
-        text.append(tapped)
+        spelt.append(tapped)
+        isOfDigitRow = false
         rhythm.addTap()
         asksAgain = false
     }
 
     /// Empties the field for another try.
     mutating func askAgain() {
-        text.clear()
+        empty()
         typists = []
         lacksPart = false
-        rhythm = FieldRhythm()
+        hasMisfit = false
         bounces = nil
         asksAgain = true
         hasAskedAgain = true
@@ -89,22 +108,32 @@ struct PromptField {
     /// Another alert is on top now, and gets the rest of the typing.
     mutating func leaveTop() {
         if text.count > 0 { doubt() }
-        text.clear()
+        spelt.clear()
+        digits.clear()
         liveDevices = []
     }
 
     private mutating func append(_ typed: KeyText) {
         asksAgain = false
-        guard request.takes(typed.firstScalar), text.hasRoom(for: typed, within: request.maxLength) else {
-            return doubt()
-        }
-        text.append(typed)
+        let fits = request.takes(typed.firstScalar) && spelt.hasRoom(for: typed, within: request.maxLength)
+        if fits { spelt.append(typed) } else { hasMisfit = true }
+    }
+
+    private mutating func empty() {
+        spelt.clear()
+        digits.clear()
+        isOfDigitRow = true
+        influences = LineInfluences()
+        rhythm = FieldRhythm()
     }
 
     private mutating func erase(_ count: Int) {
         bounces = nil
-        for _ in 0..<min(count, text.count) { text.removeLast() }
-        if text.count == 0, !rhythm.hasScan { rhythm = FieldRhythm() }
+        for _ in 0..<min(count, text.count) {
+            spelt.removeLast()
+            digits.removeLast()
+        }
+        if spelt.count == 0, !rhythm.hasScan { empty() }
     }
 
     private mutating func resolveBounces(at time: Microseconds) {

@@ -48,6 +48,8 @@ import Testing
         ("1 2 3 4 @2 5 enter kpenter", "retry"), ("x @1.3 backspace @2 1 2 3 4 enter", "1234"),
         ("1 ! esc", "no text"), ("1 ! tab @2 enter", "no text"), ("2:1 | unplug | 2:enter", "1"),
         ("1 @1.3 +ctrl c -ctrl @1.6 2 @2 enter", "12"), ("1 1 @1.3 2 @1.6 enter", "12"), ("0 0 4 2 enter", "0042"),
+        ("2:+shift 1 2 3 4 5 enter", "retry"), ("2:+shift 1 @1.5 2 @2 enter", "!@"), ("5 6 ro 7 8 9 enter", "retry"),
+        ("2:capslock a b c d enter", "retry"), ("2:capslock 1 2 3 4 enter", "1234"),
         ("0 0 enter", "00"), ("1 @1.3 2 @1.6 backspace backspace @2 enter", "1"),
     ]) func onlyAWholeTextIsAnAnswer(script: String, text: String) throws {
         let rig = try Rig()
@@ -65,6 +67,18 @@ import Testing
         try rig.type(before)
         let prompt = try rig.ask(#""field":"text","arm":0.5"#, as: .root)
         try rig.type(unarmed + " @4 2 @4.3 enter")
+        #expect(result(of: prompt) == text)
+    }
+
+    @Test(arguments: [
+        ("4 0 0 6 3 enter", "", "40063"), ("4 0 0 6 3 enter", #","digits":true"#, "40063"),
+        ("4 0 0 6 3 enter", #","max":4"#, "retry"), ("4 @2 0 @3 enter", "", "čé"), ("a 4 0 6 enter", "", "ačéž"),
+    ]) func aDedicatedScannersDigitRowIsDigits(script: String, options: String, text: String) throws {
+        let rig = try Rig(layout: "cz")
+        try rig.plug(3, isDedicated: true)
+        let prompt = try rig.ask(#""field":"text","devices":["device 3"]"# + options, as: .root)
+        try rig.type(
+            script.split(separator: " ").map { $0.hasPrefix("@") ? "\($0)" : "3:" + $0 }.joined(separator: " "))
         #expect(result(of: prompt) == text)
     }
 
