@@ -31,6 +31,11 @@ package struct DeviceState {
     /// Whether its press at that time is a part of a scan, or of a scan's suffix.
     package func isScanning(at time: Microseconds) -> Bool { trail.pace.covers(time) }
 
+    /// Whether its last scan has had no end, and has been silent for so long that a press at that time begins another.
+    package func hasBrokenOffScan(at time: Microseconds) -> Bool {
+        trail.pace.hasScan && time - (trail.lastPress?.time ?? time) >= ScanPace.shortestRescan
+    }
+
     package mutating func follow(_ event: Event) {
         switch event.kind {
         case .switch: return switches[event.key] = event.value != 0
@@ -39,7 +44,7 @@ package struct DeviceState {
             classes[Int(event.key.rawValue)] = event.keyClass
             held[event.key] = true
             let leavesTrail = trail.follow(event)
-            if leavesTrail { unseen = nil }
+            if leavesTrail, unseen != nil { unseen = nil }
         case .up: held[event.key] = false
         default: break
         }

@@ -49,6 +49,10 @@ extension LineRequest {
         if key.standsInForCharacter { return .stray(StrayKey(key: key, standsInForCharacter: true)) }
         if press.isDead || press.thirdLevel == Event.deadThirdLevel { return .dead }
         if press.thirdLevel != 0 { return .text(KeyText(scalar: press.thirdLevel)) }
+        // No scanner sends a control character with Alt, so this is a third level that our layout lacks.
+        if press.flags.contains(.control), press.flags.contains(.alt), key.isCharacterKey {
+            return .stray(StrayKey(key: key, flags: press.flags, standsInForCharacter: true))
+        }
         var scalar: Unicode.Scalar? =
             key == .tab ? "\t" : key == .backspace ? "\u{8}" : key.keypadCharacter(typing: press.text)
         let first = scalar?.value ?? press.text.firstScalar

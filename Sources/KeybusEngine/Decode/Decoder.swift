@@ -145,6 +145,7 @@ package final class Decoder {
     package func lose(at time: Microseconds, stillHeld: KeySet) {
         endFrame()
         translator.cancelSequence()
+        modifiers.lose(eventsOf: device.id)
         router.lose(Event(.lost, time: time, device: device.id), slot: slot)
         release(held.subtracting(stillHeld), at: time)
         adopt(held: stillHeld)
@@ -235,6 +236,7 @@ package final class Decoder {
         let key = stroke.key
         var event = Event(stroke.kind, time: stroke.time, device: device.id, key: key)
         let (earlier, summary) = keys.move(key, stroke.kind)
+        let hadCapsLock = translator.flags.contains(.capsLock)
         hold = summary
         switch (stroke.kind, earlier) {
         case (.switch, _), (.turn, _):
@@ -245,8 +247,7 @@ package final class Decoder {
             event.keyClass = classify(key, meaning: meaning)
             translator.spell(&event)
             event.borrowsModifier = modifiers.isAnyHeld(besides: held)
-            if !device.isDedicated, modifiers.lendsCapsLock(to: device.id) { event.marks = .borrowsCapsLock }
-            event.ownModifiers = modifiers.hold(key, isPress: true, on: device.id)
+            event.ownModifiers = modifiers.hold(key, isPress: true)
         // A second down shows that a release was missed.
         case (.down, _):
             release(KeySet(CollectionOfOne(key)), at: stroke.time)
@@ -278,8 +279,13 @@ package final class Decoder {
         if case .down = event.kind {
             if lines.ends(event) { event.marks.insert(.endsLine) }
             if key.isKey { host?.follow(&event) }
+            if host == nil, borrowsCapsLock(event, wasOn: hadCapsLock) { event.marks.insert(.borrowsCapsLock) }
         }
         route(event)
+    }
+
+    private func borrowsCapsLock(_ down: Event, wasOn: Bool) -> Bool {
+        modifiers.lendsCapsLock(to: down, wasOn: wasOn) { router.hasBrokenOffScan(slot: slot, at: down.time) }
     }
 
     private func route(_ event: Event) {

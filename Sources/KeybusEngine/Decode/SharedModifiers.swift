@@ -8,8 +8,7 @@ package final class SharedModifiers {
     private let holders: UnsafeMutablePointer<UInt16> = .allocate(capacity: KeyCode.count)
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
     private var heldFlags: Modifiers = []
-    /// The device whose key has last turned Caps Lock on, or 0 if the desktop has.
-    private var capsLockOwner: UInt32 = 0
+    private var capsLockOwner: CapsLockOwner = CapsLockOwner()
     /// How many keyboards an alert has grabbed, and how the locks stood before the first grab.
     private var grab: (count: Int, locks: KeyTranslator.Locks)?
 
@@ -27,12 +26,17 @@ package final class SharedModifiers {
         !heldFlags.isEmpty && !flags(ofHeld: translator.keymap.modifierKeys.subtracting(own())).isEmpty
     }
 
-    /// Whether Caps Lock is on, and some other device or the desktop has turned it on.
-    func lendsCapsLock(to device: UInt32) -> Bool { translator.flags.contains(.capsLock) && capsLockOwner != device }
+    /// Takes a down that has had its effect, and says whether it came under another device's or the desktop's Caps Lock.
+    func lendsCapsLock(to down: Event, wasOn: Bool, hasBrokenOff: () -> Bool) -> Bool {
+        guard wasOn || translator.flags.contains(.capsLock) || down.marks.contains(.endsLine) else { return false }
+        return capsLockOwner.follow(down, isOn: wasOn, hasBrokenOff: hasBrokenOff)
+    }
+
+    func lose(eventsOf device: UInt32) { capsLockOwner.lose(eventsOf: device) }
 
     /// Takes the state of a lock from an LED.
     func follow(_ lock: Modifiers, isOn: Bool) {
-        if lock == .capsLock, !translator.flags.contains(lock) { capsLockOwner = 0 }
+        if lock == .capsLock, !translator.flags.contains(lock) { capsLockOwner.passToDesktop() }
         translator.set(lock, isOn: isOn)
     }
 
@@ -41,8 +45,7 @@ package final class SharedModifiers {
 
     /// - Parameter isPress: False for a key that was found held. That acts as a modifier, but toggles no lock.
     /// - Returns: Those of Ctrl, Alt, Shift and Meta that the key sets.
-    @discardableResult func hold(_ key: KeyCode, isPress: Bool, on device: UInt32 = 0) -> Modifiers {
-        if !translator.flags.contains(.capsLock) { capsLockOwner = device }
+    @discardableResult func hold(_ key: KeyCode, isPress: Bool) -> Modifiers {
         holders[Int(key.rawValue)] += 1
         let isFirst = holders[Int(key.rawValue)] == 1
         guard translator.isModifier(key) else {

@@ -41,6 +41,10 @@ package final class Router {
             .flatMap { surroundings.states[$0]?.joining?.time }
     }
 
+    func hasBrokenOffScan(slot: Int, at time: Microseconds) -> Bool {
+        surroundings.states[slot]?.hasBrokenOffScan(at: time) == true
+    }
+
     func advance(recordingTime time: Microseconds) {
         let stepsBack = time < (surroundings.recordingTime ?? time)
         surroundings.recordingTime = time

@@ -6,6 +6,7 @@ import Testing
 @Suite struct ScanTests {
     private static let ean = "4006381333931"
     private static let other = "9780201379624"
+    private static let capitals = "capslock abcd/4 capslock enter"
     private static let gtin = #""accept":["gtin"]"#
     private static let unfinished = "!unfinished"
 
@@ -80,7 +81,12 @@ import Testing
         ("40/4 pause 06/4 resume 381333931/4 enter", ["!paused"]), ("hu/150 ! 150 ter2/150 enter", ["!lost_events"]),
         ("2:capslock 900 abcd/4 enter 900 1234/4 enter", ["!borrowed_modifier", "1234"]),
         ("capslock abcd/4 capslock enter", ["ABCD"]),
-        ("2:capslock 900 capslock abcd/4 capslock enter", ["!borrowed_modifier"]),
+        ("2:capslock 900 \(capitals) 900 \(capitals)", ["!borrowed_modifier", "!borrowed_modifier"]),
+        ("2:capslock 900 \(capitals) 900 2:capslock 900 \(capitals)", ["!borrowed_modifier", "ABCD"]),
+        ("capslock abcd/4 3000 \(capitals) 900 \(capitals)", [unfinished, "!borrowed_modifier", "!borrowed_modifier"]),
+        ("capslock abcd/4 ! enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
+        ("1234/4 ! cd/4 capslock enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
+        ("capslock abcd/4 enter 3000 efgh/4 enter", ["ABCD", "EFGH"]),
     ]) func ofASharedDeviceItGetsOnlyScans(story: String, expected: [String]) throws {
         #expect(try lines(story) == expected)
     }
@@ -115,7 +121,7 @@ import Testing
     @Test func ctrlWithAltIsTheThirdLevel() throws {
         #expect(try lines("jan/4 +ctrl +alt v -alt -ctrl ex/4 enter", layout: "cz") == ["jan@ex"])
         #expect(try lines("jan/4 +ctrl +alt q -alt -ctrl ex/4 enter", isDedicated: true, layout: "de") == ["jan@ex"])
-        #expect(try lines("jan/4 +ctrl +alt v -alt -ctrl ex/4 enter") == ["jan\u{16}ex"])
+        #expect(try lines("jan/4 +ctrl +alt v -alt -ctrl ex/4 enter") == ["!stray_key"])
     }
 
     @Test(arguments: [("f12", "--end f12"), ("ro", "--end ro"), ("f12 1", "--map")])
