@@ -31,7 +31,7 @@ struct Ledger {
     private var isPaused: Bool = false
     private var isInBackground: Bool = false
     private var alert: AlertState?
-    /// The time of the last loss, if that was of all devices and no stream has begun since.
+    /// The time of the last loss, if that was of all devices, and no press and no new stream has followed it.
     private var lastLoss: Microseconds?
 
     init(_ content: StreamShape.Content) {
@@ -43,7 +43,9 @@ struct Ledger {
 
     mutating func record(key event: Event) {
         switch event.kind {
-        case .down: held.append(DeviceKey(of: event))
+        case .down:
+            held.append(DeviceKey(of: event))
+            lastLoss = nil
         case .up: if let index = held.lastIndex(of: DeviceKey(of: event)) { held.remove(at: index) }
         case .repeat: break
         default: return
@@ -52,6 +54,7 @@ struct Ledger {
     }
 
     mutating func record(_ fired: Fired) {
+        lastLoss = nil
         guard owedUps.indices.contains(fired.index), let up = owedUps[fired.index] else { return }
         let place = openChords.firstIndex { $0.up == up && $0.device == fired.device }
         if fired.index != up, place == nil { openChords.append((up, fired.device)) }
@@ -86,7 +89,7 @@ struct Ledger {
     private mutating func record(notice event: Event, device: DeviceInfo?) {
         switch event.kind {
         case .attached: if let device { devices.append(device) }
-        case .lost: lastLoss = event.device == 0 ? event.time : nil
+        case .lost: lastLoss = event.device == 0 && event.count == 0 ? event.time : nil
         case .detached: devices.removeAll { $0.id == event.device }
         case .paused, .resumed: isPaused = event.kind == .paused
         case .background, .foreground: isInBackground = event.kind == .background

@@ -34,6 +34,33 @@ import Testing
         #expect(try Rig.events(of: script, layout: layout).text == expected)
     }
 
+    /// The kernel ends a frame with the value 1 where it splits a long one, and where it releases keys itself.
+    @Test(arguments: [(4, ["1234"]), (2, ["!lost_events"])])
+    func aScannersSplitFrameIsNoReleaseByTheKernel(keyCount: Int, expected: [String]) throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        let (reader, scanner) = (try rig.lines(), try #require(rig.decoders[3]))
+        for kind in [EventKind.down, .up] {
+            for code in 2..<2 + UInt16(keyCount) {
+                scanner.accept(InputEvent(time: rig.router.now, key: KeyCode(rawValue: code), kind: kind))
+            }
+            scanner.accept(InputEvent(time: rig.router.now, type: 0, code: 0, value: 1))
+        }
+        try rig.type("3:enter")
+        #expect(reader.scans == expected)
+    }
+
+    @Test(arguments: [("a", 1), ("", 0)])
+    func aBreakIsALossUnlessTheStreamHasJustEndedWithOne(keys: String, losses: Int) throws {
+        let rig = try Rig()
+        let subscriber = try rig.subscribe()
+        subscriber.stream?.outlets.first?.send(.notice(Event(.lost, time: rig.router.now), nil))
+        try rig.type(keys)
+        subscriber.replies = []
+        subscriber.stream?.close(.interrupted)
+        #expect(subscriber.events.count { $0.kind == .lost } == losses)
+    }
+
     @Test func optionsSwitchGroupsAndCompose() throws {
         #expect(
             try Rig.events(of: "y y capslock y capslock y", layout: "us,de", options: "grp:caps_toggle").text == "yyzy")
