@@ -20,6 +20,7 @@ package struct Field {
         switch type.dropFirst(isOptional ? 1 : 0) {
         case "string": "Give a string."
         case "bool": "Give true or false."
+        case "int": "Give a whole number."
         case "float": "Give a number."
         case "[]string": "Give a list of strings."
         default: nil

@@ -20,7 +20,7 @@ extension Chord: CustomStringConvertible {
             ? ":on or :off, and either with :initial behind it"
             : key.isDial
                 ? ":plus or :minus"
-                : ":up, :double, :repeat, :down, :tap, :cancel, a time to hold it as in :2s or :2s:up, or a pace of 0.02 s or more as in :every=0.1s"
+                : ":up, :double, :repeat, :down, :tap, :cancel, a time of up to 366 days to hold it as in :2s or :2s:up, or a pace of 0.02 s or more as in :every=0.1s"
         throw KeybusError(
             .invalidArgument, "'\(text)' has \(suffixes.isEmpty ? "no" : "a wrong") suffix. It takes \(right).")
     }
