@@ -35,11 +35,11 @@ package struct DeviceIdentity: Hashable, Sendable {
     package var vendorAndProduct: String { vendor.hex(4) + ":" + product.hex(4) }
 
     /// Whether one of the globs names this device.
-    package func matches(_ patterns: [String]) -> Bool {
-        guard !patterns.isEmpty else { return false }
+    package func matches(_ patterns: [String]) -> Bool { !patterns.isEmpty && spellings.match(patterns) }
+
+    package var spellings: DeviceSpellings {
         let ids = vendorAndProduct
-        let names = [name, name.trimmed, ids, ids.uppercased()] + links + [path, uniq].compactMap(\.self)
-        return DeviceSpellings(names).match(patterns)
+        return DeviceSpellings([name, name.trimmed, ids, ids.uppercased()] + links + [path, uniq].compactMap(\.self))
     }
 
     package static func isGlob(_ pattern: String) -> Bool { strpbrk(pattern, "*?[\\") != nil }

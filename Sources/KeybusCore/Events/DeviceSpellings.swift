@@ -4,7 +4,7 @@ private import Glibc
 ///
 /// A request may try hundreds of patterns on each of hundreds of devices while no key is read. So a pattern goes to
 /// `fnmatch` only with a text that has all of its plain characters.
-struct DeviceSpellings {
+package struct DeviceSpellings {
     /// Which ASCII characters a text has.
     private struct Letters {
         private var low: UInt64 = 0
@@ -27,7 +27,7 @@ struct DeviceSpellings {
         }
     }
 
-    func match(_ patterns: [String]) -> Bool {
+    package func match(_ patterns: [String]) -> Bool {
         patterns.contains { pattern in
             let needed = Self.plainLetters(of: pattern)
             return spellings.contains { text, letters in

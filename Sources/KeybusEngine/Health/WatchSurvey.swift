@@ -5,11 +5,11 @@ struct WatchSurvey {
     private static var mostKeys: Int { 32 }
     private static var mostPatterns: Int { 8 }
 
-    private let devices: [DeviceInfo]
+    private let devices: [DeviceSpellings]
     private var watchesLeft: Int = 128
     private var patternsLeft: Int = 64
 
-    init(among devices: [DeviceInfo]) { self.devices = devices }
+    init(among devices: [DeviceInfo]) { self.devices = devices.map(\.identity.spellings) }
 
     /// Nil once the survey is full.
     mutating func describe(_ stage: Stage) -> ListenerWatch? {
@@ -24,7 +24,7 @@ struct WatchSurvey {
         watch.kinds = filter.kinds.map(\.name.description)
         watch.devices = Array(filter.devices.prefix(min(Self.mostPatterns, patternsLeft)))
         patternsLeft -= watch.devices.count
-        watch.unmatched = watch.devices.filter { pattern in !devices.contains { $0.identity.matches([pattern]) } }
+        watch.unmatched = watch.devices.filter { pattern in !devices.contains { $0.match([pattern]) } }
         watch.omittedCount = keys.count - watch.keys.count + filter.devices.count - watch.devices.count
         watch.omittedCount += options.count - watch.options.count
         return watch
