@@ -12,9 +12,7 @@ package final class VarlinkServer {
     private let admission: Admission
     private let loop: EventLoop
     private let encoder: EventCache = EventCache()
-    private var connections: [ObjectIdentifier: VarlinkConnection] = [:] {
-        didSet { encoder.isUseful = connections.count > 1 }
-    }
+    private var connections: [ObjectIdentifier: VarlinkConnection] = [:]
     private var watch: EventLoop.Watch?
     /// A spare descriptor. It is closed when descriptors run out, so that a caller can still be accepted and told why
     /// it is turned away.

@@ -8,14 +8,8 @@ extension Event {
     package func writeJSON(device info: DeviceInfo?, to buffer: ByteBuffer) {
         let start = buffer.room(for: Self.longestJSON)
         var pen = JSONPen(position: start)
-        // Each case copies a text of a known size, which compiles to a move or two and not to a call of memcpy.
-        switch kind {
-        case .down: pen.put("{\"kind\":\"down")
-        case .up: pen.put("{\"kind\":\"up")
-        default:
-            pen.put("{\"kind\":\"")
-            pen.put(kind.name)
-        }
+        pen.put("{\"kind\":\"")
+        pen.put(kind.name)
         pen.put("\",\"time\":")
         pen.put(number: UInt64(clamping: time))
         if device != 0 {
@@ -23,8 +17,7 @@ extension Event {
             pen.put(number: UInt64(device))
         }
         if kind.isKey { putKeyFields(&pen) } else if kind.hasValue { putValueFields(&pen) }
-        // A pattern compiles to one comparison here, where `==` would go through the Equatable protocol.
-        if case .scan = kind {
+        if kind == .scan {
             pen.put(",\"scan\":")
             pen.put(number: UInt64(scan))
         }
@@ -32,7 +25,7 @@ extension Event {
             pen.put(",\"count\":")
             pen.put(number: UInt64(count))
         }
-        if case nil = info { pen.put(0x7D) }
+        if info == nil { pen.put(0x7D) }
         buffer.commit(pen.position - start)
         if let info { Self.finishJSON(with: info, in: buffer) }
     }
