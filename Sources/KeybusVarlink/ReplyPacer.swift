@@ -3,7 +3,7 @@ import KeybusCore
 
 /// Lets one turn of the loop encode only so many of a stream's replies. A cursor, or one key for hundreds of watches, can
 /// bring thousands at once, and no device is read meanwhile.
-struct ReplyPacer {
+final class ReplyPacer {
     private static var weightOfTurn: Int { 48 }
 
     /// The weight of the replies that wait.
@@ -12,7 +12,7 @@ struct ReplyPacer {
     private var usedWeight: Int = 0
 
     /// False if the reply has to wait for a later turn.
-    mutating func admit(_ reply: Reply) -> Bool {
+    func admit(_ reply: Reply) -> Bool {
         guard backlog > 0 || usedWeight >= Self.weightOfTurn else {
             usedWeight += reply.item.weight
             return true
@@ -22,10 +22,10 @@ struct ReplyPacer {
         return false
     }
 
-    mutating func endTurn() { usedWeight = 0 }
+    func endTurn() { usedWeight = 0 }
 
     /// The replies for one more turn, or all that wait. A long queue gives more, so that it keeps up with a fast recording.
-    mutating func take(all: Bool) -> [Reply] {
+    func take(all: Bool) -> [Reply] {
         var (taken, weight) = ([Reply](), 0)
         let most = all ? .max : max(Self.weightOfTurn, backlog / 8)
         while weight < most, let reply = waiting.popFirst() {

@@ -19,7 +19,7 @@ final class VarlinkConnection: Caller {
     private var watch: EventLoop.Watch?
     /// How many items in `output` are waiting for room in the socket.
     private var unsent: Int = 0
-    private var pacer: ReplyPacer = ReplyPacer()
+    private let pacer: ReplyPacer = ReplyPacer()
     /// How much of `input` is known to hold no end of a message.
     private var scanned: Int = 0
     /// The call in progress. A stream or an alert occupies the connection, and later calls wait.

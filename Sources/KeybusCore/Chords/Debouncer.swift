@@ -67,10 +67,8 @@ package struct Debouncer {
         let key = DeviceKey(of: event)
         if event.kind == .down {
             guard let care = plan[event.key] else { return emit(event) }
-            let memory = max(plan.span, DebouncePlan.usualSpan)
             let isVoid = presses.contains { isEcho(event, of: $0) || (care == .ignoresDown && isBounce(event, of: $0)) }
-            presses.removeAll { $0.key == key || abs(event.time - ($0.end ?? event.time)) >= memory }
-            presses.append(Press(key: key, start: event.time, end: nil, isVoid: isVoid))
+            remember(Press(key: key, start: event.time, end: nil, isVoid: isVoid))
             if !isVoid { emit(event) }
         } else if let index = presses.firstIndex(where: { $0.key == key && $0.end == nil }) {
             if !presses[index].isVoid { emit(event) }
@@ -79,6 +77,15 @@ package struct Debouncer {
         } else {
             emit(event)
         }
+    }
+
+    /// It takes the place of its key's last press, or else of one that is too old to matter.
+    private mutating func remember(_ press: Press) {
+        let memory = max(plan.span, DebouncePlan.usualSpan)
+        let place =
+            presses.firstIndex { $0.key == press.key }
+            ?? presses.firstIndex { abs(press.start - ($0.end ?? press.start)) >= memory }
+        if let place { presses[place] = press } else { presses.append(press) }
     }
 
     /// A remote puts the up and the down of a quick second press into one frame, which no contact does.

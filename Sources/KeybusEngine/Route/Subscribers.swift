@@ -3,6 +3,7 @@ import KeybusCore
 
 /// The fan-out: every subscriber's stage. No stage's result depends on another's, and `status` lists them by age.
 final class Subscribers {
+    /// It is only ever replaced whole, so the compiler can prove each read safe, and needs no check for each key.
     private(set) var stages: [Stage] = []
     /// Set when a subscriber that asked for controls or scan codes has come or gone.
     var hasNewDemand: Bool = false
@@ -23,7 +24,7 @@ final class Subscribers {
     }
 
     func add(_ stage: Stage) -> Ticket {
-        stages.append(stage)
+        stages = stages + [stage]
         return Ticket { [self] in remove(stage) }
     }
 
@@ -62,8 +63,8 @@ final class Subscribers {
     }
 
     private func remove(_ stage: Stage) {
-        guard let index = stages.firstIndex(where: { $0 === stage }) else { return }
-        stages.remove(at: index)
+        guard stages.contains(where: { $0 === stage }) else { return }
+        stages = stages.filter { $0 !== stage }
         stage.close()
         if stage.hasDemands { hasNewDemand = true }
     }

@@ -44,7 +44,7 @@ final class ChordRule: StageRule {
             let isScanned = trackScanned(event)
             if isScanned { return event.kind == .down ? miss(event, because: .withheld) : () }
         }
-        guard event.kind != .turn else { return turn(event) }
+        if event.kind == .turn { return turn(event) }
         advanceAll { $0.receive(key: event, emit: $1) }
     }
 
