@@ -12,7 +12,7 @@ import Testing
     private func dedicate(_ script: String, on layout: String, _ flags: String...) throws -> Child {
         let service = try Served.fed(["--layout", layout])
         let child = try Child([Project.keybus, "dedicate", "--socket", service.socket] + flags)
-        try service.awaitListeners(2)
+        try service.awaitListeners(flags.contains("--expect") ? 2 : 1)
         try service.type(script)
         try #require(try withExtendedLifetime(service) { try child.wait() } == 0, "\(child.errors)")
         return child
@@ -104,7 +104,7 @@ import Testing
         try terminal.type("$KEYBUS dedicate --socket \(service.socket); echo status $?", "Enter")
         try terminal.screen(with: "Scan a code")
         try terminal.type("4006381333931", "Enter")
-        try service.awaitListeners(2)
+        try service.awaitListeners(1)
         try service.type("1 2 3 4 enter")
         try terminal.screen(with: "status 0")
         try terminal.type("echo $((6 * 7))nd", "Enter")
