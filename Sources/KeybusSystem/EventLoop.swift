@@ -109,7 +109,7 @@ package final class EventLoop {
         return watch
     }
 
-    /// The work runs after `noteInput`, once every ready descriptor has been read.
+    /// The work runs after `markInput`, once every ready descriptor has been read.
     package func onInput(_ work: @escaping () -> InputState) -> Ticket {
         takeInput = work
         return Ticket { [self] in takeInput = nil }
@@ -126,7 +126,7 @@ package final class EventLoop {
     /// True inside the handler of a descriptor that was the only one to be ready.
     package var hasOneReady: Bool { batchCount == 1 }
 
-    package func noteInput() { hasNewInput = true }
+    package func markInput() { hasNewInput = true }
 
     /// Runs the work once the current handlers have returned, so that it can't re-enter them.
     package func soon(_ work: @escaping () -> Void) {
@@ -189,7 +189,7 @@ package final class EventLoop {
             return false
         }
         clientWork.popFirst()?()
-        if pacesClients { clientBudget.noteWork(from: start, to: monotonicNow()) }
+        if pacesClients { clientBudget.charge(from: start, to: monotonicNow()) }
         return true
     }
 

@@ -9,7 +9,7 @@ package struct WorkBudget {
 
     package init() {}
 
-    package mutating func noteWork(from start: Microseconds, to end: Microseconds) {
+    package mutating func charge(from start: Microseconds, to end: Microseconds) {
         nextStart = max(nextStart, start - Self.burst) + 4 * min(end - start, Self.longestPiece)
     }
 }

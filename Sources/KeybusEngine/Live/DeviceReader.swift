@@ -22,7 +22,7 @@ final class DeviceReader {
         device.watch = try loop.watch(device.evdev.number, for: .readable) { [self] _ in
             device.read()
             if needsNoOrder(device) { decodeFrame(of: device) } else { enqueue(device) }
-            loop.noteInput()
+            loop.markInput()
         }
         devices.append(device)
         count(device.decoder.hold, of: device, at: monotonicNow())
@@ -76,7 +76,7 @@ final class DeviceReader {
         if !device.isQueued { order.add(device) }
         device.isQueued = true
         hasQueued = true
-        loop.noteInput()
+        loop.markInput()
     }
 
     private func releaseStaleKeys(at time: Microseconds) {

@@ -23,7 +23,7 @@ import Testing
         var (budget, now, worked) = (WorkBudget(), Microseconds.second, Microseconds(0))
         while now < 11 * .second {
             now = max(now, budget.nextStart)
-            budget.noteWork(from: now, to: now + 200)
+            budget.charge(from: now, to: now + 200)
             now += 200
             worked += 200
         }
@@ -34,9 +34,9 @@ import Testing
         var budget = WorkBudget()
         for start in stride(from: Microseconds.second, to: .second + 20_000, by: 200) {
             #expect(budget.nextStart <= start)
-            budget.noteWork(from: start, to: start + 200)
+            budget.charge(from: start, to: start + 200)
         }
-        budget.noteWork(from: 2 * .second, to: 900 * .second)
+        budget.charge(from: 2 * .second, to: 900 * .second)
         #expect(budget.nextStart < 900 * .second)
     }
 }
