@@ -1,12 +1,15 @@
 """What the reader of each guide does by hand, and the result that the guide promises.
 
 A browser is too slow for the guest, so a client that makes the module's requests stands in for it. `make test` has the
-pages themselves in Chromium. mpc and amixer are stand-ins that write to a log.
+pages themselves in Chromium. mpc and amixer are stand-ins that write to a log. The guest has no network, so the container's
+image is made of this machine's Python.
 """
 import pathlib
+import sqlite3
 import subprocess
 import time
 import urllib.request
+from collections.abc import Callable
 
 from machine import CODES, EV_KEY, EV_REL, EV_SW, PATIENCE, Device, ask, shell, until
 
@@ -77,6 +80,7 @@ class WebTill(Guide):
 
     def check(self):
         await_text("line 5012345678900", self.page)
+        shell("keybus status --strict")
         assert subprocess.run(as_user("keybus", "alert", "?", "--grab", "--timeout", "1"), check=False).returncode == 5
 
 
@@ -133,8 +137,8 @@ class Jukebox(Guide):
             await_listener("lines")
         if "keybus dedicate" in command or "keybus lines" in command:
             self.reader.scan("0012345678")
-        if "keybus monitor" in command:
-            await_listener("monitor")
+        if "keybus wait" in command:
+            await_listener("wait")
             self.buttons.tap(CODES["btn_trigger"])
 
     def check(self):
@@ -161,9 +165,6 @@ class PushToTalk(Guide):
             await_listener("wait")
             self.mouse.tap(CODES["btn_side"])
         if "push_to_talk.py" in command:
-            if "rightalt" not in command:
-                await_text("Press the key", printed)
-                self.mouse.tap(CODES["btn_side"])
             await_text("to talk.", printed)
             self.keyboard.type("+shift rightalt")
             self.mouse.tap(CODES["btn_side"])
@@ -193,7 +194,7 @@ class ManyBoxes(Guide):
         self.scanner = None
 
     def afterwards(self, command):
-        if command == "sudo keybus status" and not self.scanner:
+        if "keybus status" in command and not self.scanner:
             self.scanner = Device(SCANNER, ids=(0x05E0, 0x1200))
             self.scanner.await_service()
             await_listener("lines")
@@ -215,15 +216,129 @@ class UnknownKey(Guide):
         until("the keyboard", lambda: "USB Keyboard" in pathlib.Path("/proc/bus/input/devices").read_text())
 
     def meanwhile(self, command, printed):
-        if "keybus monitor" in command:
-            await_listener("monitor")
+        if "keybus monitor" in command or "keybus wait" in command:
+            await_listener("keybus")
             shell("qemu sendkey scroll_lock")
 
     def check(self):
         assert "KEYBOARD_KEY_70047=prog1" in shell("udevadm info /dev/input/event*")
 
 
+class TestingYourApplication(Guide):
+    def check(self) -> None:
+        assert "keybus" not in shell(f"id -Gn {USER}")
+        started = shell("systemctl show -P ExecMainStartTimestampMonotonic keybus.service")
+        assert started == "0", "the tests used the box's service"
+
+
+class ScannerStation(Guide):
+    def __init__(self) -> None:
+        self.scanner: Device = Device(SCANNER, ids=(0x05E0, 0x1200))
+
+    def meanwhile(self, command: str, printed: Callable[[], str]) -> None:
+        if "keybus dedicate" in command:
+            await_text("Scan", printed)
+            self.scanner.scan("4006381333931")
+
+    def afterwards(self, command: str) -> None:
+        if "enable --now station" in command:
+            await_text("Scan an item", self.screen)
+            self.scan("4006381333931")
+            shell("qemu sendkey f1")
+            await_text("How many?", self.screen)
+            time.sleep(2 * MOMENT)
+            shell("for key in 1 2 ret; do qemu sendkey $key; sleep 0.3; done")
+            await_text("The quantity is 12.", self.screen)
+            assert "^[" not in self.screen(), "the console has echoed F1"
+        if "stop station" in command:
+            self.scanner.scan("5012345678900")
+        if "start station" in command:
+            await_text("Stored '5012345678900'", self.screen)
+
+    def screen(self) -> str:
+        return " ".join(pathlib.Path("/dev/vcs1").read_text(errors="replace").split())
+
+    def scan(self, code: str) -> None:
+        self.scanner.scan(code)
+        await_text(f"Stored '{code}'", self.screen)
+
+    def check(self) -> None:
+        for unit, code in ("station", "96385074"), ("keybus", "5000112637922"):
+            shell(f"systemctl kill -s KILL {unit}")
+            self.scan(code)
+        codes = [code for code, in sqlite3.connect("/var/lib/station/scans.db").execute("SELECT code FROM scans")]
+        assert codes == ["4006381333931", "5012345678900", "96385074", "5000112637922"], codes
+        assert "not stored" not in self.screen(), self.screen()
+        # As at a reboot, the service then has no history.
+        shell("systemctl stop station keybus; systemctl start station")
+        await_text("not stored", self.screen)
+
+
+class Container(Guide):
+    """This one runs the real podman."""
+
+    IMAGE: str = "python:3-slim"
+
+    def __init__(self) -> None:
+        self.scanner: Device = Device(SCANNER, ids=(0x05E0, 0x1200))
+        shell("""
+            modules='print(*(getattr(m, k, "") or "" for m in sys.modules.values() for k in ["__file__", "__cached__"]))'
+            files=$(PYTHONPATH=python python3 -BSc "import keybus, os, site, sys; $modules" | grep -o '/usr/lib/[^ ]*')
+            libraries=$(ldd /usr/bin/python3 $(grep '[.]so$' <<<"$files") | grep -o '/[^ ]* (' | cut -d' ' -f1)
+            printf '%s\\n' /usr/bin/python3 $files $libraries | sort -u |
+                tar -chPf /tmp/python.tar --ignore-failed-read --transform 's|^/||' -T -""")
+        shell(f"podman import -q /tmp/python.tar {self.IMAGE}")
+
+    def meanwhile(self, command: str, printed: Callable[[], str]) -> None:
+        if "keybus dedicate" in command:
+            await_text("Scan", printed)
+            self.scanner.scan("4006381333931")
+
+    def afterwards(self, command: str) -> None:
+        if "--name scans" in command:
+            self.await_application("app")
+            self.scan("4006381333931", lambda: shell("podman logs scans"))
+        if "restart keybus.service" in command:
+            self.scan("5000112637922", lambda: shell("podman logs scans"))
+        if "restart keybus.socket" in command:
+            self.await_application("app")
+            self.scan("5012345678900", lambda: shell("podman logs scans"))
+        # The reader reboots here, which starts the user's systemd with the new groups.
+        if "usermod" in command:
+            shell(f"systemctl start user@$(id -u {USER})")
+            subprocess.run(as_user("podman", "import", "-q", "/tmp/python.tar", self.IMAGE), cwd="/", check=True)
+        if "--name mine" in command:
+            assert not self.await_application(USER)["typing"]
+            self.scan("96385074", lambda: subprocess.check_output(as_user("podman", "logs", "mine"), cwd="/", text=True))
+
+    def scan(self, code: str, log: Callable[[], str]) -> None:
+        self.scanner.scan(code)
+        await_text(code, log)
+
+    def await_application(self, user: str) -> dict[str, object]:
+        uid = int(user if user.isdigit() else shell(f"id -u {user}"))
+        found = until(f"{user} to listen", lambda: [each for each in ask("GetStatus")["listeners"] if each["uid"] == uid])
+        time.sleep(MOMENT)
+        return found[0]
+
+    def check(self) -> None:
+        """Tries the other rows of the guide's table."""
+        assert shell("podman inspect -f '{{.RestartCount}}' scans") == "0"
+        rest = f"--network none -v /run/keybus:/run/keybus:ro -v /home/{USER}/app:/app:ro {self.IMAGE} python3 /app/scans.py"
+        shell(f"podman run -d {rest}")
+        assert self.await_application("root")["typing"]
+        groups = shell("getent group keybus till | cut -d: -f3").split()
+        added = " ".join(f"--group-add {group}" for group in groups)
+        refusal = shell(f"podman run --uidmap 0:200000:65536 --gidmap 0:200000:65536 {added} {rest} 2>&1 || true")
+        assert "not in group keybus" in refusal, refusal
+        mapped = " ".join(f"--gidmap {group}:{group}:1" for group in groups)
+        shell(f"podman run -d --uidmap 0:200000:65536 --gidmap 0:200000:100 {mapped} {added} {rest}")
+        listener = self.await_application("200000")
+        assert listener["devices"] and not listener["typing"], listener
+
+
 GUIDES = {
     "web-till": WebTill, "kiosk": Kiosk, "jukebox": Jukebox, "push-to-talk": PushToTalk, "many-boxes": ManyBoxes,
-    "unknown-key": UnknownKey,
+    "unknown-key": UnknownKey, "testing-your-application": TestingYourApplication, "scanner-station": ScannerStation,
+    "container": Container,
 }

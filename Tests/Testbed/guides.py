@@ -44,11 +44,15 @@ def run(command, guide):
     return process.wait(5 * PATIENCE)
 
 
-def main(name, *tools):
+def prepare(packages, tools):
     shorten_package_database()
     shell(f"""
         useradd -m {USER}; echo '{USER} ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/{USER}
-        cp .build/guest/*keybus*_1_*.deb /home/{USER}; cp {" ".join(tools)} /usr/local/bin; busybox ip link set lo up""")
+        cp {packages} /home/{USER}; cp {" ".join(tools)} /usr/local/bin; busybox ip link set lo up""")
+
+
+def main(name, *tools):
+    prepare(".build/guest/*keybus*_1_*.deb", tools)
     guide, failures = guide_actions.GUIDES[name](), 0
     for command, expected in steps(pathlib.Path(f"docs/guides/{name}.md").read_text()):
         print("$", command)
@@ -65,4 +69,5 @@ def main(name, *tools):
     print(f"The guide {name} works as it is written.")
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])
