@@ -24,11 +24,11 @@ package struct DebouncePlan {
     private var cares: [(key: KeyCode, care: Care)] = []
     private var hasWildcard: Bool = false
 
-    /// - Parameter passesKeys: True where the keys themselves are handed on. They are then left alone by default.
+    /// - Parameter passesKeys: True where the keys themselves are handed on. A span of 0 then leaves them all alone.
     package init(_ request: ChordRequest, passesKeys: Bool) {
         span = request.options.debounce ?? Self.usualSpan
         joinsAnyDevices = request.options.debounce != nil
-        guard !passesKeys || (joinsAnyDevices && span > 0) else { return }
+        guard !passesKeys || span > 0 else { return }
         var (named, released, paced, timed) = (KeySet(), KeySet(), KeySet(), KeySet())
         for chord in request.chords where !chord.isWildcard {
             let keys = chord.isModifiersOnly ? Self.modifierKeys : KeySet(chord.heldKeys + [chord.key])

@@ -182,19 +182,22 @@ import Testing
     @Test func aFullQueueDropsCommandsButNoUpThatIsOwed() throws {
         let service = try Served.test()
         let bindings = """
-            f13 until [ -e \(scratch["go"]) ]; do sleep 0.01; done
+            f1 echo held; until [ -e \(scratch["go"]) ]; do sleep 0.01; done
+            f13 :
             f13:up echo off
             debounce 0
             f2 printf x
             """
         let child = try service.client("run", scratch.write(bindings.utf8))
         try service.send("listener")
-        try service.send(["press", "f13:down"] + Array(repeating: "f2", count: 300) + ["f13:up"])
-        try waitUntil("the warning") { child.errors.contains(":4: 256 commands are waiting") }
+        try service.send(["press", "f13:down", "f1"])
+        try child.waitFor("held\n")
+        try service.send(["press"] + Array(repeating: "f2", count: 300) + ["f13:up"])
+        try waitUntil("the warning") { child.errors.contains(":5: 256 commands are waiting") }
         // Its owed :up shows that the command has read every press.
         try child.waitFor("off\n")
         _ = try scratch.write([], to: "go")
-        try waitUntil("every command") { child.output.count >= 260 }
-        #expect(child.output.replacing("off\n", with: "", maxReplacements: 1) == String(repeating: "x", count: 256))
+        try waitUntil("every command") { child.output.count >= 265 }
+        #expect(child.output == "held\noff\n" + String(repeating: "x", count: 256))
     }
 }

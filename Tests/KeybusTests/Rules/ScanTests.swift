@@ -83,7 +83,7 @@ import Testing
         ("capslock abcd/4 capslock enter", ["ABCD"]),
         ("2:capslock 900 \(capitals) 900 \(capitals)", ["!borrowed_modifier", "!borrowed_modifier"]),
         ("2:capslock 900 \(capitals) 900 2:capslock 900 \(capitals)", ["!borrowed_modifier", "ABCD"]),
-        ("capslock abcd/4 3000 \(capitals) 900 \(capitals)", [unfinished, "!borrowed_modifier", "!borrowed_modifier"]),
+        ("capslock abcd/4 3000 \(capitals) 900 \(capitals)", [unfinished, unfinished, "!borrowed_modifier"]),
         ("capslock abcd/4 ! enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
         ("1234/4 ! cd/4 capslock enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
         ("capslock abcd/4 enter 3000 efgh/4 enter", ["ABCD", "EFGH"]),
