@@ -33,7 +33,9 @@ package struct DeviceState {
 
     /// Whether its last scan has had no end, and has been silent for so long that a press at that time begins another.
     package func hasBrokenOffScan(at time: Microseconds) -> Bool {
-        trail.pace.hasScan && time - (trail.lastPress?.time ?? time) >= ScanPace.shortestRescan
+        // Any key but a character may be the end that some reader has named, and so may a Tab.
+        guard let last = trail.lastPress, last.key.isCharacterKey, last.key != .tab else { return false }
+        return trail.pace.hasScan && time - last.time >= ScanPace.shortestRescan
     }
 
     package mutating func follow(_ event: Event) {

@@ -26,6 +26,11 @@ import Testing
         return reader.scans
     }
 
+    @Test(arguments: ["tab", "f12"]) func aSharedScannerKeepsItsOwnCapsLockAcrossItsSuffix(end: String) throws {
+        let story = "capslock abcd/4 \(end) 3000 efgh/4 \(end) 3000 capslock ijkl/4 \(end)"
+        #expect(try lines(story, #""end":["\#(end)"]"#) == ["ABCD", "EFGH", "ijkl"])
+    }
+
     @Test(arguments: [
         ("abc/19", true), ("abc/21", false), ("aaa/5", false), ("aab/5", true), ("abcd/49", true), ("abcd/51", false),
         ("abcde/100", true), ("abcde/101", false), ("abc/80 91 de/80", true), ("abc/80 93 de/80", false),
