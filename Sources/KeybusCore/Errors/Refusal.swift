@@ -32,10 +32,12 @@ package enum Refusal: Error, Equatable, Sendable {
         case .notPermitted(let denial): KeybusError(.notPermitted, denial.message)
         case .noSuchAlert(let id):
             KeybusError(.invalidArgument, "You have no alert with the id \(id). It may have ended already.")
+        // A limit of 0 is a ban, whose advice says it all.
+        case .limitExceeded(let limit) where limit.value == 0: KeybusError(.limitExceeded, limit.advice ?? "")
         case .limitExceeded(let limit):
             KeybusError(
                 .limitExceeded,
-                limit.advice ?? "That is past the limit on \(limit.what), which is \(limit.value). Use fewer.")
+                "That is past the limit on \(limit.what), which is \(limit.value). \(limit.advice ?? "Use fewer.")")
         }
     }
 }
