@@ -25,11 +25,13 @@ BUILT := $(OUTPUT)/built
 STRICT := -Xswiftc -warnings-as-errors
 # Link-time optimisation inlines across modules.
 FAST := --experimental-lto-mode full
+# The executables keep all of their objects on one thread, so reference counts need no atomic instructions.
+FAST += -Xswiftc -assume-single-threaded
 # Exporting no symbols and linking only the parts of libstdc++ that the runtime uses save 1.3 MB of resident memory.
 ARCHIVES := $(OUTPUT)/archives
 # Packed relocations save 0.5 MB more.
 SMALL := -Xlinker --no-export-dynamic -Xlinker -L$(ARCHIVES) -Xlinker -z -Xlinker pack-relative-relocs
-# The functions that a key runs lie side by side, and behind them the parts of Swift's libraries that the service uses.
+# The functions that a key runs lie side by side, and behind them all others that the service uses, which saves 2 MB.
 # The linker passes over a name that is no longer there.
 ORDER := bench/function-order.txt
 ORDERED := -Xlinker --symbol-ordering-file=$(ORDER) -Xlinker --no-warn-symbol-ordering
@@ -169,6 +171,9 @@ $(VENV): Tests/requirements.txt
 lint: $(VENV)
 	@scripts/need lint
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
+	@# Only the library may run Swift on a second thread. See FAST.
+	! grep -rnE 'pthread_create|\b(async|await|Task)\b *[{(.]' Sources --include='*.swift' --exclude=SlowCall.swift \
+		--exclude-dir=Keybus --exclude-dir=KeybusFoundation --exclude-dir=KeybusTesting
 	shellcheck $(SCRIPTS)
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config Tests/Browser/eslint.json --format unix Sources/KeybusWeb/Site
 	tsc --project Tests/Browser

@@ -1,6 +1,6 @@
-"""Prints the functions of Swift's own libraries that the service calls as it starts and serves each kind of client.
+"""Prints the functions that the service calls as it starts and serves each kind of client.
 
-The kernel maps code in blocks of 64 KiB, so a few calls that are spread over the libraries make nearly all of them resident.
+The kernel maps code in blocks of 64 KiB, so a few calls that are spread over the executable make nearly all of it resident.
 `make order` saves this list behind that of hot_functions.py, and the linker then puts the functions together. It needs x86-64.
 """
 import ctypes
@@ -76,8 +76,7 @@ def main(folder):
         [KEYBUS, "serve", "--dedicated", "*", "--grants", folder + "/grants", "--filter", folder + "/filter"],
         env={**os.environ, **pipes}, preexec_fn=lambda: libc.ptrace(PTRACE_TRACEME, 0, None, None))
     threading.Thread(target=use, args=[service, folder, keyboard], daemon=True).start()
-    # keybus's own functions lie together already, module by module.
-    used = list(first_calls(service.pid, {start: name for start, name in functions() if "Keybus" not in name}))
+    used = list(first_calls(service.pid, dict(functions())))
     bus.terminate()
     print(*sorted(used), sep="\n")
 

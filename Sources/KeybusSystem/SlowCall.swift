@@ -5,7 +5,8 @@ import Glibc
 /// The last close of an event node and the end of a grab wait for a grace period of the kernel's, which can take tens of
 /// milliseconds. A scanner's queue would overflow meanwhile.
 package final class SlowCall {
-    /// Gets what `descriptor(in:)` reads. It must allocate nothing, so that its thread gets no arena from malloc.
+    /// Gets what `descriptor(in:)` reads. It must touch no object, since the executables count references without
+    /// atomic instructions. It must allocate nothing, so that its thread gets no arena from malloc.
     package typealias Work = @convention(c) (UnsafeMutableRawPointer?) -> UnsafeMutableRawPointer?
 
     private var thread: pthread_t?

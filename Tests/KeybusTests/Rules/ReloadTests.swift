@@ -97,7 +97,7 @@ private final class Run {
         ("f13 one\nf13:double two", "f13", "f1 a\nf13 one\nf13:double two", "f1", "a one"),
         ("btn_0+btn_1 both", "+btn_0", "f1 a\nbtn_0+btn_1 both", "btn_1", "both"),
         ("KEY_F1 1 on\nKEY_F1 0 off", "+f1", "f2 a\nKEY_F1 1 on\nKEY_F1 0 off", "f2 -f1", "on a off"),
-        ("KEY_F1 1 on\nKEY_F1 0 off", "+f1", "f2 a\nKEY_F1 1 on\nKEY_F1 0 OFF", "f2 -f1 f1", "on off a on OFF"),
+        ("KEY_F1 1 on\nKEY_F1 0 off", "+f1", "f2 a\nKEY_F1 1 on\nKEY_F1 0 OFF", "f2 -f1 @2 f1", "on off a on OFF"),
     ]) func aGestureGoesOnUnlessItsBindingChanges(
         first: String, before: String, second: String, after: String, expected: String
     ) throws {
