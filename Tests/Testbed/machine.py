@@ -11,9 +11,9 @@ import subprocess
 import termios
 import time
 
-EV_KEY, EV_REL, EV_SW = 1, 2, 5
+EV_KEY, EV_REL, EV_MSC, EV_SW = 1, 2, 4, 5
 UI_SET_EVBIT, UI_DEV_SETUP, UI_DEV_CREATE, UI_GET_SYSNAME = 0x40045564, 0x405C5503, 0x5501, 0x8040552C
-UI_SET_BIT = {EV_KEY: 0x40045565, EV_REL: 0x40045566, EV_SW: 0x4004556D}
+UI_SET_BIT = {EV_KEY: 0x40045565, EV_REL: 0x40045566, EV_MSC: 0x40045568, EV_SW: 0x4004556D}
 EVENT = struct.Struct("16xHHi")
 SOCKET = "/run/keybus/io.keybus.Service"
 # Only a check that has failed waits this long.
@@ -23,6 +23,7 @@ CODES = {
     **{digit: 2 + index for index, digit in enumerate("1234567890")},
     **{letter: start + index for start, row in ROWS.items() for index, letter in enumerate(row)},
     "esc": 1, "tab": 15, "enter": 28, "ctrl": 29, "shift": 42, "alt": 56, "space": 57, "capslock": 58, "f2": 60, "rightalt": 100,
+    "minus": 12, "rightbrace": 27, "backslash": 43, "dot": 52, "kp0": 82, "kp2": 80, "kp3": 81,
     "f13": 183, "f14": 184, "btn_side": 0x113, "btn_trigger": 0x120, "btn_thumb": 0x121,
 }
 
@@ -121,9 +122,9 @@ def install(*packages):
 
 
 class Device:
-    def __init__(self, name, keys=range(1, 249), axes=(), switches=(), ids=(0x1209, 1)):
+    def __init__(self, name, keys=range(1, 249), axes=(), switches=(), ids=(0x1209, 1), others=()):
         self.name, self.file = name, os.open("/dev/uinput", os.O_RDWR)
-        for kind, codes in (EV_KEY, keys), (EV_REL, axes), (EV_SW, switches):
+        for kind, codes in (EV_KEY, keys), (EV_REL, axes), (EV_MSC, others), (EV_SW, switches):
             if codes:
                 fcntl.ioctl(self.file, UI_SET_EVBIT, kind)
             for code in codes:

@@ -110,6 +110,8 @@ expect("the last release's own rule", "clerk", ["lines"], stored["last"], "y 3 t
 for cursor in pathlib.Path("/tmp/cursors").iterdir():
     expect(f"the rule of 0.3.0, and {cursor.name}", "clerk", ["lines", "--cursor-file", cursor], stored["0.3.0"],
            "+shift 5 4 -shift space +shift 2 a -shift y tab", "Az")
+newest = Device("prefixing reader", ids=(0x05E0, 0x1300))
+expect("the rule of 0.4.0", "clerk", ["lines"], newest, "+ctrl rightbrace -ctrl +rightalt minus -rightalt n +shift a -shift y tab", "Az")
 shell("groupadd -o -g 65534 nobody")
 expect("the grants of 0.2.0", "nobody", ["wait", "any+rightalt"], pedal, "rightalt", "any+rightalt")
 expect("the grants of 0.3.0", "nobody", ["wait", "h"], pedal, "h", "h")
