@@ -9,6 +9,8 @@ package struct MissedTyping {
     private var hasMissedPress: Bool = false
     /// What was known at the start, or what the source itself has missed, if no press has been missed since.
     private var report: Unseen?
+    /// The reader came under the cover that is in place, so it has not had the presses that the cover hid before.
+    private var hasJoinedUnderCover: Bool
     private var hasTyped: Bool = false
     private var hasScanned: Bool = false
 
@@ -17,6 +19,7 @@ package struct MissedTyping {
         self.clearance = clearance
         trail = state.trail
         report = state.joining
+        hasJoinedUnderCover = clearance.cover != nil
     }
 
     /// For a reader that the history has told all that came before.
@@ -46,6 +49,10 @@ package struct MissedTyping {
     package mutating func follow(_ new: Clearance) {
         if new.cover != clearance.cover { hasCoverChanged = true }
         clearance = new
+        guard hasJoinedUnderCover, new.cover == nil else { return }
+        hasJoinedUnderCover = false
+        // The history has left such a reader in the line that the cover cut, whose end it must now hear of.
+        if trail.isPastEnd { hasMissedPress = true }
     }
 
     /// Makes the next report tell of a cover that was in place before the reader knew of the device.

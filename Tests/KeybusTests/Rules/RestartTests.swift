@@ -58,6 +58,43 @@ import Testing
         #expect(try rig.backend(.root).status().figures.map { "\($0.lineCount) \($0.dropCounts)" } == ["2 [:]"])
     }
 
+    @Test func aReaderThatComesBackLateGetsTheLinesOfOneThatComesAtOnce() throws {
+        var lineCount = 0
+        for seed in UInt64(0)..<150 {
+            var random = SeededGenerator(state: seed)
+            rig = try Rig(keymap: rig.keymap)
+            words.update(repeating: 0)
+            rig = try Rig(keymap: rig.keymap, saved: SavedState(blank: words, keptBy: Ticket {}))
+            try rig.plug(3, isDedicated: true, group: .till)
+            let frames = (1...4).flatMap { "capslock a capslock 1 2 \($0) enter".split(separator: " ") }
+                .flatMap { ["3:+\($0)", "3:-\($0)"] }
+            let places = (0..<4).map { _ in random.below(3 * 14 + 1) }
+            let (restartAt, backAt) = (min(places[0], places[1]), max(places[0], places[1]))
+            let (grabAt, ungrabAt) = (min(places[2], places[3]), max(places[2], places[3]))
+            var (prompt, late) = (try reader(), try reader())
+            var (cursors, grab) = (["", ""], Rig.Subscriber?.none)
+            for (index, frame) in frames.enumerated() {
+                if index.isMultiple(of: 14) { rig.wait(until: rig.router.now + random.pick([1, 3]) * .second) }
+                if index == grabAt { grab = try rig.ask(#""grab":true,"devices":["*"]"#, as: .root) }
+                if index == restartAt {
+                    cursors = try [prompt, late].map {
+                        try #require($0.replies.last { $0.cursor != nil }?.cursor?.text)
+                    }
+                    if grab == nil { try restart() } else { prompt.stream = nil }
+                    late.stream = nil
+                    prompt = try reader(after: cursors[0])
+                }
+                if index == backAt { late = try reader(after: cursors[1]) }
+                if index == ungrabAt { grab.take()?.stream = nil }
+                try rig.type(frame)
+            }
+            let story: Comment = "seed \(seed): \(places), \(late.scans) for \(prompt.scans)"
+            #expect(late.lines.map(\.text) == prompt.lines.map(\.text), story)
+            lineCount += late.lines.count
+        }
+        #expect(lineCount > 150)
+    }
+
     @Test func aReaderThatHasBeenSilentForMinutesHasMissedNothing() throws {
         let first = try reader()
         try scan("7 enter +ctrl j -ctrl @200 -f1")
