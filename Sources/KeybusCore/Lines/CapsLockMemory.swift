@@ -109,7 +109,9 @@ package struct CapsLockMemory {
     package mutating func follow(_ press: Event, isOn: Bool) -> (isOn: Bool, isInDoubt: Bool) {
         let isToggle = press.key == .capsLock
         let isSuffix =
-            isToggle ? press.time - endTime <= ScanPace.shortestRescan : !facts[.isResting] && press.mayContinueEnd
+            isToggle
+            ? press.time - endTime <= ScanPace.shortestRescan || isLateSuffix(whileOn: isOn)
+            : !facts[.isResting] && press.mayContinueEnd
         if facts[.isOver], !isSuffix { beginLine(at: press.time) }
         facts[.isResting] = false
         lastPress = press.time
@@ -153,6 +155,11 @@ package struct CapsLockMemory {
     package mutating func doubtLine() { facts[.isInDoubt] = true }
 
     private var restingStates: Facts { facts.intersection([.restsOff, .restsOn]) }
+
+    /// Whether a toggle is the first behind a whole scan, and leads back to where the device has always rested.
+    private func isLateSuffix(whileOn isOn: Bool) -> Bool {
+        restingStates == (isOn ? .restsOff : .restsOn) && facts.isDisjoint(with: [.hasToggledSinceEnd, .isDamaged])
+    }
 
     /// Nil if the device has rested in both states.
     private func restingState(whereLineEnds ending: Ending) -> Bool? {

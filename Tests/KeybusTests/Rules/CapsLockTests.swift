@@ -40,6 +40,14 @@ import Testing
         #expect(reader.scans == ["ABCD", "EFGH", "ijkl"])
     }
 
+    @Test func aToggleThatComesLateBehindItsScanCostsNoLaterCode() throws {
+        let reader = try rig.lines()
+        let scan = "capslock abcd/4 enter"
+        try rig.tell("\(scan) capslock 900 \(scan) 700 capslock 900 \(scan) capslock 900")
+        try rig.tell("capslock a ! cd/4 enter capslock 900 \(scan) capslock")
+        #expect(reader.scans == ["ABCD", "ABCD", "ABCD", "!lost_events", "ABCD"])
+    }
+
     @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
         let reader = try rig.lines()
         let scan = "12/4 capslock ab/4 enter capslock"
