@@ -72,8 +72,10 @@ def scanner_breaches(episode, witness):
     missing = [scan for scan in episode.scans if scan.code not in witnessed]
     if owed := [scan.code for scan in missing if episode.is_owed(scan)]:
         yield f"{owed} fitted the kernel's queue, and yet got lost"
-    # After these faults, the service can't tell how many scans it has missed.
-    if len(drops) > len(missing) + len(episode.unanswered) and not episode.has("replug", "suspend"):
+    # After these faults, the service can't tell how many scans it has missed. A restart under a grab leaves the queues unread,
+    # since they may hold a prompt's secret.
+    is_blind = episode.has("replug", "suspend") or (episode.has("grab") and episode.has(*RESTARTS))
+    if len(drops) > len(missing) + len(episode.unanswered) and not is_blind:
         yield f"{len(missing)} scans got lost, but the witness has the drops {drops}"
     if episode.unanswered and not episode.has("replug", "inhibit", "grab", *STALLS):
         yield f"nobody answered Caps Lock with the LED, so the scanner gave up {[scan.code for scan in episode.unanswered]}"
