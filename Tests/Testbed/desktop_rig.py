@@ -132,6 +132,10 @@ class Desktop:
     def device_count(self, name: str) -> int:
         raise NotImplementedError
 
+    def send_change_events(self, name: str) -> None:
+        """Has udev send one for each input device, and returns once the desktop has taken that of the named one."""
+        shell("udevadm trigger --settle --subsystem-match=input --action=change")
+
     def new_keys(self) -> list[str]:
         return self.all_keys()[self.seen:]
 
@@ -193,6 +197,14 @@ class Xorg(Desktop):
 
     def device_count(self, name: str) -> int:
         return shell("xinput list --name-only").splitlines().count(name)
+
+    def send_change_events(self, name: str) -> None:
+        """Xorg closes any device at a change and adds it again, and misses what it types in between."""
+        def additions() -> int:
+            return text("/tmp/xorg.log").count(f'extended input device "{name}"')
+        before = additions()
+        super().send_change_events(name)
+        until(f"Xorg to add '{name}' again", lambda: additions() > before)
 
     def layout(self, name: str) -> str:
         layouts = re.findall(rf'extended input device "{name}".*?"xkb_layout" "(\w+)"', text("/tmp/xorg.log"), re.S)

@@ -166,7 +166,7 @@ def twins(desktop: Desktop) -> None:
         hidden.type("b")
         expect("a hidden device stays hidden", (desktop.gets(keyboard, ""), desktop.device_count("hidden")), ("", 0))
 
-        shell("udevadm trigger --settle --subsystem-match=input --action=change")
+        desktop.send_change_events("french")
         desktop.await_typing(keyboard)
         expect("a change event leaves one device of that name", desktop.device_count("french"), 1)
         if isinstance(desktop, Xorg):
