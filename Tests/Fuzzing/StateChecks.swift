@@ -45,7 +45,7 @@ private func use(_ state: SavedState) -> String? {
         memory.restore(from: checkpoint.capsLockMemory)
         _ = (
             memory.deadline, memory.rest(isOn: true),
-            memory.follow(Event(.down, time: .second, key: .enter), isOn: true)
+            memory.follow(Event(.down, time: .second, key: .enter), isOn: true, isUnlocking: true)
         )
     }
     history.expire(at: .latest)

@@ -22,6 +22,7 @@ CAPS_LOCK_LED = 0x02
 USAGES = {sign: 4 + index for index, sign in enumerate("abcdefghijklmnopqrstuvwxyz1234567890")} | {"\n": ENTER}
 # A restart in a busy emulator takes some seconds.
 LED_PATIENCE = 8
+RESCAN = 0.6
 
 
 @dataclasses.dataclass
@@ -146,7 +147,14 @@ class WaitingScanner(Scanner):
 
     signs = "0123456789"
 
+    def plug_in(self):
+        super().plug_in()
+        self.scan_count = 0
+
     def prepare(self, code):
+        # Until the service has seen where it rests, only a pause tells one scan's last press from the next one's first.
+        self.scan_count += 1
+        time.sleep(RESCAN * (self.scan_count <= 3))
         self.typed.has_given_up = not self.set_caps_lock(code.isupper())
 
     def finish(self):

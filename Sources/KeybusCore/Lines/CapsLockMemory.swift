@@ -105,13 +105,13 @@ package struct CapsLockMemory {
     }
 
     /// Call this ahead of each press but those of modifiers, once any rest ahead of it has been taken.
+    /// - Parameter isUnlocking: Whether the last press of a lock key turns its lock off. That shows only at its release.
     /// - Returns: The state that the lock must have for this press, and whether the line's letters may have the wrong case.
-    package mutating func follow(_ press: Event, isOn: Bool) -> (isOn: Bool, isInDoubt: Bool) {
+    package mutating func follow(_ press: Event, isOn: Bool, isUnlocking: Bool) -> (isOn: Bool, isInDoubt: Bool) {
         let isToggle = press.key == .capsLock
         let isSuffix =
             isToggle
-            ? press.time - endTime <= ScanPace.shortestRescan || isLateSuffix(whileOn: isOn)
-            : !facts[.isResting] && press.mayContinueEnd
+            ? isSuffixToggle(at: press.time, turnsOff: isUnlocking) : !facts[.isResting] && press.mayContinueEnd
         if facts[.isOver], !isSuffix { beginLine(at: press.time) }
         facts[.isResting] = false
         lastPress = press.time
@@ -156,9 +156,14 @@ package struct CapsLockMemory {
 
     private var restingStates: Facts { facts.intersection([.restsOff, .restsOn]) }
 
-    /// Whether a toggle is the first behind a whole scan, and leads back to where the device has always rested.
-    private func isLateSuffix(whileOn isOn: Bool) -> Bool {
-        restingStates == (isOn ? .restsOff : .restsOn) && facts.isDisjoint(with: [.hasToggledSinceEnd, .isDamaged])
+    /// The first toggle behind a whole scan is that scan's own if it leads back to where the device has always rested, and
+    /// else the next scan's. Where that is unknown, its time decides.
+    private func isSuffixToggle(at time: Microseconds, turnsOff: Bool) -> Bool {
+        let hasOneRestingState = restingStates == .restsOff || restingStates == .restsOn
+        guard hasOneRestingState, facts.isDisjoint(with: [.hasToggledSinceEnd, .isDamaged]) else {
+            return time - endTime <= ScanPace.shortestRescan
+        }
+        return facts[.restsOff] == turnsOff
     }
 
     /// Nil if the device has rested in both states.

@@ -56,7 +56,7 @@ final class ScannerHost {
         if layout.showsOtherLayout { down.marks.insert(.hasOtherLayout) }
         if down.key == .capsLock { hasPressedCapsLock = true }
         guard down.key.physicalFlag.isEmpty else { return }
-        let (isOn, isInDoubt) = capsLock.follow(down, isOn: isCapsLockOn)
+        let (isOn, isInDoubt) = capsLock.follow(down, isOn: isCapsLockOn, isUnlocking: unlocking != nil)
         if hasLateRepair { capsLock.doubtLine() }
         if isInDoubt || hasLateRepair { down.marks.insert(.isCaseInDoubt) }
         hasLateRepair = false

@@ -48,6 +48,13 @@ import Testing
         #expect(reader.scans == ["ABCD", "ABCD", "ABCD", "!lost_events", "ABCD"])
     }
 
+    @Test func aToggleThatBeginsTheNextScanAtOnceShowsNoSecondRestingState() throws {
+        let reader = try rig.lines()
+        let scan = "abcd/4 enter capslock 900"
+        try rig.tell("1234/4 enter 900 1234/4 enter 50 capslock 300 \(scan) capslock a ! \(scan) capslock \(scan)")
+        #expect(reader.scans == ["1234", "1234", "ABCD", "!lost_events", "ABCD"])
+    }
+
     @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
         let reader = try rig.lines()
         let scan = "12/4 capslock ab/4 enter capslock"
