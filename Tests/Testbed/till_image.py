@@ -3,7 +3,7 @@ import os
 import pathlib
 import subprocess
 
-from chaos_readers import AS_CASHIER, CLIENTS
+from chaos_readers import CLIENTS
 from machine import Device, ask, shell, until
 
 assert shell("systemctl is-active keybus.service") == "active", "the filter's package must start the service at boot"
@@ -12,7 +12,7 @@ assert [finding["code"] for finding in ask("GetStatus")["findings"]] == ["device
 
 log = pathlib.Path("/tmp/page.log")
 with log.open("w") as output:
-    words = [*AS_CASHIER, *CLIENTS["bridge"], "lines"]
+    words = ["setpriv", "--reuid", "cashier", "--regid", "cashier", "--init-groups", *CLIENTS["bridge"], "lines"]
     page = subprocess.Popen(words, stdout=output, stderr=output, env={**os.environ, "ORIGIN": "https://till.example"})
 until(lambda: f"the page to listen: {log.read_text()}", lambda: "ready" in log.read_text())
 
