@@ -74,6 +74,9 @@ package struct CapsLockMemory {
     /// True from a fault that can't be repaired.
     package var isUnknown: Bool { facts[.isUnknown] }
 
+    /// Whether its line has begun with Caps Lock, and has nothing else yet.
+    package var mayAwaitLED: Bool { facts.isDisjoint(with: [.isOver, .isResting, .hasCharacters]) }
+
     /// When the silence since the last press will count as a rest.
     package var deadline: Microseconds? {
         guard !facts[.isResting] else { return nil }
@@ -156,14 +159,12 @@ package struct CapsLockMemory {
 
     private var restingStates: Facts { facts.intersection([.restsOff, .restsOn]) }
 
-    /// The first toggle behind a whole scan is that scan's own if it leads back to where the device has always rested, and
-    /// else the next scan's. Where that is unknown, its time decides.
+    /// Behind a whole scan, a toggle that leads away from where the device has always rested begins the next scan. The first
+    /// that leads back there is the last scan's own. For any other, its time decides.
     private func isSuffixToggle(at time: Microseconds, turnsOff: Bool) -> Bool {
-        let hasOneRestingState = restingStates == .restsOff || restingStates == .restsOn
-        guard hasOneRestingState, facts.isDisjoint(with: [.hasToggledSinceEnd, .isDamaged]) else {
-            return time - endTime <= ScanPace.shortestRescan
-        }
-        return facts[.restsOff] == turnsOff
+        let isSoon = time - endTime <= ScanPace.shortestRescan
+        guard restingStates == .restsOff || restingStates == .restsOn, !facts[.isDamaged] else { return isSoon }
+        return facts[.restsOff] == turnsOff && (isSoon || !facts[.hasToggledSinceEnd])
     }
 
     /// Nil if the device has rested in both states.

@@ -19,12 +19,16 @@ final class ScannerHost {
     private var hasLateRepair: Bool = false
     /// The LED must be right before the next scan begins, so a device that uses Caps Lock has its rests timed.
     private var restTimer: Timeline.Timer?
+    private let timeline: Timeline?
+    /// When a scanner that has waited for its LED will go on. Its silence until then is the service's doing, and no break.
+    private var answerWindow: ClosedRange<Microseconds>?
 
     /// - Parameter timeline: Nil for a recording, whose clock the timers don't follow.
     init(of device: DeviceInfo, under request: LineRequest, translator: KeyTranslator, timeline: Timeline?) {
         self.device = device
         self.request = request
         self.translator = translator
+        self.timeline = timeline
         capsLock = CapsLockMemory(of: device, under: request)
         layout = LayoutEvidence(of: device)
         restTimer = timeline?.timer { [unowned self] in rest() }
@@ -36,7 +40,8 @@ final class ScannerHost {
     /// Call this ahead of spelling a down.
     func prepareForPress(of key: KeyCode, at time: Microseconds) {
         defer { if let lock = key.lock { unlocking = locks.contains(lock) ? key : nil } }
-        guard let deadline = capsLock.deadline, deadline <= time else { return }
+        let isAnswered = key != .capsLock && answerWindow?.contains(time) == true
+        guard let deadline = capsLock.deadline, deadline <= time, !isAnswered else { return }
         let wasOn = isCapsLockOn
         rest()
         hasLateRepair = showLocks != nil && wasOn != isCapsLockOn
@@ -61,11 +66,13 @@ final class ScannerHost {
         if isInDoubt || hasLateRepair { down.marks.insert(.isCaseInDoubt) }
         hasLateRepair = false
         translator.set(.capsLock, isOn: isOn)
+        expectAnswer()
         timeRest()
     }
 
     /// - Parameter lastKey: The last key that was lost, if that is known.
     func lose(endingWith lastKey: KeyCode?, at time: Microseconds) {
+        answerWindow = nil
         set(capsLock: capsLock.lose(endingWith: lastKey, at: time, isOn: isCapsLockOn))
         timeRest()
     }
@@ -93,6 +100,7 @@ final class ScannerHost {
         for lock in [Modifiers.capsLock, .numLock] { translator.set(lock, isOn: checkpoint.locks.contains(lock)) }
         capsLock.restore(from: checkpoint.capsLockMemory)
         layout.showsOtherLayout = checkpoint.showsOtherLayout
+        expectAnswer()
         timeRest()
     }
 
@@ -103,8 +111,14 @@ final class ScannerHost {
         set(capsLock: capsLock.rest(isOn: isCapsLockOn))
     }
 
+    private func expectAnswer() {
+        let now = capsLock.mayAwaitLED ? timeline?.now : nil
+        answerWindow = now.map { $0...$0 + ScanPace.shortestRescan }
+    }
+
     private func timeRest() {
-        if hasPressedCapsLock || isCapsLockOn { restTimer?.deadline = capsLock.deadline }
+        guard hasPressedCapsLock || isCapsLockOn else { return }
+        restTimer?.deadline = capsLock.deadline.map { max($0, answerWindow?.upperBound ?? $0) }
     }
 
     private func set(capsLock isOn: Bool) {

@@ -48,11 +48,23 @@ import Testing
         #expect(reader.scans == ["ABCD", "ABCD", "ABCD", "!lost_events", "ABCD"])
     }
 
-    @Test func aToggleThatBeginsTheNextScanAtOnceShowsNoSecondRestingState() throws {
+    @Test(arguments: [("1234/4 enter", "1234"), ("capslock efgh/4 enter capslock", "EFGH")])
+    func aToggleThatBeginsTheNextScanAtOnceShowsNoSecondRestingState(last: String, text: String) throws {
         let reader = try rig.lines()
         let scan = "abcd/4 enter capslock 900"
-        try rig.tell("1234/4 enter 900 1234/4 enter 50 capslock 300 \(scan) capslock a ! \(scan) capslock \(scan)")
-        #expect(reader.scans == ["1234", "1234", "ABCD", "!lost_events", "ABCD"])
+        try rig.tell("1234/4 enter 900 \(last) 50 capslock 300 \(scan) capslock a ! \(scan) capslock \(scan)")
+        #expect(reader.scans == ["1234", text, "ABCD", "!lost_events", "ABCD"])
+    }
+
+    @Test(arguments: [("50 abcd/4 enter capslock", "ABCD"), ("50 \(code)", "!caps_lock_unknown")])
+    func aWaitForALateLEDIsNoBreakButAnotherToggleIs(rest: String, expected: String) throws {
+        let reader = try rig.lines()
+        try rig.tell("1234/4 enter")
+        let press = try Keystrokes("capslock", from: rig.router.now + .second).events
+        rig.wait(until: rig.router.now + 3 * .second)
+        for event in press { rig.decoders[1]?.accept(event) }
+        try rig.tell("\(rest) 900 \(Self.code)")
+        #expect(reader.scans == ["1234", expected, "ABc1"])
     }
 
     @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
