@@ -41,9 +41,9 @@ class Episode:
         return any(fault in self.faults for fault in faults)
 
     def unread(self, scanner, witnessed):
-        """The scans that may still lie in this scanner's queue: those behind the last that the witness has got."""
-        own = [scan for scan in self.scans if scan.scanner == scanner]
-        return own[max((index + 1 for index, scan in enumerate(own) if scan.code in witnessed), default=0):]
+        """The scans that may still lie in this scanner's queue. The service reads all queues in the order of typing."""
+        read = max((index + 1 for index, scan in enumerate(self.scans) if scan.code in witnessed), default=0)
+        return [scan for scan in self.scans[read:] if scan.scanner == scanner]
 
     def add(self, scan, typed, unread):
         """Takes a scan that has been typed, and the scans that were unread when it began."""
