@@ -7,6 +7,8 @@ package final class Outlet {
     /// Goes with every item from now on.
     package var cursor: Cursor?
     package private(set) var isInternal: Bool = false
+    /// From the service's going until the next one's `ready`.
+    package private(set) var isInterrupted: Bool = false
     private let watch: Int?
     private let hasAllKinds: Bool
     private var ledger: Ledger
@@ -35,6 +37,7 @@ package final class Outlet {
         case .key(let event): return send(key: event)
         case .fired(let fired): return send(fired: fired)
         case .notice(let event, _) where !shape.passes(notice: event.kind): return
+        case .ready: isInterrupted = false
         default: break
         }
         guard isOpen else { return }
@@ -64,6 +67,7 @@ package final class Outlet {
     }
 
     func settle(_ closing: Closing, at time: Microseconds) {
+        if closing == .interrupted { isInterrupted = true }
         for item in closingItems(closing, at: time) {
             guard case .dropped = item, cursor != nil else {
                 send(item)

@@ -19,6 +19,9 @@ final class BindingStream: Reader {
 
     var isWaiting: Bool { runner.hasRoom }
 
+    /// Whether it has yet to fetch the scans that came while the service was away.
+    var owesScans: Bool { stream?.outlets.contains { $0.isInterrupted && $0.cursor != nil } == true }
+
     func open(on backend: any Backend, as turn: WatchBindings.Turn) throws(KeybusError) {
         let watches = try bindings.watches()
         stream = try backend.open(explaining { () throws(Refusal) in try WatchBindings(watches, as: turn) }, for: self)

@@ -92,6 +92,9 @@ final class Runner {
     }
 
     private func reload() {
+        // Only the present stream has the cursors, so a reload waits until that is back.
+        current?.drain()
+        guard current?.owesScans != true else { return }
         isReloadDue = false
         do {
             let next = BindingStream(try read(), runner: self)
@@ -113,6 +116,7 @@ final class Runner {
         guard let next = successor else { return }
         // The service sent all that it had for the earlier stream before it made this one ready.
         current?.drain()
+        if current?.owesScans == true { warn(LineDrop(.missed, device: 0, at: monotonicNow()).sentence) }
         if let current { retired.append(current) }
         current = next
         successor = nil

@@ -179,6 +179,19 @@ import Testing
         #expect(try child.stop(with: SIGTERM) == 0 && child.output == "on\noff\nON\nOFF\nON\nOFF\n")
     }
 
+    @Test func aReloadAcrossARestartHidesNoLoss() throws {
+        let service = try Served.test()
+        let child = try service.client("run", scratch.write("line echo \"$KEYBUS_TEXT\"".utf8))
+        try service.send("listener")
+        try service.send("scan", "1234")
+        try child.waitFor("1234\n")
+        kill(child.pid, SIGSTOP)
+        try service.restart()
+        for signal in [SIGHUP, SIGCONT] { kill(child.pid, signal) }
+        try waitUntil("the reload") { child.errors.contains("have been read again") }
+        #expect(child.errors.contains("may have been dropped"), "\(child.errors)")
+    }
+
     @Test func aFullQueueDropsCommandsButNoUpThatIsOwed() throws {
         let service = try Served.test()
         let bindings = """

@@ -67,6 +67,19 @@ import Testing
         #expect(reader.scans == ["1234", expected, "ABc1"])
     }
 
+    @Test(arguments: ["", code + " 900"]) func aScannerThatHasPressedTwiceForOneLEDGivesNoWrongCase(past: String) throws
+    {
+        let reader = try rig.lines()
+        try rig.tell(past)
+        let start = rig.router.now + .second
+        rig.wait(until: start + 9 * .second)
+        for time in [start, start + 8 * .second] {
+            for event in try Keystrokes("capslock", from: time).events { rig.decoders[1]?.accept(event) }
+        }
+        try rig.tell("50 abcd/4 enter 900 \(Self.code)")
+        #expect(reader.scans.suffix(2) == ["!caps_lock_unknown", "ABc1"])
+    }
+
     @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
         let reader = try rig.lines()
         let scan = "12/4 capslock ab/4 enter capslock"
