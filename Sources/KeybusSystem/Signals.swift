@@ -18,6 +18,9 @@ package final class Signals {
 
     package init(loop: EventLoop) throws(SystemFailure) {
         let doorbell = try Doorbell()
+        // A static is set up at its first use, under a lock. In a handler, a second signal would wait for that for ever.
+        Self.pending.bitwiseOr(0, ordering: .relaxed)
+        Self.hasStopSignal.logicalOr(false, ordering: .relaxed)
         Self.doorbellNumber.store(doorbell.number, ordering: .relaxed)
         Self.stopMask.store(Self.stopping.reduce(0) { $0 | 1 << UInt32($1) }, ordering: .relaxed)
         watch = try doorbell.watch(on: loop) { [unowned self] in
