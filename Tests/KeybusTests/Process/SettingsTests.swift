@@ -84,13 +84,6 @@ import Testing
         #expect(
             try keybus("replay", "--json", "--filter", Project.sample("filter-0.3.0"), typing).events.keys
                 == "+ctrl +a -a ~ctrl +b -b")
-        // The service that gave this cursor has long gone, so it stands for something missed.
-        let cursor = try scratch.write(contents(of: Project.sample("cursor-0.3.0")))
-        let service = try Served.test()
-        let lines = try service.client("lines", "--cursor-file", cursor, "--count", "1")
-        try service.send("listener")
-        try service.send("scan", "42")
-        #expect(try lines.wait() == 0 && lines.output == "42\n" && lines.errors.contains("lost"))
     }
 
     @Test func aReloadAppliesTheGoodFilesAndThenFails() throws {

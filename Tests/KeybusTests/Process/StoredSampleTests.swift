@@ -20,8 +20,9 @@ import Testing
         #expect(run.output == "~12345\n")
     }
 
-    @Test func aCursorOfAServiceThatHasGoneTellsOfALoss() throws {
-        let cursor = try scratch.write(contents(of: Project.sample("cursor-0.4.0")))
+    @Test(arguments: ["cursor-0.3.0", "cursor-0.4.0"])
+    func aCursorOfAServiceThatHasGoneTellsOfALoss(sample: String) throws {
+        let cursor = try scratch.write(contents(of: Project.sample(sample)))
         let service = try Served.test()
         let lines = try service.client("lines", "--cursor-file", cursor, "--count", "1")
         try service.send("listener")
