@@ -212,11 +212,11 @@ def main() -> None:
                 if not any(word in request.title for word in sys.argv[1:] or [""]):
                     continue
                 *turns, opened, size = map(min, zip(*(measure(request, devices, bus) for _ in range(RUNS)), strict=True))
-                is_miss = max(turns) > LONGEST_TURN_MS or (request.bounds_memory and opened > MOST_KB)
+                is_miss = max(turns) > LONGEST_TURN_MS or (request.bounds_memory and size > MOST_KB)
                 misses += is_miss
                 figures = " ".join(f"{turn:6.2f}" for turn in turns)
                 print(f"{request.title:50} {devices:7} {figures} {opened:8} {size:8}" + "  too much" * is_miss, flush=True)
-            print(f"{misses} of them are past {LONGEST_TURN_MS} ms, or the first opens with more than {MOST_KB} kB.\n")
+            print(f"{misses} of them are past {LONGEST_TURN_MS} ms, or the first past {MOST_KB} kB.\n")
         finally:
             daemon.terminate()
 
