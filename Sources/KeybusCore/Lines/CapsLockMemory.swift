@@ -44,6 +44,7 @@ package struct CapsLockMemory {
         static var hasToggledSinceEnd: Facts { Facts(rawValue: 1 << 13) }
         static var wasOnAtLineStart: Facts { Facts(rawValue: 1 << 14) }
         static var wasOnAtLastRest: Facts { Facts(rawValue: 1 << 15) }
+        static var wasLastPressToggle: Facts { Facts(rawValue: 1 << 16) }
 
         subscript(fact: Facts) -> Bool {
             get { contains(fact) }
@@ -51,6 +52,8 @@ package struct CapsLockMemory {
         }
     }
 
+    /// Nil where nobody answers the device's Caps Lock with its LED.
+    package var led: CapsLockLED?
     private let request: LineRequest
     private var facts: Facts = [.isOver, .isResting]
     private var usualEnding: Ending
@@ -116,7 +119,12 @@ package struct CapsLockMemory {
             isToggle
             ? isSuffixToggle(at: press.time, turnsOff: isUnlocking) : !facts[.isResting] && press.mayContinueEnd
         if facts[.isOver], !isSuffix { beginLine(at: press.time) }
+        // A scanner that has waited in vain goes by the LED at its next scan, and one that heeds no LED goes by the lock.
+        if facts.isSuperset(of: [.isResting, .wasLastPressToggle]), led?.misleads(at: press, isOn: isOn) == true {
+            facts[.isInDoubt] = true
+        }
         facts[.isResting] = false
+        facts[.wasLastPressToggle] = isToggle
         lastPress = press.time
         if isToggle { facts[.hasToggledSinceEnd] = true }
         guard !isToggle, !facts[.isOver] else { return (isOn, facts[.isUnknown] || facts[.isInDoubt]) }

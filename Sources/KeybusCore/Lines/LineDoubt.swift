@@ -48,7 +48,7 @@ package enum LineDoubt: String, CaseIterable, Error, Sendable {
         case .strayKey: "it has a key with no text"
         case .notAccepted: "it fits no accepted form"
         case .partlyTyped: "only a part of it came at a scanner's pace"
-        case .capsLockUnknown: "a press of Caps Lock may have been lost"
+        case .capsLockUnknown: "a press of Caps Lock may have been lost, or answered too late"
         case .wrongLayout: "the scanner is set to another layout than the system"
         }
     }

@@ -73,6 +73,12 @@ package final class Decoder {
 
     deinit { strokes.deallocate() }
 
+    /// For a dedicated device whose Caps Lock is answered with its LED.
+    package var capsLockLED: CapsLockLED? {
+        get { host?.led }
+        set { host?.led = newValue }
+    }
+
     var held: KeySet { keys.held }
     /// Which keys are held, as of the end of the last frame or the last synthetic release.
     private(set) var hold: Hold = .none

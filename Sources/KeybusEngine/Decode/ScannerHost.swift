@@ -36,6 +36,10 @@ final class ScannerHost {
 
     var locks: Modifiers { translator.flags.intersection(.locks) }
     var isCapsLockUnknown: Bool { capsLock.isUnknown }
+    var led: CapsLockLED? {
+        get { capsLock.led }
+        set { capsLock.led = newValue }
+    }
 
     /// Call this ahead of spelling a down.
     func prepareForPress(of key: KeyCode, at time: Microseconds) {
@@ -82,7 +86,7 @@ final class ScannerHost {
     /// Gives a device whose Caps Lock is unknown a fresh start, as a replug does.
     func forgetUnknownCapsLock() {
         guard capsLock.isUnknown else { return }
-        capsLock = CapsLockMemory(of: device, under: request)
+        led = exchange(&capsLock, with: CapsLockMemory(of: device, under: request)).led
         set(capsLock: false)
     }
 

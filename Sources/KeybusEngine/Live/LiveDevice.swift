@@ -42,7 +42,10 @@ final class LiveDevice: FrameQueue {
         self.inode = inode
         self.evdev = evdev
         self.decoder = decoder
-        if evdev.isWritable, evdev.hasCapsLockLED { decoder.host?.showLocks = { [unowned self] in showLocks() } }
+        if let host = decoder.host, evdev.isWritable, evdev.hasCapsLockLED {
+            host.showLocks = { [unowned self] in showLocks() }
+            decoder.capsLockLED = CapsLockLED(isLit: evdev.showsCapsLock)
+        }
         setMask()
     }
 
@@ -115,8 +118,9 @@ final class LiveDevice: FrameQueue {
             if let filteredSince, buffer[index].time >= filteredSince { twin?.handOn(buffer[index]) }
             if buffer[index].endsFrame { break }
         }
-        if isDedicated { finishFrame(unread.lowerBound..<rest.lowerBound, isLast: rest.isEmpty) }
+        let frame = unread.lowerBound..<rest.lowerBound
         unread = rest.isEmpty ? 0..<0 : rest
+        if isDedicated { finishFrame(frame) }
         // The buffer is used up, but the kernel may hold more. That is read now, so that other devices' frames don't
         // overtake it.
         if rest.lowerBound == buffer.count { read() }
@@ -158,7 +162,7 @@ final class LiveDevice: FrameQueue {
         decoder.tell(.overflow, lastKey: lastKey, at: now)
         tellSwitches(controls)
         if filteredSince != nil { twin?.follow(evdev) }
-        if isDedicated { finishFrame(batch.upperBound..<batch.upperBound, isLast: true) }
+        if isDedicated { finishFrame(batch.upperBound..<batch.upperBound) }
     }
 
     // MARK: Dedicated devices
@@ -170,8 +174,12 @@ final class LiveDevice: FrameQueue {
     }
 
     /// Makes the LEDs show the device's own locks, once the console no longer sets them.
+    ///
+    /// It waits until all that has been read is decoded. A scanner would take a state from before its last key for the answer.
     func showLocks() {
-        if let host = decoder.host, evdev.isWritable, isGrabbed { leds.show(host.locks, on: evdev) }
+        guard let host = decoder.host, evdev.isWritable, isGrabbed, unread.isEmpty else { return }
+        leds.show(host.locks, on: evdev)
+        decoder.capsLockLED?.set(isLit: host.locks.contains(.capsLock), at: monotonicNow())
     }
 
     /// Saves how far it has been read from now on.
@@ -200,9 +208,9 @@ final class LiveDevice: FrameQueue {
         saved.save(checkpoint)
     }
 
-    private func finishFrame(_ frame: Range<Int>, isLast: Bool) {
+    private func finishFrame(_ frame: Range<Int>) {
         saveCheckpoint(taken: frame.upperBound)
-        if isLast { saved?.clearEvents(count: frame.upperBound) }
+        if unread.isEmpty { saved?.clearEvents(count: frame.upperBound) }
         for index in frame { leds.follow(buffer[index]) }
         showLocks()
     }

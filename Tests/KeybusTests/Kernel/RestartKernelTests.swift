@@ -86,6 +86,23 @@ extension BareKernelTests {
             try waitUntil("the repair") { !witness.showsCapsLock }
         }
 
+        @Test func aScanUnderAnLEDThatCameTooLateIsDropped() throws {
+            let scanner = try TestKeyboard("test scanner", extraCodes: [(0x11, 0), (0x11, 1)])
+            let service = try Served(["--device", "test *", "--dedicated", "test *"])
+            let lines = try service.client("lines")
+            try service.awaitListeners(1)
+            try scanner.type("capslock a b c d enter")
+            try lines.waitFor("ABCD")
+            try service.process.whileStopped {
+                try scanner.type("capslock")
+                let givenUp = monotonicNow() + 2 * ScanPace.shortestRescan
+                try waitUntil("the scanner to give up") { monotonicNow() > givenUp }
+                try scanner.type("e f g h enter")
+            }
+            try waitUntil("the drop") { lines.errors.contains("Caps Lock") }
+            #expect(lines.output == "ABCD\n")
+        }
+
         @Test func aDedicatedDeviceHasScanCodesOnlyWhileSomeoneAsks() throws {
             let service = try Served(["--device", "hid*", "--dedicated", "hid*"])
             let subscriber = try service.subscribe()

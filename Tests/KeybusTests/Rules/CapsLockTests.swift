@@ -80,6 +80,24 @@ import Testing
         #expect(reader.scans.suffix(2) == ["!caps_lock_unknown", "ABc1"])
     }
 
+    /// The LED is lit once, so many milliseconds into the story. Nil stands for a device that has none.
+    @Test(arguments: [
+        ("capslock 900 capslock 900 abcd/4 enter", 1000, "!caps_lock_unknown"),
+        ("capslock 900 capslock 900 abcd/4 enter", nil, "abcd"),
+        ("capslock 900 capslock 900 1234/4 enter", 1000, "1234"),
+        ("capslock abcd/4 enter capslock 900 efgh/4 enter", 0, "!caps_lock_unknown"),
+        ("capslock abcd/4 enter capslock 900 efgh/4 enter", 9000, "efgh"),
+        ("capslock abcd/4 enter 900 efgh/4 enter", 9000, "EFGH"),
+    ]) func aScannerThatHasWaitedInVainGivesNoWrongCase(story: String, litAfter: Int64?, expected: String) throws {
+        let reader = try rig.lines()
+        if let litAfter {
+            rig.decoders[1]?.capsLockLED = CapsLockLED(isLit: false)
+            rig.decoders[1]?.capsLockLED?.set(isLit: true, at: rig.router.now + litAfter * .millisecond)
+        }
+        try rig.tell(story)
+        #expect(reader.scans.last == expected)
+    }
+
     @Test func itGoesToWhereTheScannerRestsAndNotToWhereItStoodAtEnter() throws {
         let reader = try rig.lines()
         let scan = "12/4 capslock ab/4 enter capslock"
