@@ -11,6 +11,8 @@ package struct MissedTyping {
     private var report: Unseen?
     /// The reader came under the cover that is in place, so it has not had the presses that the cover hid before.
     private var hasJoinedUnderCover: Bool
+    /// What that cover had hidden by then, for a reader that was there before with its cursor.
+    private var hiddenWhileAway: (hasTyped: Bool, hasScanned: Bool) = (false, false)
     private var hasTyped: Bool = false
     private var hasScanned: Bool = false
 
@@ -24,6 +26,9 @@ package struct MissedTyping {
 
     /// For a reader that the history has told all that came before.
     package mutating func forgetPast() { report = nil }
+
+    /// For such a reader under a cover, of which the history knows nothing until it ends.
+    package mutating func takeOverHidden(of log: MissedTyping) { hiddenWhileAway = (log.hasTyped, log.hasScanned) }
 
     /// Takes a press that the reader gets.
     package mutating func pass(_ press: Event) { trail.follow(press) }
@@ -52,7 +57,10 @@ package struct MissedTyping {
         guard hasJoinedUnderCover, new.cover == nil else { return }
         hasJoinedUnderCover = false
         // The history has left such a reader in the line that the cover cut, whose end it must now hear of.
-        if trail.isPastEnd { hasMissedPress = true }
+        if trail.isPastEnd || hiddenWhileAway.hasTyped { hasMissedPress = true }
+        // To tell this sooner would show a reader that comes again and again when something was typed.
+        hasTyped = hasTyped || hiddenWhileAway.hasTyped
+        hasScanned = hasScanned || hiddenWhileAway.hasScanned
     }
 
     /// Makes the next report tell of a cover that was in place before the reader knew of the device.

@@ -6,13 +6,24 @@ import KeybusCore
 final class HoleFinder {
     private let rule: any TypingRule
     private var devices: [MissedTyping] = []
+    private let log: HoleFinder?
 
-    init(for rule: any TypingRule) { self.rule = rule }
+    /// - Parameter log: The finder of the stage that fills the history. Nil for that one itself.
+    init(for rule: any TypingRule, log: HoleFinder?) {
+        self.rule = rule
+        self.log = log
+    }
 
     /// The view has begun to follow a device, whose `attached` comes next.
     func add(_ state: DeviceState, clearance: Clearance) {
         var missed = MissedTyping(joining: state, clearance: clearance)
-        if clearance.cover == nil, rule.knowsPast(of: state.info) { missed.forgetPast() }
+        if rule.knowsPast(of: state.info) {
+            if clearance.cover == nil {
+                missed.forgetPast()
+            } else if let log, let index = log.index(of: state.info.id) {
+                missed.takeOverHidden(of: log.devices[index])
+            }
+        }
         devices.append(missed)
     }
 

@@ -23,7 +23,8 @@ package final class Router {
         surroundings = Surroundings(policy: Policy(classes: classes), timeline: timeline)
         alerts = AlertDesk(AlertStack.Scene(policy: surroundings.policy), timeline: timeline)
         scans = ScanLog(history: saved.history, tally: Tally(journal: Journal(timeline: timeline)))
-        scanStage = Stage(.typing(ofDedicated: true), for: .service, typing: scans, outlet: .internal, in: surroundings)
+        scanStage = Stage(
+            .typing(ofDedicated: true), for: .service, typing: scans, log: nil, outlet: .internal, in: surroundings)
     }
 
     package var timeline: Timeline { surroundings.timeline }
@@ -183,7 +184,7 @@ package final class Router {
     }
 
     func add(_ filter: EventFilter, for client: Client, typing rule: any TypingRule, outlet: Outlet) -> Ticket {
-        add(Stage(filter, for: client, typing: rule, outlet: outlet, in: surroundings))
+        add(Stage(filter, for: client, typing: rule, log: scanStage, outlet: outlet, in: surroundings))
     }
 
     package func changePolicy(_ change: (inout Policy) -> Void) {

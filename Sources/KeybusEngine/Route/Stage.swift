@@ -11,7 +11,7 @@ final class Stage {
     private var view: StreamView
     /// Nil hands the events on as they are.
     private let rule: (any StageRule)?
-    private let holes: HoleFinder?
+    let holes: HoleFinder?
     private var timer: RuleTimer?
     /// A copy of the view's own flag. The rule is called from inside the view, where nobody can ask the view.
     private var isBehind: Bool = false
@@ -33,11 +33,13 @@ final class Stage {
         view = StreamView(client: client, filter: filter)
     }
 
+    /// - Parameter log: The stage that fills the history. Nil for that one itself.
     convenience init(
-        _ filter: EventFilter, for client: Client, typing rule: any TypingRule, outlet: Outlet,
+        _ filter: EventFilter, for client: Client, typing rule: any TypingRule, log: Stage?, outlet: Outlet,
         in surroundings: Surroundings
     ) {
-        self.init(filter, for: client, rule: rule, holes: HoleFinder(for: rule), outlet: outlet, in: surroundings)
+        let holes = HoleFinder(for: rule, log: log?.holes)
+        self.init(filter, for: client, rule: rule, holes: holes, outlet: outlet, in: surroundings)
     }
 
     var controls: KeySet { view.controls }

@@ -174,6 +174,19 @@ import Testing
         #expect(scans == ["5"])
     }
 
+    @Test(arguments: [("1 2 3 4 enter", ["!grabbed", "5"]), ("1 2 3 4", ["!grabbed"]), ("shift", ["5"])])
+    func aReaderThatComesBackDuringAGrabIsToldAtItsEndWhatItHid(hidden: String, expected: [String]) throws {
+        let (cursor, witness) = (try reader().leave(), try reader())
+        let alert = try rig.ask(#""grab":true,"devices":["*"]"#, as: .root)
+        try scan(hidden)
+        let second = try reader(after: cursor)
+        #expect(second.scans == [] && alert.answers.isEmpty)
+        alert.stream = nil
+        rig.endTurn()
+        try scan("@3 5 enter")
+        #expect([second.scans, witness.scans] == [expected, expected])
+    }
+
     @Test func thereIsRoomFor256CodesInAltCodeMode() throws {
         let cursor = try reader().leave()
         let frames = try Keystrokes(String(repeating: "+alt kp0 kp5 kp5 -alt ", count: 13) + "enter").events
