@@ -12,12 +12,13 @@ import random
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 from chaos_models import CONSOLE_OWN_LEDS, KEYBOARD, Cashier, Desktop, Person
 from chaos_oracle import RESTARTS, STALLS, Episode, Scan, chord_breaches, line_breaches, scanner_breaches, texts
 from chaos_readers import start_eavesdropper, start_readers, start_witness
-from chaos_scanners import MODELS
+from chaos_scanners import LED_PATIENCE, MODELS, RESCAN
 from machine import ask, install, leave_after_suspend, prepare_to_suspend, shell, signal_unit, until
 
 # Longer than any silence that the manual says a line needs behind a fault.
@@ -93,7 +94,7 @@ class Faults:
 
 
 # These come at a chosen key of a scan, so each is a method of Chaos, which does the typing.
-SCANNER_FAULTS = ["replug", "inhibit", "overflow_in_scan", "kill_in_scan", "restart_in_scan", "suspend"]
+SCANNER_FAULTS = ["replug", "inhibit", "overflow_in_scan", "kill_in_scan", "restart_in_scan", "keep_waiting", "suspend"]
 FAULTS = [name for name in vars(Faults) if not name.startswith("_")] + SCANNER_FAULTS
 
 
@@ -178,6 +179,16 @@ class Chaos:
 
     def restart_in_scan(self, episode, scanner, rng):
         self.scan_across(episode, scanner, rng, ("signal_service", signal.SIGTERM))
+
+    def keep_waiting(self, episode, _, rng):
+        """The scanner gives up on its LED, and the service comes back while it tries its next code."""
+        self.cashier.do(("set_patience", "waiting", 1), ("signal_service", signal.SIGSTOP))
+        self.scan(episode, self.new_scan("waiting", rng, first="Z"))
+        comeback = threading.Timer(RESCAN + 0.2, signal_unit, ["keybus.service", signal.SIGCONT])
+        comeback.start()
+        self.scan(episode, self.new_scan("waiting", rng, first="xZ")).is_at_risk = True
+        comeback.join()
+        self.cashier.do(("set_patience", "waiting", LED_PATIENCE))
 
     def suspend(self, episode, scanner, rng):
         self.scan_across(episode, scanner, rng, ("suspend",), loses=2)

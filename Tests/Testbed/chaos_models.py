@@ -32,7 +32,10 @@ class Typist:
 
     def wait(self):
         """Gives the last result that a step had."""
-        return self.pipe.recv()
+        result = self.pipe.recv()
+        if isinstance(result, AssertionError):
+            raise result
+        return result
 
     def do(self, *steps):
         self.begin(*steps)
@@ -44,7 +47,11 @@ class Typist:
         results = []
         while True:
             self.far_end.send(next((result for result in reversed(results) if result is not None), None))
-            results = [getattr(self, action)(*arguments) for action, *arguments in self.far_end.recv()]
+            try:
+                results = [getattr(self, action)(*arguments) for action, *arguments in self.far_end.recv()]
+            except AssertionError as error:
+                # A traceback would open files, which never returns after a suspend.
+                results = [error]
 
     def rest(self, seconds):
         time.sleep(seconds)
@@ -64,6 +71,9 @@ class Cashier(Typist):
 
     def set_caps_lock(self, name, wanted):
         self.scanners[name].set_caps_lock(wanted)
+
+    def set_patience(self, name, seconds):
+        self.scanners[name].patience = seconds
 
     def replug(self, name):
         """The console lights the new device's Caps Lock LED, as it does while another keyboard has Caps Lock on."""

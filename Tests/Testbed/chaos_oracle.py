@@ -8,7 +8,7 @@ HARMLESS_SILENCE = 0.15
 DEBOUNCE = 0.015
 KILLS = ["kill_service", "kill_in_scan"]
 RESTARTS = [*KILLS, "restart_service", "restart_in_scan"]
-STALLS = ["overflow", "overflow_in_scan", "stall_service"]
+STALLS = ["overflow", "overflow_in_scan", "stall_service", "keep_waiting"]
 
 
 @dataclasses.dataclass(eq=False)

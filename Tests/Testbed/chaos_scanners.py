@@ -42,6 +42,7 @@ class Scanner:
     """Makes capitals with Shift, and sends one key a report."""
 
     pace = 0.002
+    patience = LED_PATIENCE
     signs = "0123456789abQR"
 
     def __init__(self, name):
@@ -91,7 +92,7 @@ class Scanner:
 
     def set_caps_lock(self, wanted):
         """Presses Caps Lock if the LED says that it must, and says whether the host has answered."""
-        deadline = time.monotonic() + LED_PATIENCE
+        deadline = time.monotonic() + self.patience
         if self.read_led() != wanted:
             self.typed.last_report = None
             self.tap(CAPS_LOCK)

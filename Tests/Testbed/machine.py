@@ -68,6 +68,8 @@ def signal_unit(unit, number):
 
 def prepare_to_suspend():
     """The host's folders don't survive a suspend, so all that the running programs have mapped is read into memory."""
+    # At the events of a wake-up udevd would look for new rules, and a task that hangs there prevents the next suspend.
+    shell("udevadm control --stop-exec-queue")
     paths = set()
     for maps in glob.glob("/proc/[0-9]*/maps"):
         with contextlib.suppress(OSError):
