@@ -7,6 +7,7 @@ With --profile it prints each function's instructions instead. It needs x86-64.
 import bisect
 import collections
 import ctypes
+import itertools
 import os
 import pathlib
 import struct
@@ -90,8 +91,12 @@ def main():
 
     traces = {name: press(hello) for name, hello in READERS.items()}
     if "--profile" not in sys.argv:
-        downs, ups = zip(*traces.values(), strict=True)
-        print(*filter(None, dict.fromkeys(function(offset) for offsets in downs + ups for offset in offsets)), sep="\n")
+        downs, ups = ([[*map(function, offsets)] for offsets in kind] for kind in zip(*traces.values(), strict=True))
+        # Sources/CKeybusPrefetch fetches all that lies between each pair of its functions.
+        order = [
+            "keybus_prefetch_key_path", *downs[0], "keybus_end_of_key_path",
+            "keybus_prefetch_chord_path", *downs[1], "keybus_end_of_chord_path", *itertools.chain(*downs, *ups)]
+        print(*filter(None, dict.fromkeys(order)), sep="\n")
         return
     for name, (down, _) in traces.items():
         print(f"\nA down, for {name}: {len(down)} instructions on {len({offset >> 12 for offset in down})} pages of code")

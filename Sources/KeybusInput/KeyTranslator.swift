@@ -91,7 +91,7 @@ package final class KeyTranslator {
         }
     }
 
-    package func cancelSequence() {
+    @inline(never) package func cancelSequence() {
         if let compose { xkb_compose_state_reset(compose) }
         sequenceStart = nil
     }

@@ -11,6 +11,8 @@ package final class EventLoop {
 
         package static var readable: Readiness { Readiness(rawValue: EPOLLIN.rawValue) }
         package static var writable: Readiness { Readiness(rawValue: EPOLLOUT.rawValue) }
+        /// Asks to hear only of what comes from now on, and not again of what was left unread.
+        package static var newsOnly: Readiness { Readiness(rawValue: EPOLLET.rawValue) }
         /// Reported whether it was asked for or not.
         package static var closed: Readiness { Readiness(rawValue: EPOLLHUP.rawValue | EPOLLERR.rawValue) }
     }
@@ -175,7 +177,7 @@ package final class EventLoop {
         clientWork = Queue()
     }
 
-    private func doChores() {
+    @inline(never) private func doChores() {
         let isInTurn = serveClient()
         for work in exchange(&deferred, with: []) { work() }
         hasChores = !deferred.isEmpty || (isInTurn && !clientWork.isEmpty)
@@ -210,7 +212,7 @@ package final class EventLoop {
         return true
     }
 
-    private func setAlarm() {
+    @inline(never) private func setAlarm() {
         alarmTime = timeline.nextDeadline
         isAlarmDue = false
         var setting = itimerspec()
@@ -223,7 +225,7 @@ package final class EventLoop {
 
     /// Fires the timers that were due when the alarm rang. If we have stalled since then, keys may be waiting, so no
     /// later time counts as a silence.
-    private func fireTimers() {
+    @inline(never) private func fireTimers() {
         isAlarmDue = false
         while !isStopped, let time = alarmTime, timeline.fireNext(dueBy: time) {}
     }

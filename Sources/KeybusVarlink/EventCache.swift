@@ -7,7 +7,7 @@ final class EventCache {
     private var last: Event = Event(.ready, time: -1)
 
     func append(_ event: Event, to output: ByteBuffer) {
-        if last.time != event.time || last != event {
+        if last.time != event.time || last.kind != event.kind || last != event {
             buffer.removeAll()
             buffer.append(reply: event)
             last = event

@@ -81,7 +81,7 @@ package struct ChordMatcher {
         }
     }
 
-    package mutating func advance(to time: Microseconds, emit: Emit) {
+    @inline(never) package mutating func advance(to time: Microseconds, emit: Emit) {
         var count = 0
         while let next = nextDeadline, next.time <= time {
             presses[next.index].reachDeadline(emit: emit)
@@ -135,7 +135,7 @@ package struct ChordMatcher {
         }
     }
 
-    private mutating func release(_ up: Event, emit: Emit) {
+    @inline(never) private mutating func release(_ up: Event, emit: Emit) {
         held.removeAll { $0.key == DeviceKey(of: up) }
         for index in presses.indices where presses[index].isHeld {
             let press = presses[index]
@@ -162,7 +162,7 @@ package struct ChordMatcher {
         }
     }
 
-    private mutating func flip(_ event: Event, emit: Emit) {
+    @inline(never) private mutating func flip(_ event: Event, emit: Emit) {
         // After a loss the switch's state is read again. If that differs from the last known state, a change was lost.
         let earlier = switches.updateValue(event.value, forKey: DeviceKey(of: event))
         guard earlier != event.value else { return }
@@ -178,7 +178,7 @@ package struct ChordMatcher {
         }
     }
 
-    private func turn(_ event: Event, emit: Emit) {
+    @inline(never) private func turn(_ event: Event, emit: Emit) {
         for family in families[range(of: event.key)] where matches(family, event) {
             guard let index = family.index(of: event.value > 0 ? .plus : .minus) else { continue }
             for _ in 0..<min(Int(event.value.magnitude), Self.mostAtOnce) {

@@ -15,7 +15,7 @@ package struct ChordNamer {
     package mutating func receive(notice event: Event) { if event.kind == .lost { candidate = nil } }
 
     /// Takes a key, a control, or the stand-in for a key that the client may not see.
-    package mutating func receive(key event: Event) -> (chord: Chord, device: UInt32)? {
+    @inline(never) package mutating func receive(key event: Event) -> (chord: Chord, device: UInt32)? {
         let isRelated = candidate.map { devices.sharesModifiers($0.key.device, event.device) } ?? false
         switch event.kind {
         // The modifiers were on the way to a chord that the client may not see.

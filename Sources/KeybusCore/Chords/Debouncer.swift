@@ -52,7 +52,7 @@ package struct Debouncer {
         advance(to: queue.count > Limit.backlog.value ? .max : event.time, emit: emit)
     }
 
-    package mutating func advance(to time: Microseconds, emit: (Event) -> Void) {
+    @inline(never) package mutating func advance(to time: Microseconds, emit: (Event) -> Void) {
         let count = queue.firstIndex { mustWait($0, at: time) } ?? queue.count
         for index in 0..<count { pass(queue[index], emit: emit) }
         queue.removeFirst(count)
@@ -94,7 +94,7 @@ package struct Debouncer {
         return down.time > end && down.time < end + plan.span
     }
 
-    private func isEcho(_ down: Event, of press: Press) -> Bool {
+    @inline(never) private func isEcho(_ down: Event, of press: Press) -> Bool {
         guard press.key.key == down.key, press.key.device != down.device, !press.isVoid else { return false }
         let distance = abs(down.time - press.start)
         return (plan.joinsAnyDevices && distance < plan.span)

@@ -7,6 +7,10 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         self = kind
     }
 
+    /// Other modules would compare through a generic function, which a key has no time for.
+    package static func == (left: EventKind, right: EventKind) -> Bool { left.rawValue == right.rawValue }
+    package static func != (left: EventKind, right: EventKind) -> Bool { left.rawValue != right.rawValue }
+
     package var isKey: Bool { rawValue <= EventKind.repeat.rawValue }
     /// A switch or a dial.
     package var hasValue: Bool { self == .switch || self == .turn }

@@ -101,7 +101,7 @@ package struct StreamView {
     }
 
     /// A scan code tells as much as its key would, so it counts as typing.
-    private mutating func judge(scan event: Event, slot: Int, backlog: Int) -> Verdict {
+    @inline(never) private mutating func judge(scan event: Event, slot: Int, backlog: Int) -> Verdict {
         guard filter.wantsScanCodes, tracks[slot].clearance.allows(event.key, as: .typing, at: event.time) else {
             return .unwanted
         }

@@ -15,7 +15,7 @@ package struct CapsLockOwner {
     /// - Parameters:
     ///   - isOn: How the lock stood ahead of it.
     ///   - hasBrokenOff: Whether the device's last scan fell silent with no end.
-    package mutating func follow(_ down: Event, isOn: Bool, hasBrokenOff: () -> Bool) -> Bool {
+    @inline(never) package mutating func follow(_ down: Event, isOn: Bool, hasBrokenOff: () -> Bool) -> Bool {
         if isOn, isInLine, device == down.device, hasBrokenOff() { device = 0 }
         let isBorrowed = isOn && device != down.device
         if !isOn {

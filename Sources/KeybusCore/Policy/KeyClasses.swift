@@ -28,7 +28,7 @@ package struct KeyClasses: Sendable {
     /// - Parameters:
     ///   - held: The keys that are down on the same device.
     ///   - acting: The modifiers in force. A held key may have switched the layout instead of setting its own.
-    package func classify(_ key: KeyCode, acting: Modifiers, held: KeySet) -> KeyClass {
+    @inline(never) package func classify(_ key: KeyCode, acting: Modifiers, held: KeySet) -> KeyClass {
         classify(key, inShortcut: shortcutRoles.contains { held[$0.key] && !acting.isDisjoint(with: $0.role) })
     }
 

@@ -148,7 +148,7 @@ package final class Decoder {
     }
 
     /// Reports that events are missing, and takes the state that the device has now.
-    package func lose(at time: Microseconds, stillHeld: KeySet) {
+    @inline(never) package func lose(at time: Microseconds, stillHeld: KeySet) {
         endFrame()
         translator.cancelSequence()
         modifiers.lose(eventsOf: device.id)
@@ -191,7 +191,7 @@ package final class Decoder {
     }
 
     /// Ends keys whose real release can't be had.
-    package func release(_ stale: KeySet, at time: Microseconds) {
+    @inline(never) package func release(_ stale: KeySet, at time: Microseconds) {
         for key in stale { decode(Stroke(time: time, scan: 0, key: key, kind: .up), isSynthetic: true, meaning: nil) }
     }
 
@@ -208,7 +208,7 @@ package final class Decoder {
         }
     }
 
-    package func follow(_ lock: Modifiers, isOn: Bool) {
+    @inline(never) package func follow(_ lock: Modifiers, isOn: Bool) {
         if !device.isDedicated, translator.keymap.lockLEDs.contains(lock) {
             modifiers.follow(lock, isOn: isOn)
         }
@@ -272,16 +272,7 @@ package final class Decoder {
         }
         event.flags.formUnion(meaning?.flags ?? modifiers.flags)
         if givesScanCodes || stroke.kind == .scan { event.scan = stroke.scan }
-        if let meaning {
-            event.text = meaning.text
-            event.sequence = nil
-            event.isDead = false
-            event.thirdLevel = 0
-            event.ownModifiers = meaning.flags.subtracting(meaning.flags.releasing(key)).union(event.ownModifiers)
-                .intersection(.chord)
-            // The stored event may come from a layout in which this key types. It must then count as typing here too.
-            if event.keyClass == .command, event.text.isPrintable { event.keyClass = .typing }
-        }
+        if let meaning { event.takeMeaning(of: meaning) }
         if case .down = event.kind {
             if lines.ends(event) { event.marks.insert(.endsLine) }
             if key.isKey { host?.follow(&event) }
@@ -302,5 +293,17 @@ package final class Decoder {
         translator.classify(key, acting: translator.flags.intersection(meaning?.flags ?? translator.flags)) {
             held
         }
+    }
+}
+
+extension Event {
+    @inline(never) fileprivate mutating func takeMeaning(of stored: Event) {
+        text = stored.text
+        sequence = nil
+        isDead = false
+        thirdLevel = 0
+        ownModifiers = stored.flags.subtracting(stored.flags.releasing(key)).union(ownModifiers).intersection(.chord)
+        // The stored event may come from a layout in which this key types. It must then count as typing here too.
+        if keyClass == .command, text.isPrintable { keyClass = .typing }
     }
 }

@@ -42,7 +42,7 @@ final class ScannerHost {
     }
 
     /// Call this ahead of spelling a down.
-    func prepareForPress(of key: KeyCode, at time: Microseconds) {
+    @inline(never) func prepareForPress(of key: KeyCode, at time: Microseconds) {
         defer { if let lock = key.lock { unlocking = locks.contains(lock) ? key : nil } }
         let isAnswered = key != .capsLock && answerWindow?.contains(time) == true
         guard let deadline = capsLock.deadline, deadline <= time, !isAnswered else { return }
@@ -52,7 +52,7 @@ final class ScannerHost {
     }
 
     /// Takes a down that has been spelt, and marks it with what is known.
-    func follow(_ down: inout Event) {
+    @inline(never) func follow(_ down: inout Event) {
         if let lastCharacter, (0...ScanPace.slowestGap).contains(down.time - lastCharacter),
             !down.marks.contains(.endsLine)
         {
@@ -75,7 +75,7 @@ final class ScannerHost {
     }
 
     /// - Parameter lastKey: The last key that was lost, if that is known.
-    func lose(endingWith lastKey: KeyCode?, at time: Microseconds) {
+    @inline(never) func lose(endingWith lastKey: KeyCode?, at time: Microseconds) {
         answerWindow = nil
         set(capsLock: capsLock.lose(endingWith: lastKey, at: time, isOn: isCapsLockOn))
         timeRest()

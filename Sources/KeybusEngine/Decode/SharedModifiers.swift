@@ -23,7 +23,7 @@ package final class SharedModifiers {
 
     /// Whether a modifier is held that is none of these keys.
     func isAnyHeld(besides own: @autoclosure () -> KeySet) -> Bool {
-        !heldFlags.isEmpty && !flags(ofHeld: translator.keymap.modifierKeys.subtracting(own())).isEmpty
+        !heldFlags.isEmpty && !flags(ofHeldBesides: own()).isEmpty
     }
 
     /// Takes a down that has had its effect, and says whether it came under another device's or the desktop's Caps Lock.
@@ -35,7 +35,7 @@ package final class SharedModifiers {
     func lose(eventsOf device: UInt32) { capsLockOwner.lose(eventsOf: device) }
 
     /// Takes the state of a lock from an LED.
-    func follow(_ lock: Modifiers, isOn: Bool) {
+    @inline(never) func follow(_ lock: Modifiers, isOn: Bool) {
         if lock == .capsLock, !translator.flags.contains(lock) { capsLockOwner.passToDesktop() }
         translator.set(lock, isOn: isOn)
     }
@@ -48,10 +48,12 @@ package final class SharedModifiers {
     @discardableResult func hold(_ key: KeyCode, isPress: Bool) -> Modifiers {
         holders[Int(key.rawValue)] += 1
         let isFirst = holders[Int(key.rawValue)] == 1
-        guard translator.isModifier(key) else {
-            if isFirst, isPress { translator.press(key) }
-            return []
-        }
+        guard !translator.isModifier(key) else { return hold(modifier: key, isFirst: isFirst) }
+        if isFirst, isPress { translator.press(key) }
+        return []
+    }
+
+    @inline(never) private func hold(modifier key: KeyCode, isFirst: Bool) -> Modifiers {
         if isFirst {
             translator.press(key)
             updateHeldFlags()
@@ -60,7 +62,7 @@ package final class SharedModifiers {
         return translator.keymap.possibleRole(of: key).intersection(flags).intersection(.chord)
     }
 
-    func release(_ key: KeyCode) {
+    @inline(never) func release(_ key: KeyCode) {
         holders[Int(key.rawValue)] -= 1
         guard holders[Int(key.rawValue)] == 0 else { return }
         translator.release(key)
@@ -84,12 +86,12 @@ package final class SharedModifiers {
         updateHeldFlags()
     }
 
-    private func updateHeldFlags() { heldFlags = flags(ofHeld: translator.keymap.modifierKeys) }
+    private func updateHeldFlags() { heldFlags = flags(ofHeldBesides: KeySet()) }
 
-    private func flags(ofHeld keys: KeySet) -> Modifiers {
+    @inline(never) private func flags(ofHeldBesides ignored: KeySet) -> Modifiers {
         let keymap = translator.keymap
         var flags: Modifiers = []
-        for key in keys where holders[Int(key.rawValue)] > 0 {
+        for key in keymap.modifierKeys.subtracting(ignored) where holders[Int(key.rawValue)] > 0 {
             flags.formUnion(keymap.flags(ofHeld: key))
         }
         return flags

@@ -1,3 +1,4 @@
+private import CKeybusPrefetch
 import KeybusCore
 import KeybusSystem
 
@@ -19,7 +20,9 @@ final class DeviceReader {
 
     /// The watch holds the reader and the device until `remove`.
     func add(_ device: LiveDevice) throws(SystemFailure) {
-        device.watch = try loop.watch(device.evdev.number, for: .readable) { [self] _ in
+        // A device reads on by itself whenever it has filled its buffer, so the kernel need not look at its queue again.
+        device.watch = try loop.watch(device.evdev.number, for: [.readable, .newsOnly]) { [self] _ in
+            keybus_prefetch_key_path()
             device.read()
             if needsNoOrder(device) { decodeFrame(of: device) } else { enqueue(device) }
             loop.markInput()
@@ -40,14 +43,8 @@ final class DeviceReader {
     /// Decodes what has been read.
     /// - Parameter settle: Gets each device that has gone or waits for a grab, once no frame is left.
     func decode(settle: (LiveDevice) -> Void) -> EventLoop.InputState {
-        while hasQueued {
-            switch order.next(now: monotonicNow) {
-            case .decode(let device): decodeFrame(of: device)
-            case .retire(let device): settle(device)
-            case .pollAgain: return .waiting
-            case .done: hasQueued = false
-            }
-        }
+        if hasQueued { decodeInOrder(settle: settle) }
+        guard !hasQueued else { return .waiting }
         let time = latestFrame
         latestFrame = nil
         guard watchedCount > 0 else { return .none }
@@ -57,13 +54,25 @@ final class DeviceReader {
         return .waiting
     }
 
+    /// Leaves the frames that must wait for another poll.
+    @inline(never) private func decodeInOrder(settle: (LiveDevice) -> Void) {
+        while hasQueued {
+            switch order.next(now: monotonicNow) {
+            case .decode(let device): decodeFrame(of: device)
+            case .retire(let device): settle(device)
+            case .pollAgain: return
+            case .done: hasQueued = false
+            }
+        }
+    }
+
     /// Most keys come alone: one frame of one device, with no other frame that it could overtake.
     private func needsNoOrder(_ device: LiveDevice) -> Bool {
         !hasQueued && loop.hasOneReady && device.hasOneFrame && (holdingCount == 0 || !device.nextFrameHasPress)
     }
 
     private func decodeFrame(of device: LiveDevice) {
-        let time = device.nextTime.flatMap { $0 == 0 ? nil : $0 } ?? monotonicNow()
+        let time = device.nextStamp ?? monotonicNow()
         // Another program's grab may have hidden a release. So the held keys are checked first, or this press could get
         // their flags.
         if holdingCount > 0, device.nextFrameHasPress { releaseStaleKeys(at: time) }
@@ -79,7 +88,7 @@ final class DeviceReader {
         loop.markInput()
     }
 
-    private func releaseStaleKeys(at time: Microseconds) {
+    @inline(never) private func releaseStaleKeys(at time: Microseconds) {
         nextCheck = time + EventLoop.watchInterval
         for device in devices where device.hold != .none {
             device.releaseStaleKeys(at: time)

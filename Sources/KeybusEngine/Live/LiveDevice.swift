@@ -53,7 +53,9 @@ final class LiveDevice: FrameQueue {
 
     /// An overflow sorts ahead of every other frame. The kernel stamps it when the queue is full, but the events that it
     /// replaced were older, and no silence may be counted across them.
-    var nextTime: Microseconds? { unread.first.map { buffer[$0].isOverflow ? 0 : buffer[$0].time } }
+    var nextTime: Microseconds? { unread.isEmpty ? nil : nextStamp ?? 0 }
+    /// When the next frame happened. Nil if there is none, or if that is not known.
+    var nextStamp: Microseconds? { unread.first.flatMap { buffer[$0].isOverflow ? nil : buffer[$0].time } }
     /// Under our own grab no release can be missed.
     var isGrabbed: Bool { grab.isInPlace }
 
@@ -151,7 +153,7 @@ final class LiveDevice: FrameQueue {
 
     /// Recovers from an overflow. The frames that are queued behind it are discarded too, since nobody knows which
     /// modifiers were held for them. So the loss lasts until now.
-    private func recover() {
+    @inline(never) private func recover() {
         let batch = exchange(&unread, with: 0..<0)
         var discarded = LastKey()
         discarded.follow(buffer[batch])
@@ -208,7 +210,7 @@ final class LiveDevice: FrameQueue {
         saved.save(checkpoint)
     }
 
-    private func finishFrame(_ frame: Range<Int>) {
+    @inline(never) private func finishFrame(_ frame: Range<Int>) {
         saveCheckpoint(taken: frame.upperBound)
         if unread.isEmpty { saved?.clearEvents(count: frame.upperBound) }
         for index in frame { leds.follow(buffer[index]) }

@@ -80,7 +80,7 @@ final class AlertDesk {
 
     func overhear(_ event: Event, at time: Microseconds) { stack.overhear(event, at: time) }
 
-    func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) -> AlertUse {
+    @inline(never) func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) -> AlertUse {
         let use = stack.receive(event, from: device, isScanned: isScanned, at: time)
         if stack.hasNews { tell() }
         return use
@@ -93,7 +93,10 @@ final class AlertDesk {
 
     /// Gives the latest state to the readers that have lagged and have room again.
     func flush() {
-        guard isAnyoneBehind else { return }
+        if isAnyoneBehind { catchUp() }
+    }
+
+    @inline(never) private func catchUp() {
         let now = timeline.now
         for id in Array(owners.keys) { owners[id]?.catchUp(at: now) }
         for id in Array(watchers.keys) { watchers[id]?.audience.catchUp(at: now) }

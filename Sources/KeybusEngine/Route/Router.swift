@@ -42,7 +42,7 @@ package final class Router {
             .flatMap { surroundings.states[$0]?.joining?.time }
     }
 
-    func hasBrokenOffScan(slot: Int, at time: Microseconds) -> Bool {
+    @inline(never) func hasBrokenOffScan(slot: Int, at time: Microseconds) -> Bool {
         surroundings.states[slot]?.hasBrokenOffScan(at: time) == true
     }
 
@@ -103,7 +103,7 @@ package final class Router {
     }
 
     /// The same for a dedicated device, whose events go into the log of scans too.
-    func route(scanned event: Event, slot: Int) {
+    @inline(never) func route(scanned event: Event, slot: Int) {
         surroundings.states[slot]?.follow(event)
         var marked = event
         if event.kind == .down, let device = surroundings.states[slot]?.info {
@@ -219,7 +219,7 @@ package final class Router {
 
     /// Hands the demand to the source, and again for as long as following it changes it. The event path asks
     /// `hasNewDemand` first, which is cheaper.
-    func publishDemand(to follow: (Demand) -> Void) {
+    @inline(never) func publishDemand(to follow: (Demand) -> Void) {
         repeat { follow(takeDemand()) } while hasNewDemand
     }
 

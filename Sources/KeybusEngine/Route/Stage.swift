@@ -137,7 +137,7 @@ final class Stage {
         holes?.receive(notice: event, mayReport: !isBehind)
     }
 
-    private func miss(_ event: Event, because verdict: StreamView.Verdict) {
+    @inline(never) private func miss(_ event: Event, because verdict: StreamView.Verdict) {
         if verdict == .dropped { isBehind = true }
         holes?.miss(event)
         rule?.miss(event, because: verdict)
@@ -165,7 +165,7 @@ final class Stage {
         return true
     }
 
-    private func recoverIfThereIsRoom() {
+    @inline(never) private func recoverIfThereIsRoom() {
         guard reader.backlog <= Limit.backlog.value / 2 else { return }
         isBehind = false
         changeView { view, _, emit in
@@ -177,7 +177,7 @@ final class Stage {
     }
 
     /// The body gets the view, the reader's backlog, and the way to the rule.
-    private func changeView(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
+    @inline(never) private func changeView(_ body: (inout StreamView, Int, StreamView.Emit) -> Void) {
         body(&view, reader.backlog) { event, device in
             if event.kind.isNotice { deliver(notice: event, device: device) } else { deliver(key: event) }
         }

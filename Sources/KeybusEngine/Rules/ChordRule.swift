@@ -1,3 +1,4 @@
+private import CKeybusPrefetch
 import KeybusAPI
 import KeybusCore
 
@@ -40,6 +41,7 @@ final class ChordRule: StageRule {
     }
 
     func receive(key event: Event) {
+        keybus_prefetch_chord_path()
         if !namesDevices, event.marks.contains(.isInScan) || !scanned.isEmpty {
             let isScanned = trackScanned(event)
             if isScanned { return event.kind == .down ? miss(event, because: .withheld) : () }
@@ -48,7 +50,7 @@ final class ChordRule: StageRule {
         advanceAll { $0.receive(key: event, emit: $1) }
     }
 
-    func miss(_ event: Event, because verdict: StreamView.Verdict) {
+    @inline(never) func miss(_ event: Event, because verdict: StreamView.Verdict) {
         if verdict == .withheld { advanceAll { $0.receive(withheld: event, emit: $1) } }
     }
 
@@ -61,7 +63,7 @@ final class ChordRule: StageRule {
     func advance(to time: Microseconds) { advanceAll { $0.advance(to: time, emit: $1) } }
 
     /// Says whether the event belongs to a press that came amid a scan.
-    private func trackScanned(_ event: Event) -> Bool {
+    @inline(never) private func trackScanned(_ event: Event) -> Bool {
         let index = scanned.firstIndex(of: DeviceKey(of: event))
         if let index, event.kind != .repeat { scanned.remove(at: index) }
         guard event.kind == .down else { return index != nil }
@@ -70,7 +72,7 @@ final class ChordRule: StageRule {
     }
 
     /// One turn of a dial fires up to 1,024 times for each watch, so the backlog can fill within the event.
-    private func turn(_ event: Event) {
+    @inline(never) private func turn(_ event: Event) {
         var isLost = false
         advanceAll { watch, emit in
             isLost = isLost || outlet.reader.backlog >= Limit.backlog.value
