@@ -1,4 +1,4 @@
-/// What a dedicated device's Caps Lock LED has shown it. That lags behind the lock while the device's keys wait in a queue.
+/// A dedicated device's Caps Lock LED over time. The LED lags behind the lock while the device's keys wait in a queue.
 package struct CapsLockLED {
     private var isLit: Bool
     private var lastChange: Microseconds = .min
@@ -10,10 +10,11 @@ package struct CapsLockLED {
     }
 
     /// Whether a scanner that goes by the LED has had a wrong idea of the lock at this press.
-    /// - Parameter isOn: The lock's state, for any press but that of Caps Lock.
-    func misleads(at press: Event, isOn: Bool) -> Bool {
+    /// - Parameter wasOn: How the lock stood ahead of the press.
+    func misleads(at press: Event, wasOn: Bool) -> Bool {
         let hasChangedSince = press.time < lastChange
-        // It takes that change for the answer to this press, though it was the answer to the last.
-        return press.key == .capsLock ? hasChangedSince : (isLit != hasChangedSince) != isOn
+        let wasLit = isLit != hasChangedSince
+        // A scanner takes the late answer to its previous toggle for the answer to this one.
+        return wasLit != wasOn || (press.key == .capsLock && hasChangedSince)
     }
 }

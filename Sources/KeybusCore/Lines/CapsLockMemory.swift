@@ -45,6 +45,8 @@ package struct CapsLockMemory {
         static var wasOnAtLineStart: Facts { Facts(rawValue: 1 << 14) }
         static var wasOnAtLastRest: Facts { Facts(rawValue: 1 << 15) }
         static var wasLastPressToggle: Facts { Facts(rawValue: 1 << 16) }
+        /// It has fallen silent behind a toggle, and its LED has been wrong at every press since.
+        static var hasWaitedInVain: Facts { Facts(rawValue: 1 << 17) }
 
         subscript(fact: Facts) -> Bool {
             get { contains(fact) }
@@ -119,10 +121,7 @@ package struct CapsLockMemory {
             isToggle
             ? isSuffixToggle(at: press.time, turnsOff: isUnlocking) : !facts[.isResting] && press.mayContinueEnd
         if facts[.isOver], !isSuffix { beginLine(at: press.time) }
-        // A scanner that has waited in vain goes by the LED at its next scan, and one that heeds no LED goes by the lock.
-        if facts.isSuperset(of: [.isResting, .wasLastPressToggle]), led?.misleads(at: press, isOn: isOn) == true {
-            facts[.isInDoubt] = true
-        }
+        followLED(at: press, wasOn: isToggle ? isUnlocking : isOn)
         facts[.isResting] = false
         facts[.wasLastPressToggle] = isToggle
         lastPress = press.time
@@ -164,6 +163,14 @@ package struct CapsLockMemory {
 
     /// The lock was repaired only once the next line had begun. A scanner that follows its LED has seen the old state.
     package mutating func doubtLine() { facts[.isInDoubt] = true }
+
+    /// A scanner that has waited for its LED goes on by that, and one that heeds no LED goes by the lock. Their keys look
+    /// alike, so the case is in doubt while the two differ.
+    private mutating func followLED(at press: Event, wasOn: Bool) {
+        let mayHaveWaited = facts[.hasWaitedInVain] || facts.isSuperset(of: [.isResting, .wasLastPressToggle])
+        facts[.hasWaitedInVain] = mayHaveWaited && led?.misleads(at: press, wasOn: wasOn) == true
+        if facts[.hasWaitedInVain] { facts[.isInDoubt] = true }
+    }
 
     private var restingStates: Facts { facts.intersection([.restsOff, .restsOn]) }
 

@@ -6,8 +6,8 @@ package struct CapsLockOwner {
     private var isInLine: Bool = false
     /// Who had the lock when another device last turned it off.
     private var displaced: (owner: UInt32, by: UInt32, time: Microseconds)?
-    /// The device that has lost events in its present line. One of its two presses of the lock may be among them.
-    private var damaged: UInt32 = 0
+    /// The devices that have lost events in their present lines. One of two presses of the lock may be among those.
+    private var damaged: [UInt32] = []
 
     package init() {}
 
@@ -19,19 +19,19 @@ package struct CapsLockOwner {
         if isOn, isInLine, device == down.device, hasBrokenOff() { device = 0 }
         let isBorrowed = isOn && device != down.device
         if !isOn {
-            device = down.device == damaged ? 0 : down.device
+            device = damaged.contains(down.device) ? 0 : down.device
             isInLine = true
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }
         if down.marks.contains(.endsLine), device == down.device { isInLine = false }
-        if down.marks.contains(.endsLine), damaged == down.device { damaged = 0 }
+        if down.marks.contains(.endsLine), let index = damaged.firstIndex(of: down.device) { damaged.remove(at: index) }
         return isBorrowed
     }
 
     package mutating func passToDesktop() { device = 0 }
 
     package mutating func lose(eventsOf device: UInt32) {
-        damaged = device
+        damaged = damaged.filter { $0 != device }.suffix(Limit.devices.value) + [device]
         if self.device == device { self.device = 0 }
     }
 

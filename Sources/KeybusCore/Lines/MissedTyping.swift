@@ -27,7 +27,7 @@ package struct MissedTyping {
     /// For a reader that the history has told all that came before.
     package mutating func forgetPast() { report = nil }
 
-    /// For such a reader under a cover, of which the history knows nothing until it ends.
+    /// For a reader that comes back by its cursor during a grab. The history learns what a grab hid only at its end.
     package mutating func takeOverHidden(of log: MissedTyping) { hiddenWhileAway = (log.hasTyped, log.hasScanned) }
 
     /// Takes a press that the reader gets.

@@ -20,7 +20,7 @@ final class DeviceReader {
 
     /// The watch holds the reader and the device until `remove`.
     func add(_ device: LiveDevice) throws(SystemFailure) {
-        // A device reads on by itself whenever it has filled its buffer, so the kernel need not look at its queue again.
+        // A short read empties the queue, and behind a full buffer the device reads on by itself. So news is enough.
         device.watch = try loop.watch(device.evdev.number, for: [.readable, .newsOnly]) { [self] _ in
             keybus_prefetch_key_path()
             device.read()
@@ -54,7 +54,7 @@ final class DeviceReader {
         return .waiting
     }
 
-    /// Leaves the frames that must wait for another poll.
+    /// Decodes the queued frames, up to the first that must wait for another poll.
     @inline(never) private func decodeInOrder(settle: (LiveDevice) -> Void) {
         while hasQueued {
             switch order.next(now: monotonicNow) {

@@ -165,6 +165,8 @@ final class LiveDevice: FrameQueue {
         tellSwitches(controls)
         if filteredSince != nil { twin?.follow(evdev) }
         if isDedicated { finishFrame(batch.upperBound..<batch.upperBound) }
+        // An unplug that came while the buffer was full is not announced again.
+        if batch.upperBound == buffer.count { read() }
     }
 
     // MARK: Dedicated devices

@@ -88,6 +88,8 @@ import Testing
         ("capslock abcd/4 enter capslock 900 efgh/4 enter", 0, "!caps_lock_unknown"),
         ("capslock abcd/4 enter capslock 900 efgh/4 enter", 9000, "efgh"),
         ("capslock abcd/4 enter 900 efgh/4 enter", 9000, "EFGH"),
+        ("capslock abcd/4 enter capslock 900 capslock efgh/4 enter", 0, "!caps_lock_unknown"),
+        ("capslock abcd/4 capslock 300 enter 900 efgh/4 enter", 0, "!caps_lock_unknown"),
     ]) func aScannerThatHasWaitedInVainGivesNoWrongCase(story: String, litAfter: Int64?, expected: String) throws {
         let reader = try rig.lines()
         if let litAfter {

@@ -91,6 +91,10 @@ import Testing
         ("capslock abcd/4 3000 \(capitals) 900 \(capitals)", [unfinished, unfinished, "!borrowed_modifier"]),
         ("capslock abcd/4 ! enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
         ("1234/4 ! cd/4 capslock enter 3000 \(capitals)", ["!lost_events", "!borrowed_modifier"]),
+        (
+            "1234/4 ! 2:! cd/4 capslock enter 3000 \(capitals)",
+            ["!lost_events", "!lost_events", "!borrowed_modifier"]
+        ),
         ("capslock abcd/4 enter 3000 efgh/4 enter", ["ABCD", "EFGH"]),
     ]) func ofASharedDeviceItGetsOnlyScans(story: String, expected: [String]) throws {
         #expect(try lines(story) == expected)
