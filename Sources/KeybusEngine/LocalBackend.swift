@@ -121,8 +121,9 @@ package final class LocalBackend: Host {
 
     package func findDevices(matching patterns: [String], controls: Bool) -> [DeviceInfo] {
         let dormant = controls ? engine.source.dormantDevices() : []
+        let filter = EventFilter(devices: patterns)
         let found = (router.devices + dormant).filter {
-            (controls || $0.codes.hasKeys) && $0.identity.isSelected(by: patterns)
+            (controls || $0.codes.hasKeys) && filter.selects($0)
         }
         return found.sorted { $0.id < $1.id }
     }

@@ -4,7 +4,7 @@ import KeybusCore
 /// Lets one turn of the loop encode only so many of a stream's replies. A cursor, or one key for hundreds of watches, can
 /// bring thousands at once, and no device is read meanwhile.
 final class ReplyPacer {
-    private static var weightOfTurn: Int { 48 }
+    private static var weightOfTurn: Int { 24 }
 
     /// The weight of the replies that wait.
     private(set) var backlog: Int = 0

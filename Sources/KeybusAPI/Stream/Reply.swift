@@ -13,11 +13,11 @@ package enum Item {
     case line(ScannedLine)
     case dropped(LineDrop)
     /// The top alert, or news of the reader's own alert.
-    case alert(AlertState?)
+    indirect case alert(AlertState?)
     /// The end of the reader's own alert.
-    case answer(AlertAnswer, to: AlertState)
+    indirect case answer(AlertAnswer, to: AlertState)
     /// Why a binding can't fire as things stand.
-    case obstacle(Obstacle)
+    indirect case obstacle(Obstacle)
 
     /// The item as a stream of events shows it, if it can.
     package var event: (event: Event, device: DeviceInfo?)? {

@@ -36,6 +36,7 @@ package struct AlertRequest: Sendable {
     /// the timeout again.
     package let longestTime: Microseconds?
     package let devices: [String]
+    private let patterns: DeviceSpellings.Patterns
     /// The keys that choose a button, each with that button's index.
     package let keys: [KeyCode: Int]
     package let grabs: Bool
@@ -69,6 +70,7 @@ package struct AlertRequest: Sendable {
         timeout = options.timeout ?? (grabs ? Self.usualGrabTime : nil)
         longestTime = options.field != nil && options.timeout == nil ? Self.longestGrabTime : timeout
         devices = options.devices
+        patterns = DeviceSpellings.Patterns(devices)
         keys = options.keys
         field = options.field
         maxLength = options.maxLength ?? Limit.prompt.value
@@ -93,7 +95,7 @@ package struct AlertRequest: Sendable {
 
     /// A dedicated device answers only an alert that names it.
     package func listens(to device: DeviceInfo) -> Bool {
-        devices.isEmpty ? !device.isDedicated : device.identity.matches(devices)
+        devices.isEmpty ? !device.isDedicated : device.spellings.match(patterns)
     }
 
     /// Whether its field takes this character.

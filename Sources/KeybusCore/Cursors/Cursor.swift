@@ -60,22 +60,27 @@ package struct CursorSeal: Sendable {
     var key: (UInt64, UInt64) { sipHash.key }
 
     package func cursor(for place: ReadingPlace, of user: UInt32) -> Cursor {
-        let plain = [place.stream, place.entries, UInt64(bitPattern: place.time), UInt64(bitPattern: place.sharedTime)]
-        let tag = sipHash.hash([UInt64(user)] + plain)
-        return Cursor(words: [tag] + masked(plain, tag: tag))
+        let (time, sharedTime) = (UInt64(bitPattern: place.time), UInt64(bitPattern: place.sharedTime))
+        var words = [UInt64(user), place.stream, place.entries, time, sharedTime]
+        words[0] = sipHash.hash(words)
+        mask(&words)
+        return Cursor(words: words)
     }
 
     /// Nil for the cursor of another user, or of a history that is gone.
     package func place(of cursor: Cursor, for user: UInt32) -> ReadingPlace? {
         guard let tag = cursor.words.first else { return nil }
-        let plain = masked(Array(cursor.words.dropFirst()), tag: tag)
-        guard sipHash.hash([UInt64(user)] + plain) == tag else { return nil }
+        var words = cursor.words
+        mask(&words)
+        words[0] = UInt64(user)
+        guard sipHash.hash(words) == tag else { return nil }
         return ReadingPlace(
-            stream: plain[0], entries: plain[1], time: Int64(bitPattern: plain[2]),
-            sharedTime: Int64(bitPattern: plain[3]))
+            stream: words[1], entries: words[2], time: Int64(bitPattern: words[3]),
+            sharedTime: Int64(bitPattern: words[4]))
     }
 
-    private func masked(_ words: [UInt64], tag: UInt64) -> [UInt64] {
-        zip(words, UInt64(0)...).map { word, index in word ^ sipHash.hash([tag, index]) }
+    /// Hides the words behind the tag, or brings them out again.
+    private func mask(_ words: inout [UInt64]) {
+        for index in 1..<words.count { words[index] ^= sipHash.hash([words[0], UInt64(index - 1)]) }
     }
 }

@@ -18,7 +18,8 @@ package struct SipHash: Sendable {
             }
         }
         // The last word has the length in bytes in its top byte.
-        for word in words + [UInt64(truncatingIfNeeded: words.count) << 59] {
+        for index in 0...words.count {
+            let word = index < words.count ? words[index] : UInt64(truncatingIfNeeded: words.count) << 59
             d ^= word
             mix(rounds: 2)
             a ^= word

@@ -35,7 +35,9 @@ package struct DeviceIdentity: Hashable, Sendable {
     package var vendorAndProduct: String { vendor.hex(4) + ":" + product.hex(4) }
 
     /// Whether one of the globs names this device.
-    package func matches(_ patterns: [String]) -> Bool { !patterns.isEmpty && spellings.match(patterns) }
+    package func matches(_ patterns: [String]) -> Bool {
+        !patterns.isEmpty && spellings.match(DeviceSpellings.Patterns(patterns))
+    }
 
     package var spellings: DeviceSpellings {
         let ids = vendorAndProduct
@@ -72,6 +74,7 @@ package final class DeviceInfo: Sendable {
 
     package let id: UInt32
     package let identity: DeviceIdentity
+    package let spellings: DeviceSpellings
     package let setup: Setup
     /// Its keys and controls, as far as they are known.
     package let codes: KeySet
@@ -83,6 +86,7 @@ package final class DeviceInfo: Sendable {
     ) {
         self.id = id
         self.identity = identity
+        spellings = identity.spellings
         self.setup = setup
         self.codes = codes
         self.isFullKeyboard = isFullKeyboard ?? [.q, .a, .z, .enter, .space].allSatisfy { codes[$0] }

@@ -4,9 +4,9 @@ private import Glibc
 ///
 /// A request may try hundreds of patterns on each of hundreds of devices while no key is read. So a pattern goes to
 /// `fnmatch` only with a text that has all of its plain characters.
-package struct DeviceSpellings {
+package struct DeviceSpellings: Sendable {
     /// Which ASCII characters a text has.
-    private struct Letters {
+    fileprivate struct Letters {
         private var low: UInt64 = 0
         private var high: UInt64 = 0
 
@@ -27,10 +27,16 @@ package struct DeviceSpellings {
         }
     }
 
-    package func match(_ patterns: [String]) -> Bool {
-        patterns.contains { pattern in
-            let needed = Self.plainLetters(of: pattern)
-            return spellings.contains { text, letters in
+    /// Patterns that have been read once, to be tried on many devices.
+    package struct Patterns: Sendable {
+        fileprivate let all: [(text: String, needed: Letters)]
+
+        package init(_ texts: [String]) { all = texts.map { ($0, DeviceSpellings.plainLetters(of: $0)) } }
+    }
+
+    package func match(_ patterns: Patterns) -> Bool {
+        patterns.all.contains { pattern, needed in
+            spellings.contains { text, letters in
                 // Equality comes first, so that a name with brackets can be pasted as it is.
                 needed.isSubset(of: letters) && (text == pattern || fnmatch(pattern, text, 0) == 0)
             }

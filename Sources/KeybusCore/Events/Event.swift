@@ -7,7 +7,7 @@ package enum EventKind: UInt8, CaseIterable, Sendable {
         self = kind
     }
 
-    /// Other modules would compare through a generic function, which a key has no time for.
+    /// Other modules would compare through a generic function, which is too slow for the event path.
     package static func == (left: EventKind, right: EventKind) -> Bool { left.rawValue == right.rawValue }
     package static func != (left: EventKind, right: EventKind) -> Bool { left.rawValue != right.rawValue }
 

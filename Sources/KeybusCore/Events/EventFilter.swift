@@ -5,7 +5,8 @@ package struct EventFilter: Sendable {
     /// Chords that pass where they match.
     package var chords: [Chord] = []
     package var kinds: [EventKind] = []
-    package var devices: [String] = []
+    package var devices: [String] { didSet { patterns = DeviceSpellings.Patterns(devices) } }
+    private var patterns: DeviceSpellings.Patterns
     /// Adds every button, switch and dial. Without it only those pass that are named.
     package var wantsAllControls: Bool = false
     /// Adds the scan codes that come with no key.
@@ -23,10 +24,13 @@ package struct EventFilter: Sendable {
     /// Keeps the stream open where it asks for keys that the client may not see. Those keys are withheld as always.
     package var toleratesRefusal: Bool = false
 
-    package init(devices: [String] = []) { self.devices = devices }
+    package init(devices: [String] = []) {
+        self.devices = devices
+        patterns = DeviceSpellings.Patterns(devices)
+    }
 
     package init(forTypingOf devices: [String]) {
-        self.devices = devices
+        self.init(devices: devices)
         needsTyping = true
     }
 
@@ -67,6 +71,8 @@ package struct EventFilter: Sendable {
         let presses = keys.map { ($0, false) } + chords.flatMap(\.presses)
         return KeySet(presses.filter { classes.classify($0, inShortcut: $1) == .typing }.map(\.0))
     }
+
+    package func selects(_ device: DeviceInfo) -> Bool { devices.isEmpty || device.spellings.match(patterns) }
 
     package var narrowsKeys: Bool { !passesOtherKeys && !(keys.isEmpty && chords.isEmpty && kinds.isEmpty) }
 

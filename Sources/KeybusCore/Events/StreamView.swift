@@ -126,7 +126,7 @@ package struct StreamView {
     /// Follows the device from now on, if the filter selects it. Call `announce` next.
     package mutating func attach(_ device: DeviceInfo, slot: Int, under policy: Policy) {
         let clearance = policy.clearance(of: client, on: device, through: filter)
-        guard device.identity.isSelected(by: filter.devices), clearance.seesTyping || !filter.needsTyping,
+        guard filter.selects(device), clearance.seesTyping || !filter.needsTyping,
             filter.dedication ?? device.isDedicated == device.isDedicated, !device.codes.intersection(codes).isEmpty
         else { return }
         while tracks.count <= slot {

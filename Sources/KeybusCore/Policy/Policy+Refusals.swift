@@ -5,7 +5,7 @@ extension Policy {
     package func check(_ filter: EventFilter, for client: Client, among devices: [DeviceInfo]) throws(Refusal) {
         let missing = missingKeys(of: filter, for: client)
         guard filter.needsTyping || !missing.isEmpty, !client.seesAllTyping else { return }
-        let selected = devices.filter { $0.identity.isSelected(by: filter.devices) }
+        let selected = devices.filter { filter.selects($0) }
         if selected.contains(where: { clearance(of: client, on: $0).seesTyping }) { return }
         let unplugged = expectedDevices.filter { expected in
             expected.mayBeSelected(by: filter.devices) && !devices.contains { $0.group == expected.group }

@@ -136,7 +136,7 @@ final class BindingSet {
 
     /// A watch that the earlier stream has too keeps its stage, with its half-read lines and all that it remembers.
     private func add(_ call: WatchLines, through filter: EventFilter, shape: StreamShape, at index: Int) {
-        readingCount += router.devices.count { $0.identity.isSelected(by: filter.devices) }
+        readingCount += router.devices.count { filter.selects($0) }
         let known = predecessor?.lines.first { earlier in
             earlier.devices == filter.devices && earlier.options == call.options.lines
                 && !lines.contains { $0.feed === earlier.feed }

@@ -50,7 +50,8 @@ final class Bookmark {
             }
             outlet.send(Item(waiting[index].news))
         }
-        waiting.removeAll(keepingCapacity: true)
+        // This frees the large array that the lines of a cursor leave behind.
+        waiting.removeAll(keepingCapacity: waiting.count <= 2)
         if let slot { saved.save((given, reached), in: slot) }
     }
 

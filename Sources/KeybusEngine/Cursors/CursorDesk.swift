@@ -55,7 +55,7 @@ final class CursorDesk {
     }
 
     private func isRead(_ device: DeviceInfo, by reading: Reading) -> Bool {
-        device.identity.isSelected(by: reading.filter.devices)
+        reading.filter.selects(device)
             && router.policy.clearance(of: reading.client, on: device).seesTyping
     }
 

@@ -9,7 +9,7 @@ struct WatchSurvey {
     private var watchesLeft: Int = 128
     private var patternsLeft: Int = 64
 
-    init(among devices: [DeviceInfo]) { self.devices = devices.map(\.identity.spellings) }
+    init(among devices: [DeviceInfo]) { self.devices = devices.map(\.spellings) }
 
     /// Nil once the survey is full.
     mutating func describe(_ stage: Stage) -> ListenerWatch? {
@@ -24,7 +24,10 @@ struct WatchSurvey {
         watch.kinds = filter.kinds.map(\.name.description)
         watch.devices = Array(filter.devices.prefix(min(Self.mostPatterns, patternsLeft)))
         patternsLeft -= watch.devices.count
-        watch.unmatched = watch.devices.filter { pattern in !devices.contains { $0.match([pattern]) } }
+        watch.unmatched = watch.devices.filter { text in
+            let pattern = DeviceSpellings.Patterns([text])
+            return !devices.contains { $0.match(pattern) }
+        }
         watch.omittedCount = keys.count - watch.keys.count + filter.devices.count - watch.devices.count
         watch.omittedCount += options.count - watch.options.count
         return watch

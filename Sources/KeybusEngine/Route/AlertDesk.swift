@@ -80,7 +80,9 @@ final class AlertDesk {
 
     func overhear(_ event: Event, at time: Microseconds) { stack.overhear(event, at: time) }
 
-    @inline(never) func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds) -> AlertUse {
+    @inline(never) func receive(_ event: Event, from device: DeviceInfo, isScanned: Bool, at time: Microseconds)
+        -> AlertUse
+    {
         let use = stack.receive(event, from: device, isScanned: isScanned, at: time)
         if stack.hasNews { tell() }
         return use

@@ -52,8 +52,12 @@ final class BusMessage {
 
     func append(_ text: String) {
         // A D-Bus string can hold no NUL and no noncharacter, and a device's name can hold both.
-        let scalars = text.unicodeScalars.map { $0 == "\0" || $0.properties.isNoncharacterCodePoint ? "\u{FFFD}" : $0 }
-        sd_bus_message_append_basic(handle, Self.code("s"), String(String.UnicodeScalarView(scalars)))
+        func isRefused(_ scalar: Unicode.Scalar) -> Bool {
+            scalar.isASCII ? scalar == "\0" : scalar.properties.isNoncharacterCodePoint
+        }
+        let scalars = text.unicodeScalars.lazy.map { isRefused($0) ? "\u{FFFD}" : $0 }
+        let clean = text.unicodeScalars.contains(where: isRefused) ? String(String.UnicodeScalarView(scalars)) : text
+        sd_bus_message_append_basic(handle, Self.code("s"), clean)
     }
 
     func append<Value: BitwiseCopyable>(_ value: Value, as type: Unicode.Scalar) {
