@@ -186,7 +186,7 @@ class Chaos:
         self.scan(episode, self.new_scan("waiting", rng, first="Z"))
         comeback = threading.Timer(RESCAN + 0.2, signal_unit, ["keybus.service", signal.SIGCONT])
         comeback.start()
-        self.scan(episode, self.new_scan("waiting", rng, first="xZ")).is_at_risk = True
+        self.scan(episode, self.new_scan("waiting", rng, first="xZ"))
         comeback.join()
         self.cashier.do(("set_patience", "waiting", LED_PATIENCE))
 

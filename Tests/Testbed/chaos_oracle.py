@@ -53,6 +53,8 @@ class Episode:
         self.scans.append(scan)
         scan.slots = typed.slots
         scan.is_at_risk = scan.is_broken or typed.longest_silence > HARMLESS_SILENCE or any(each.is_at_risk for each in unread)
+        # A lone press of Caps Lock looks like a scan that broke off, which leaves the case of the next code open.
+        scan.is_at_risk |= typed.follows_lone_toggle
         if sum(each.slots for each in [*unread, scan]) > QUEUE_SLOTS:
             for each in [*unread, scan]:
                 each.is_at_risk = True

@@ -36,6 +36,8 @@ class Typed:
     last_report: float | None = None
     # The scanner has waited for its LED in vain, and has typed nothing.
     has_given_up: bool = False
+    # It had given up on the scan before this one.
+    follows_lone_toggle: bool = False
 
 
 class Scanner:
@@ -104,7 +106,7 @@ class Scanner:
     def scan(self, code, start=0, stop=None):
         """Types that slice of the code and its Enter."""
         if start == 0:
-            self.typed = Typed()
+            self.typed = Typed(follows_lone_toggle=self.typed.has_given_up)
             self.prepare(code)
         text = "" if self.typed.has_given_up else (code + "\n")[start:stop]
         self.type(text)
