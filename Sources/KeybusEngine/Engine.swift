@@ -67,6 +67,8 @@ package final class Engine {
     let loop: EventLoop
     /// The stream that is in force in each series of `WatchBindings`.
     var liveBindings: [BindingSet.Series: BindingSet] = [:]
+    /// The reloads that have come ahead of the streams that they replace.
+    var waitingBindings: [BindingSet.Series: BindingSet] = [:]
     var unblockCount: Int = 0
     /// It outlasts the client that asks for the PIN, so that client's restart ends no wait.
     package var pinLock: PINLock = PINLock() { didSet { onPINLockChange(pinLock) } }

@@ -39,7 +39,9 @@ package struct WatchBindings: StreamCall {
             Parameter(
                 "series", "?string", \.series,
                 "The stream takes over from this user's other stream of that name, with its presses and scans"),
-            Parameter("number", "?int", \.number, "Of two streams in a series, the one with the higher number stays"),
+            Parameter(
+                "number", "?int", \.number,
+                "Of two streams in a series the higher stays. One above 0 waits up to 5 s for an earlier one"),
             Parameter("again", "?bool", \.isAgain, "It has been open before, and takes nothing over"),
         ]
     }

@@ -99,7 +99,7 @@ final class Runner {
         do {
             let next = BindingStream(try read(), runner: self)
             successor = next
-            turn.number += 1
+            if current?.isOver == true { turn = WatchBindings.Turn() } else { turn.number += 1 }
             if next.bindings.sections.isEmpty {
                 switchToSuccessor()
                 retired = []

@@ -37,10 +37,13 @@ final class BindingSet {
         let stream: LineStream
     }
 
-    private enum Phase { case opening, live, retired, closed }
+    private enum Phase { case waiting, opening, live, retired, closed }
 
     /// A longer silence ends a scan, unless a watch's settings allow more.
     private static var usualSilence: Microseconds { 250 * .millisecond }
+
+    /// How long a reload waits for the stream that it replaces.
+    private static var patience: Microseconds { 5 * .second }
 
     /// Each watch of lines keeps its own state for each device that it reads.
     private static var readings: Limit {
@@ -71,7 +74,11 @@ final class BindingSet {
     private var failure: KeybusError?
     private var isInOpen: Bool = false
     private lazy var timer: Timeline.Timer = router.timeline.timer { [unowned self] in
-        if phase == .opening { goLive() } else { lookAtScans() }
+        switch phase {
+        case .waiting: takeSteps()
+        case .opening: goLive()
+        default: lookAtScans()
+        }
     }
 
     init(_ call: WatchBindings.Options, for client: Client, on engine: Engine, to outlets: [Outlet]) {
@@ -93,7 +100,23 @@ final class BindingSet {
     func open() throws(KeybusError) -> Ticket {
         try engine.source.prepareForListener()
         if !client.seesAllTyping { engine.refreshAnnouncedDevices() }
-        isInOpen = true
+        if let series, call.number > 0, !call.isAgain, rival == nil {
+            // The service has restarted during a reload. Only the earlier stream has the cursors, so that must be back first.
+            phase = .waiting
+            engine.waitingBindings[series] = self
+            timer.set(after: Self.patience)
+        } else {
+            isInOpen = true
+            takeSteps()
+            isInOpen = false
+        }
+        if let failure { throw failure }
+        return Ticket { [self] in close() }
+    }
+
+    private func takeSteps() {
+        stopWaiting()
+        phase = .opening
         engine.loop.spread { [self] in
             guard phase == .opening else { return false }
             do throws(KeybusError) { return try takeStep() } catch {
@@ -102,9 +125,11 @@ final class BindingSet {
                 return false
             }
         }
-        isInOpen = false
-        if let failure { throw failure }
-        return Ticket { [self] in close() }
+    }
+
+    private func stopWaiting() {
+        timer.deadline = nil
+        if let series, engine.waitingBindings[series] === self { engine.waitingBindings[series] = nil }
     }
 
     /// False after the last step.
@@ -208,6 +233,7 @@ final class BindingSet {
         for reply in exchange(&early, with: []) { outbox.send(reply) }
         earlier?.retire()
         outbox.flush()
+        if let series { engine.waitingBindings[series]?.takeSteps() }
     }
 
     /// Keeps an item for when the stream goes live, unless it is the earlier stream's to give.
@@ -323,7 +349,7 @@ final class BindingSet {
     private func close() {
         guard phase != .closed else { return }
         phase = .closed
-        timer.deadline = nil
+        stopWaiting()
         finish?.borders.endAll(at: router.latestPress)
         if let series, engine.liveBindings[series] === self { engine.liveBindings[series] = nil }
         for feed in lines.map(\.feed) + groups.values.map(\.feed) where feed.stream === self { feed.stream = nil }

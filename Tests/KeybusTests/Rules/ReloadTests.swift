@@ -43,7 +43,7 @@ private final class Run {
         try #require(stream.bindings.faults.isEmpty)
         stream.handler = { [unowned self, unowned stream] in receive($0, from: stream) }
         streams.append(stream)
-        turn.number += 1
+        defer { turn.number += 1 }
         openStreams += 1
         stream.open = try rig.backend(.typist).open(WatchBindings(stream.bindings.watches(), as: turn), for: stream)
     }
@@ -132,6 +132,24 @@ private final class Run {
         let run = try Run("sw_lid:on shut\nsw_lid:off open", on: rig(isShut: false))
         try run.reconnect(to: rig(isShut: moves))
         #expect(run.story == expected)
+    }
+
+    @Test(arguments: [true, false]) func aReloadThatOutrunsARestartWaitsForTheCursors(comesBack: Bool) throws {
+        let rig = try Rig()
+        try rig.plug(3, isDedicated: true)
+        func open(_ turn: String, after cursor: String = "") throws -> Rig.Subscriber {
+            try rig.open(
+                WatchBindings(#""watches":[{"lines":{"after":"\#(cursor)"}}],"series":"s",\#(turn)"#), as: .root)
+        }
+        let first = try open(#""number":0"#)
+        let cursor = try #require(first.replies.last?.cursor?.text)
+        first.stream = nil
+        try rig.type("3:1 3:enter")
+        let reload = try open(#""number":1"#)
+        #expect(reload.replies.isEmpty)
+        let again = comesBack ? try open(#""number":0,"again":true"#, after: cursor) : nil
+        try rig.type((comesBack ? "@2" : "@9") + " 3:2 3:enter")
+        #expect(again?.scans == (comesBack ? ["1"] : nil) && reload.scans.last == "2")
     }
 
     @Test(arguments: [false, true]) func noScanIsLostOrDoubledAndEachStartHasOneUp(isDedicated: Bool) throws {
