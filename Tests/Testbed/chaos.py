@@ -371,12 +371,16 @@ def run_episodes(chaos, episodes, rng):
     return []
 
 
+def print_counts(chaos):
+    for counter in chaos.caused, chaos.counts:
+        print(", ".join(f"{count} {name}" for name, count in counter.items()))
+
+
 def report(chaos, breaches, start):
     """Prints the result, and gives the exit status."""
     if not breaches and not chaos.counts["passwords overheard on purpose"]:
         breaches = ["no password reached the reader that names the keyboard, so a leak could not have shown"]
-    for counter in chaos.caused, chaos.counts:
-        print(", ".join(f"{count} {name}" for name, count in counter.items()))
+    print_counts(chaos)
     print("\n".join("BROKEN: " + breach for breach in breaches) or f"No promise was broken in {time.monotonic() - start:.0f} s.")
     return int(bool(breaches))
 
@@ -395,6 +399,8 @@ def main():
     if breaches or "suspend" not in options.only:
         sys.exit(report(chaos, breaches, start))
     # No program can start after a suspend, so these episodes come last, and have no other fault.
+    print("Ahead of the suspends, from which an emulator may not wake:")
+    print_counts(chaos)
     chaos.prepare_to_suspend()
     scanners = rng.sample(list(MODELS), len(MODELS) if options.seconds else 1)
     with contextlib.redirect_stdout(io.StringIO()) as output:

@@ -16,6 +16,8 @@ extension LineDraft {
             return drop(.strayKey)
         }
         guard let pace = rhythm.scanPace, rhythm.silences.longest > request.longestStall(atPace: pace) else {
+            // What is left of a code on both sides of a suspend can be too short to show a scan.
+            guard !device.isDedicated || !rhythm.hasSlept(since: text.start) else { return drop(.unfinished) }
             return check(isScan: rhythm.hasScan, run: rhythm.wholeLine)
         }
         report(.unfinished)

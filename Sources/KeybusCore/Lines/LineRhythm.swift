@@ -30,9 +30,12 @@ struct LineRhythm {
     /// The median of the sampled spans, or 0 if there are none.
     var usualInterval: Microseconds { intervalCount == 0 ? 0 : intervals[(intervalCount - 1) / 2] }
 
+    /// Whether a suspend may have come after that time.
+    func hasSlept(since time: Microseconds) -> Bool { time < sleep.until }
+
     /// The silence from the latest press to that time, with any suspend that may lie in it.
     func silence(until time: Microseconds) -> Microseconds {
-        time - lastPress + (lastPress < sleep.until ? sleep.span : 0)
+        time - lastPress + (hasSlept(since: lastPress) ? sleep.span : 0)
     }
 
     /// - Parameter isCharacter: Whether the press adds to the line.

@@ -64,6 +64,7 @@ import Testing
             ("400/4 ! 63/4 ! 931/4 enter", "", ["!lost_events"]),
             ("400/4 ! 63/4 900 \(ean)/4 enter", "", ["!lost_events", "!lost_events"]),
             ("400638/4 sleep 1333931/4 enter", "", [unfinished]),
+            ("40/4 sleep 31/4 enter 900 \(ean)/4 enter", "", [unfinished, ean]),
             ("400638/4 sleep 900 1333931/4", #""gap":0.1"#, [unfinished]),
             ("sleep 1333931/4 enter 900 \(ean)/4 enter", "", ["!lost_events", ean]),
             ("sleep 900 \(ean)/4 enter", "", [ean]),
