@@ -15,6 +15,8 @@ final class ServiceStream {
     private var connection: ServiceCall?
     private var watch: EventLoop.Watch?
     private var hasEverReplied: Bool = false
+    /// A service that stops says so even to a stream that it has not yet opened, which then still has its start to make.
+    private var hasBeenOpen: Bool = false
     /// Whether the service has replied on this connection.
     private var isAnswered: Bool = false
     private var retryDelay: Microseconds = 0
@@ -112,6 +114,7 @@ final class ServiceStream {
         cursors[index] = parameters["cursor"]?.decoded() ?? cursors[index]
         if outlet.shape.hasCursors { outlet.cursor = cursors[index] }
         guard let item else { return }
+        if case .ready = item { hasBeenOpen = true }
         if let time = item.time { clockOffset = min(max(time, 0), .latest) - monotonicNow() }
         // A stream of alerts has no reply for `ready`.
         if isFirst, case .alert = item { outlet.send(.ready(at: now)) }
@@ -152,7 +155,7 @@ final class ServiceStream {
     }
 
     private func connect() throws(KeybusError) {
-        let sent: any StreamCall = call.onTheWire(isAgain: hasEverReplied).goingOn(after: cursors)
+        let sent: any StreamCall = call.onTheWire(isAgain: hasBeenOpen).goingOn(after: cursors)
         connection = try ServiceCall(VarlinkCall(sent, wantsMore: true), to: path)
         resume()
     }

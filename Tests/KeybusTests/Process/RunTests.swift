@@ -179,6 +179,22 @@ import Testing
         #expect(try child.stop(with: SIGTERM) == 0 && child.output == "on\noff\nON\nOFF\nON\nOFF\n")
     }
 
+    @Test func aStreamThatAStopCutOffBeforeItWasOpenStartsAfresh() throws {
+        let service = """
+            import json, socket
+            server = socket.socket(socket.AF_UNIX); server.bind("\(scratch["socket"])"); server.listen(); print("up", flush=True)
+            loss = {"event": {"kind": "lost", "time": 1}}
+            for reply in loss, {}, {}:
+                with server.accept()[0] as client:
+                    print(bool(json.loads(client.recv(65536)[:-1])["parameters"].get("again")), flush=True)
+                    client.sendall(json.dumps({"parameters": {"watch": 0, **reply}, "continues": True}).encode() + b"\\0")
+            """
+        let server = try Child(["/usr/bin/python3", "-c", service])
+        try server.waitFor("up\n")
+        let run = try Child([Project.keybus, "run", "--socket", scratch["socket"], scratch.write("f1 true".utf8)])
+        #expect(try server.wait() == 0 && server.output == "up\nFalse\nFalse\nTrue\n", "\(server.output) \(run.errors)")
+    }
+
     @Test func aReloadAcrossARestartHidesNoLoss() throws {
         let service = try Served.test()
         let child = try service.client("run", scratch.write("line echo \"$KEYBUS_TEXT\"".utf8))
