@@ -22,7 +22,8 @@ final class DeviceReader {
     func add(_ device: LiveDevice) throws(SystemFailure) {
         // A short read empties the queue, and behind a full buffer the device reads on by itself. So news is enough.
         device.watch = try loop.watch(device.evdev.number, for: [.readable, .newsOnly]) { [self] _ in
-            keybus_prefetch_key_path()
+            // The way to the desktop is held to a count of instructions, which leaves no room for this.
+            if device.filteredSince == nil { keybus_prefetch_key_path() }
             device.read()
             if needsNoOrder(device) { decodeFrame(of: device) } else { enqueue(device) }
             loop.markInput()
