@@ -40,7 +40,7 @@ package struct ChordMatcher {
 
     /// Goes on with another matcher's presses of the keys that this one has too, or with none.
     package mutating func takeOver(from earlier: ChordMatcher?, at time: Microseconds) {
-        presses.removeAll(keepingCapacity: true)
+        presses.empty()
         for press in earlier?.presses ?? [] {
             let family = families[range(at: press.family.place)].first { $0.base == press.family.base }
             if let family, !family.needsOnlyDown { presses.append(press.moved(to: family, at: time)) }

@@ -26,13 +26,13 @@ package final class ChordWatch {
     private var matcher: ChordMatcher
     private var namer: ChordNamer
 
-    package init(_ request: ChordRequest, passesKeys: Bool = false, devices: KnownDevices) {
+    package init(_ request: ChordRequest, passesKeys: Bool, devices: KnownDevices, waiting: WaitingEvents) {
         names = request.options.chords
         settings = Settings(debounce: request.options.debounce, passesKeys: passesKeys)
         countsHiddenKeys = request.countsHiddenKeys && !passesKeys
         wildcardIndex = request.chords.firstIndex(where: \.isWildcard)
         controls = request.filter.controls
-        debouncer = Debouncer(DebouncePlan(request, passesKeys: passesKeys), devices: devices)
+        debouncer = Debouncer(DebouncePlan(request, passesKeys: passesKeys), devices: devices, waiting: waiting)
         matcher = ChordMatcher(passesKeys ? nil : request, devices: devices)
         namer = ChordNamer(devices: devices)
     }

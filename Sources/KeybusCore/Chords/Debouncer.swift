@@ -14,48 +14,63 @@ package struct Debouncer {
 
     private let plan: DebouncePlan
     private let devices: KnownDevices
-    private var queue: [Event] = []
+    private let waiting: WaitingEvents
+    private var queue: [WaitingEvents.Place] = []
     private var presses: [Press] = []
 
-    package init(_ plan: DebouncePlan, devices: KnownDevices) {
+    package init(_ plan: DebouncePlan, devices: KnownDevices, waiting: WaitingEvents) {
         self.plan = plan
         self.devices = devices
+        self.waiting = waiting
     }
 
     /// The time of the release that is held back. Later stages must not treat any time after it as past.
-    package var waitingSince: Microseconds? { queue.first?.time }
+    package var waitingSince: Microseconds? { queue.first.map { waiting[$0].time } }
     package var deadline: Microseconds? { waitingSince.map { $0 + plan.span } }
 
     package mutating func reserveRoom() {
+        waiting.reserveRoom()
         queue.reserveCapacity(16)
         presses.reserveCapacity(16)
     }
 
     /// Goes on with the presses that another debouncer has seen, or with none.
     package mutating func takeOver(from earlier: Debouncer?) {
-        queue.replaceSubrange(queue.indices, with: earlier?.queue ?? [])
-        presses.replaceSubrange(presses.indices, with: earlier?.presses ?? [])
+        queue.forEach(waiting.letGo)
+        queue.empty()
+        presses.empty()
+        guard let earlier else { return }
+        for place in earlier.queue { queue.append(waiting.hold(earlier.waiting[place])) }
+        for press in earlier.presses { presses.append(press) }
     }
 
     package mutating func receive(_ event: Event, emit: (Event) -> Void) {
         guard !queue.isEmpty || mustWait(event, at: event.time) else { return pass(event, emit: emit) }
-        let bounce =
-            event.kind == .down
-            ? queue.lastIndex {
-                DeviceKey(of: $0) == DeviceKey(of: event) && mustWait($0, at: event.time) && $0.time != event.time
-            } : nil
-        if let bounce, bounce == queue.lastIndex(where: { DeviceKey(of: $0) == DeviceKey(of: event) }) {
-            queue.remove(at: bounce)
-        } else {
-            queue.append(event)
-        }
+        enqueue(event)
         advance(to: queue.count > Limit.backlog.value ? .max : event.time, emit: emit)
     }
 
     @inline(never) package mutating func advance(to time: Microseconds, emit: (Event) -> Void) {
-        let count = queue.firstIndex { mustWait($0, at: time) } ?? queue.count
-        for index in 0..<count { pass(queue[index], emit: emit) }
+        let count = queue.firstIndex { mustWait(waiting[$0], at: time) } ?? queue.count
+        for index in 0..<count {
+            pass(waiting[queue[index]], emit: emit)
+            waiting.letGo(queue[index])
+        }
         queue.removeFirst(count)
+    }
+
+    @inline(never) private mutating func enqueue(_ event: Event) {
+        guard let index = releaseThatBounces(into: event) else { return queue.append(waiting.hold(event)) }
+        waiting.letGo(queue.remove(at: index))
+    }
+
+    /// The place in the queue of a release that this down takes back.
+    private func releaseThatBounces(into down: Event) -> Int? {
+        guard down.kind == .down,
+            let index = queue.lastIndex(where: { DeviceKey(of: waiting[$0]) == DeviceKey(of: down) })
+        else { return nil }
+        let last = waiting[queue[index]]
+        return mustWait(last, at: down.time) && last.time != down.time ? index : nil
     }
 
     private func mustWait(_ event: Event, at time: Microseconds) -> Bool {

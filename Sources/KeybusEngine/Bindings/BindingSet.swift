@@ -186,7 +186,7 @@ final class BindingSet {
         }
         groups[scope]?.chords.formUnion(request.chords.map(\.base))
         guard let group = groups[scope] else { return }
-        group.rule.add(ChordWatch(request, passesKeys: passesKeys, devices: group.rule.devices), at: index)
+        group.rule.add(request, passesKeys: passesKeys, at: index)
         if !group.feed.hasNotices, passesKeys || request.options.wantsNotices {
             group.feed.hasNotices = true
             group.feed.watch = index

@@ -5,9 +5,10 @@ import KeybusCore
 /// Makes chords of a subscriber's events: for one request, or for all watches of a stream that select the same devices.
 final class ChordRule: StageRule {
     private(set) var deadline: Microseconds?
-    let devices: KnownDevices = KnownDevices()
     /// Each with its index in a stream of several watches.
     private(set) var watches: [(watch: ChordWatch, index: Int?)] = []
+    private let devices: KnownDevices = KnownDevices()
+    private let waiting: WaitingEvents = WaitingEvents()
     private let outlet: Outlet
     private let namesDevices: Bool
     /// The held keys that a scanner has sent amid its characters.
@@ -22,10 +23,11 @@ final class ChordRule: StageRule {
 
     convenience init(_ request: ChordRequest, outlet: Outlet) {
         self.init(namesDevices: !request.options.devices.isEmpty, outlet: outlet)
-        add(ChordWatch(request, devices: devices), at: nil)
+        add(request, passesKeys: false, at: nil)
     }
 
-    func add(_ watch: ChordWatch, at index: Int?) {
+    func add(_ request: ChordRequest, passesKeys: Bool, at index: Int?) {
+        let watch = ChordWatch(request, passesKeys: passesKeys, devices: devices, waiting: waiting)
         // Room for hundreds of watches that never fire would be most of their memory.
         if (index ?? 0) < 16 { watch.reserveRoom() }
         watches.append((watch, index))
