@@ -90,6 +90,16 @@ final class VarlinkConnection: Caller {
     }
 
     private func encode(_ reply: Reply) {
+        switch reply.item {
+        case .fired(let fired): output.append(reply: fired, watch: reply.watch)
+        case .key(let event) where spellsKeysPlainly: output.append(reply: event, watch: reply.watch)
+        default: return encodeAsJSON(reply)
+        }
+        unsent += 1
+    }
+
+    /// This allocates, so keys and chords are written without it.
+    @inline(never) private func encodeAsJSON(_ reply: Reply) {
         guard let call, let streamCall, let parameters = streamCall.spell(reply) else { return }
         guard !streamCall.isLast(reply.item) else { return self.reply(parameters) }
         guard call.wantsMore, !call.isOneway else { return }

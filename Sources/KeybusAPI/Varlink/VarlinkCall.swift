@@ -58,17 +58,30 @@ extension ByteBuffer {
     }
 
     /// Appends a reply that has a key or a control, and allocates nothing.
-    package func append(reply event: Event) {
+    package func append(reply event: Event, watch: Int? = nil) {
         append(literal: "{\"parameters\":{\"event\":")
         event.writeJSON(device: nil, to: self)
-        append(literal: "},\"continues\":true}\0")
+        endReply(of: watch)
     }
 
     /// Appends a reply that has a chord, and allocates nothing.
-    package func append(reply fired: Fired) {
+    package func append(reply fired: Fired, watch: Int? = nil) {
         append(literal: "{\"parameters\":{\"fired\":")
         fired.writeJSON(to: self)
+        endReply(of: watch)
+    }
+
+    @inline(__always) private func endReply(of watch: Int?) {
+        if let watch { append(watch: watch) }
         append(literal: "},\"continues\":true}\0")
+    }
+
+    @inline(never) private func append(watch: Int) {
+        let start = room(for: 32)
+        var pen = JSONPen(position: start)
+        pen.put(",\"watch\":")
+        pen.put(number: UInt64(clamping: watch))
+        commit(pen.position - start)
     }
 
     private func append(literal: StaticString) {

@@ -27,6 +27,19 @@ extension BareKernelTests {
             }
         }
 
+        @Test func aKeyAllocatesNothingOnItsWayToACommand() throws {
+            let service = try serve()
+            let bindings = try Caller(service.socket)
+            let watches = #"{"watches":[{"chords":{"chords":["f13","f13:up"]}},{"keys":{"chords":["f14"]}}]}"#
+            _ = try bindings.call("io.keybus.Tools.WatchBindings", watches, more: true)
+            try expectNoAllocation(in: service) {
+                try keyboard.type("f13 f14")
+                for text in [#""f13:up""#, #""up""#] { try bindings.skipReply(containing: text) }
+                // The next press would otherwise be a bounce.
+                usleep(20_000)
+            }
+        }
+
         @Test func aKeyAllocatesNothingInTheFilter() throws {
             let service = try serve("--filter", scratch.write("block shortcuts\nallow ctrl+a\n".utf8))
             let twin = try eventually("the twin") {
