@@ -27,7 +27,7 @@ package enum ChildProcess {
         posix_spawnattr_setsigdefault(&attributes, &ignored)
         posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF))
         if !inheritsInput { posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) }
-        let environment = inherited(without: variables.keys.map { $0 + "=" }) + added + [nil]
+        let environment = inherited(besides: added) + added + [nil]
         let code = posix_spawnp(&child, program, &actions, &attributes, arguments + [nil], environment)
         guard code == 0 else {
             throw SystemFailure(code: code).error(
@@ -51,10 +51,12 @@ package enum ChildProcess {
         }
     }
 
-    private static func inherited(without prefixes: [String]) -> [UnsafeMutablePointer<CChar>?] {
+    /// Our own environment, without the names that those entries have.
+    private static func inherited(besides added: [UnsafeMutablePointer<CChar>?]) -> [UnsafeMutablePointer<CChar>?] {
+        let prefixes = added.compactMap(\.self).map { (text: $0, length: Int(strcspn($0, "=")) + 1) }
         var (entries, next) = ([UnsafeMutablePointer<CChar>?](), process_environment())
         while let entry = next?.pointee {
-            if !prefixes.contains(where: { strncmp(entry, $0, $0.utf8.count) == 0 }) { entries.append(entry) }
+            if !prefixes.contains(where: { strncmp(entry, $0.text, $0.length) == 0 }) { entries.append(entry) }
             next = next?.successor()
         }
         return entries

@@ -39,6 +39,14 @@ import Testing
         #expect(child.output.split(separator: "\n").joined(separator: " ") == expected)
     }
 
+    @Test func aCommandsVariablesReplaceOnlyThoseOfTheSameName() throws {
+        let bindings = try scratch.write("f1 tr '\\0' '\\n' </proc/$$/environ | grep ^KEYBUS_CHO | LC_ALL=C sort".utf8)
+        let child = try keybus(
+            ["run", bindings, "--replay", scratch.recording(of: "f1")],
+            environment: ["KEYBUS_CHORD": "old", "KEYBUS_CHORDS": "long", "KEYBUS_CHOR": "short"])
+        #expect(try child.wait() == 0 && child.output == "KEYBUS_CHOR=short\nKEYBUS_CHORD=f1\nKEYBUS_CHORDS=long\n")
+    }
+
     @Test func aDeviceThatMatchesNothingGetsAWarningAndTheOthersRun() throws {
         let child = try run("f1 echo a\ndevice other\nf1 echo no", on: "f1")
         #expect(try child.wait() == 0 && child.output == "a\n" && child.errors.contains(":3: No device matches other"))
