@@ -1,11 +1,12 @@
 """usage: hot_functions.py [--profile]
 
-Single-steps the service through one press for each kind of reader, and prints the functions that ran. `make order` saves
-them, and the linker then puts them side by side. A key comes after a rest, when each page of code that it runs is a cache miss.
-With --profile it prints each function's instructions instead. It needs x86-64.
+Single-steps the service through one press for each kind of reader, and `keybus run` through one command, and prints the
+functions that ran. `make order` saves them, and the linker then puts them side by side. A key comes after a rest, when each page
+of code that it runs is a cache miss. With --profile it prints each function's instructions instead. It needs x86-64.
 """
 import bisect
 import collections
+import contextlib
 import ctypes
 import itertools
 import os
@@ -56,23 +57,43 @@ def trace(pid, cause):
     return addresses
 
 
-def press(hello):
-    """Gives the addresses of a down and of an up, as offsets in the executable."""
+@contextlib.contextmanager
+def serving():
+    """Gives a service, its socket, and a function that moves its keyboard's one key."""
     with tempfile.TemporaryDirectory() as pipes:
         os.mkfifo(pipes + "/event0")
         keyboard = os.open(pipes + "/event0", os.O_RDWR)
         variables = {"KEYLAT_PIPES": pipes, "LD_PRELOAD": os.path.abspath(".build/bench/pipe-keyboard.so")}
-        with running(SERVE, "/dev/input/event0", **variables) as (service, path), dial(path, hello) as reader:
-            def move(value):
-                os.write(keyboard, struct.pack("16xHHi24x", 1, KEY_A, value))
+        with running(SERVE, "/dev/input/event0", **variables) as (service, path):
+            yield service, path, lambda value: os.write(keyboard, struct.pack("16xHHi24x", 1, KEY_A, value))
 
-            read_until(reader, b"\0")
-            for value in 1, 0, 1, 0:
-                move(value)
+
+def offsets(process, move, values):
+    """Gives the addresses of each move, as offsets in the executable. The first presses do work that later ones don't."""
+    for value in [1, 0] * 5:
+        move(value)
+        time.sleep(0.05)
+    with open(f"/proc/{process.pid}/maps") as maps:
+        base = int(maps.readline().split("-")[0], 16)
+    return [[address - base for address in trace(process.pid, lambda value=value: move(value))] for value in values]
+
+
+def press(hello):
+    """The service's way through a down and an up."""
+    with serving() as (service, path, move), dial(path, hello) as reader:
+        read_until(reader, b"\0")
+        return offsets(service, move, [1, 0])
+
+
+def command():
+    """The way of a down through the service, and through `keybus run` to its command."""
+    with serving() as (service, path, move), tempfile.NamedTemporaryFile("w") as bindings:
+        print("a :\nline :", file=bindings, flush=True)
+        dial(path).close()
+        with running(f"{KEYBUS} run --socket {path} {bindings.name} 2>/dev/null", "") as (runner, _):
+            while b'"chords"' not in subprocess.check_output([KEYBUS, "status", "--json", "--socket", path]):
                 time.sleep(0.05)
-            with open(f"/proc/{service.pid}/maps") as maps:
-                base = int(maps.readline().split("-")[0], 16)
-            return [[address - base for address in trace(service.pid, lambda value=value: move(value))] for value in (1, 0)]
+            return offsets(service, move, [1, 0])[0] + offsets(runner, move, [1])[0]
 
 
 def functions():
@@ -91,11 +112,12 @@ def main():
 
     traces = {name: press(hello) for name, hello in READERS.items()}
     if "--profile" not in sys.argv:
-        downs, ups = ([[*map(function, offsets)] for offsets in kind] for kind in zip(*traces.values(), strict=True))
+        downs, ups = ([[*map(function, way)] for way in kind] for kind in zip(*traces.values(), strict=True))
         # Sources/CKeybusPrefetch fetches all that lies between each pair of its functions.
         order = [
             "keybus_prefetch_key_path", *downs[0], "keybus_end_of_key_path",
-            "keybus_prefetch_chord_path", *downs[1], "keybus_end_of_chord_path", *itertools.chain(*downs, *ups)]
+            "keybus_prefetch_chord_path", *downs[1], "keybus_end_of_chord_path", *itertools.chain(*downs, *ups),
+            *map(function, command())]
         print(*filter(None, dict.fromkeys(order)), sep="\n")
         return
     for name, (down, _) in traces.items():
