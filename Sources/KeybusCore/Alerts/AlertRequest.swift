@@ -37,6 +37,8 @@ package struct AlertRequest: Sendable {
     package let longestTime: Microseconds?
     package let devices: [String]
     private let patterns: DeviceSpellings.Patterns
+    /// All but `*`, which names no device.
+    private let namingPatterns: DeviceSpellings.Patterns
     /// The keys that choose a button, each with that button's index.
     package let keys: [KeyCode: Int]
     package let grabs: Bool
@@ -71,6 +73,7 @@ package struct AlertRequest: Sendable {
         longestTime = options.field != nil && options.timeout == nil ? Self.longestGrabTime : timeout
         devices = options.devices
         patterns = DeviceSpellings.Patterns(devices)
+        namingPatterns = DeviceSpellings.Patterns(devices.filter { $0 != "*" })
         keys = options.keys
         field = options.field
         maxLength = options.maxLength ?? Limit.prompt.value
@@ -118,7 +121,7 @@ package struct AlertRequest: Sendable {
 
     /// Whether what this device types or scans is meant for the alert. Otherwise its Enter must not answer.
     func takesTyping(on device: DeviceInfo) -> Bool {
-        field != nil || (device.isDedicated && device.identity.matches(devices.filter { $0 != "*" }))
+        field != nil || (device.isDedicated && device.spellings.match(namingPatterns))
     }
 
     /// Whether the device has a key that can answer the alert, or type into it.

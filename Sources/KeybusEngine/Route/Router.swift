@@ -161,8 +161,8 @@ package final class Router {
     /// A reader of typing may have been waiting for this device, only to find that it may not see it.
     private func refuseThoseWhoWaited(for device: DeviceInfo) {
         let others = devices.filter { $0 !== device }
-        for stage in subscribers.stages where device.identity.matches(stage.filter.devices) {
-            guard !others.contains(where: { $0.identity.matches(stage.filter.devices) }) else { continue }
+        for stage in subscribers.stages where !stage.filter.devices.isEmpty && stage.filter.selects(device) {
+            guard !others.contains(where: stage.filter.selects) else { continue }
             do { try check(stage.filter, for: stage.client) } catch {
                 refusals.add(error, of: RefusalLog.Wish(stage.filter), to: stage.client, at: timeline.now)
                 subscribers.refuse(stage, with: error)
