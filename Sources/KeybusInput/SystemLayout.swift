@@ -7,6 +7,22 @@ package enum SystemLayout {
         ["/etc/default/keyboard", "/etc/X11/xorg.conf.d/00-keyboard.conf", "/etc/vconsole.conf"]
     }
 
+    /// What is needed to make a layout of a console keymap, which has a name of its own.
+    package struct Tables {
+        /// The text of systemd's `kbd-model-map`.
+        let keymaps: String
+        let layouts: [(name: String, variants: [String])]
+
+        package init(keymaps: String, layouts: [(name: String, variants: [String])]) {
+            self.keymaps = keymaps
+            self.layouts = layouts
+        }
+
+        package static var installed: Tables {
+            Tables(keymaps: Files.text(at: "/usr/share/systemd/kbd-model-map") ?? "", layouts: Layout.installed)
+        }
+    }
+
     static func read() throws(KeybusError) -> Layout {
         for path in files {
             if let text = Files.text(at: path), let layout = try layout(in: text, origin: path) { return layout }
@@ -15,7 +31,9 @@ package enum SystemLayout {
     }
 
     /// Reads shell-style assignments, or Xorg's options. Nil if they name no layout.
-    package static func layout(in text: String, origin: String) throws(KeybusError) -> Layout? {
+    package static func layout(in text: String, origin: String, tables: @autoclosure () -> Tables = .installed)
+        throws(KeybusError) -> Layout?
+    {
         var values: [String: String] = [:]
         for line in ByteOrderMark.removed(from: text).split(whereSeparator: \.isNewline).map({ $0.prefix { $0 != "#" } }
         ) {
@@ -34,14 +52,14 @@ package enum SystemLayout {
             layout.model = values["XKBMODEL"] ?? ""
             return layout
         }
-        return try values["KEYMAP"].map { name throws(KeybusError) in try layout(ofConsoleKeymap: name, origin: origin)
-        }
+        guard let keymap = values["KEYMAP"] else { return nil }
+        return try layout(ofConsoleKeymap: keymap, origin: origin, tables: tables())
     }
 
-    /// Console keymaps have names of their own.
-    private static func layout(ofConsoleKeymap keymap: String, origin: String) throws(KeybusError) -> Layout {
-        let table = (Files.text(at: "/usr/share/systemd/kbd-model-map") ?? "").split(separator: "\n")
-        for line in table {
+    private static func layout(ofConsoleKeymap keymap: String, origin: String, tables: Tables) throws(KeybusError)
+        -> Layout
+    {
+        for line in tables.keymaps.split(separator: "\n") {
             let row: [String] = line.split(whereSeparator: \.isWhitespace).map { $0 == "-" ? "" : String($0) }
             guard row.count >= 5, row[0] == keymap else { continue }
             var layout = Layout(row[1], origin: origin)
@@ -54,7 +72,7 @@ package enum SystemLayout {
         var layout = Layout(String(parts.first ?? ""), origin: origin)
         layout.variant = parts.dropFirst().joined(separator: "-")
         guard
-            Layout.installed.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }
+            tables.layouts.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }
             )
         else {
             throw KeybusError(

@@ -44,6 +44,7 @@ func checkHIDDescriptor(_ bytes: [UInt8]) -> String? {
 }
 
 func checkLayout(_ bytes: [UInt8]) -> String? {
-    _ = try? SystemLayout.layout(in: String(decoding: bytes, as: UTF8.self), origin: "")
+    let tables = SystemLayout.Tables(keymaps: "uk gb pc105 - -", layouts: [("de", ["neo"])])
+    _ = try? SystemLayout.layout(in: String(decoding: bytes, as: UTF8.self), origin: "", tables: tables)
     return nil
 }
