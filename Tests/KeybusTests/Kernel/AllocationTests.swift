@@ -34,7 +34,9 @@ extension BareKernelTests {
             _ = try bindings.call("io.keybus.Tools.WatchBindings", watches, more: true)
             try expectNoAllocation(in: service) {
                 try keyboard.type("f13 f14")
-                for text in [#""f13:up""#, #""up""#] { try bindings.skipReply(containing: text) }
+                for words in [["f13:up"], ["KEY_F14", #""up""#]] {
+                    while try !words.allSatisfy(#require(try bindings.reply()).text.contains) {}
+                }
                 // The next press would otherwise be a bounce.
                 usleep(20_000)
             }
