@@ -107,6 +107,8 @@ package struct CapsLockMemory {
         // Nothing shows that this device is a scanner, and a person must be free to use the lock.
         if !facts[.hasScan], usualEnding == .silence, restingStates.isEmpty { facts[.isDamaged] = false }
         if facts[.isOver], ending > .silence { facts[.wasOnAtLineStart] = state }
+        // A toggle that comes now may count as this line's, but a reader takes it and its doubt for the next line's.
+        if facts[.isOver] { facts[.isInDoubt] = false }
         facts[.wasOnAtLastRest] = state
         pace.endLine()
         return state

@@ -108,6 +108,12 @@ import Testing
         #expect(reader.scans == ["12AB", "!lost_events", "12AB", "!lost_events", "!caps_lock_unknown", "12AB"])
     }
 
+    @Test func aLinesDoubtDoesNotPassToAScanThatFollowsARest() throws {
+        let reader = try rig.lines()
+        try rig.tell("1234/4 enter 900 12/4 ! ab/4 enter capslock 5678/4 enter 300 capslock abcd/4 enter capslock")
+        #expect(reader.scans == ["1234", "!lost_events", "5678", "ABCD"])
+    }
+
     @Test func withBothStatesNothingIsRepairedUntilAReload() throws {
         let reader = try rig.lines()
         try rig.tell(
