@@ -418,6 +418,8 @@ def in_front(guides):
     for console, user in (4, "bob"), (3, USER):
         shell(f"""systemd-run -q -p User={user} -p PAMName=login -p TTYPath=/dev/tty{console} -p StandardInput=tty \
             -E XDG_SEAT=seat0 -E XDG_VTNR={console} sleep infinity""")
+        # logind starts a getty on a console that nobody has open yet, and that would hang up the session.
+        until(user + " to be logged in", lambda tty=f"tty{console}": tty in shell("loginctl list-sessions").split())
         switch(console, user)
     same(fired(""), "f13")
     yield
