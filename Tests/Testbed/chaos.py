@@ -227,8 +227,11 @@ class Chaos:
         until(lambda: f"{absent()} to listen", lambda: not absent())
 
     def probe_scanner(self, episode, scanner, rng):
-        """Gives a code that has come from this scanner. Only a scan that is at risk may need another try."""
-        for _ in range(4):
+        """Gives a code that every reader must have. Only a scan that is at risk needs another try.
+
+        Behind lost keys, such a scan may reach the witness and yet be dropped for a reader that has only just come.
+        """
+        for tries_left in reversed(range(4)):
             scan = self.new_scan(scanner, rng, first="Z")
             steps = [("scan", scanner, scan.code)]
             if scanner == "following":
@@ -237,7 +240,7 @@ class Chaos:
             self.scan(episode, scan, steps)
             with contextlib.suppress(AssertionError):
                 until("the scan", lambda: not self.unread(episode, scanner), patience=15 if episode.is_owed(scan) else SILENCE)
-                if scan in episode.scans:
+                if scan in episode.scans and not (scan.is_at_risk and tries_left):
                     return scan.code
             if episode.is_owed(scan):
                 break
