@@ -172,6 +172,10 @@ package struct CapsLockMemory {
         let mayHaveWaited = facts[.hasWaitedInVain] || facts.isSuperset(of: [.isResting, .wasLastPressToggle])
         facts[.hasWaitedInVain] = mayHaveWaited && led?.misleads(at: press, wasOn: wasOn) == true
         if facts[.hasWaitedInVain] { facts[.isInDoubt] = true }
+        // Such a scanner's closing toggle is wrong too, so the line needs a repair of its own.
+        if !facts[.isOver], led?.mayHideRepair(at: press, wasOn: wasOn) == true {
+            facts.formUnion([.isInDoubt, .isDamaged])
+        }
     }
 
     private var restingStates: Facts { facts.intersection([.restsOff, .restsOn]) }
@@ -203,6 +207,7 @@ package struct CapsLockMemory {
             return isOn
         }
         facts[.wasOnAtLastRest] = state
+        if state != isOn { led?.expectRepair() }
         return state
     }
 

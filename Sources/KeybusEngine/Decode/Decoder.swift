@@ -37,7 +37,7 @@ package final class Decoder {
     /// The device's own settings for lines.
     private let lines: LineRequest
     /// Nil for a shared device.
-    let host: ScannerHost?
+    package let host: ScannerHost?
     /// A dedicated device's events have scan codes only while a client asks for them.
     var givesScanCodes: Bool
 

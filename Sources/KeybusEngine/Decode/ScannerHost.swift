@@ -3,9 +3,9 @@ import KeybusInput
 
 /// What the service does for a dedicated device as its host: it keeps the locks, answers them with the LEDs, and remembers
 /// what the device has shown of itself.
-final class ScannerHost {
+package final class ScannerHost {
     /// Runs whenever a repair has changed Caps Lock. Nil for a device whose LED can't be set.
-    var showLocks: (() -> Void)?
+    package var showLocks: (() -> Void)?
     private(set) var hasPressedCapsLock: Bool = false
     private let device: DeviceInfo
     private let request: LineRequest
@@ -34,7 +34,7 @@ final class ScannerHost {
         restTimer = timeline?.timer { [unowned self] in rest() }
     }
 
-    var locks: Modifiers { translator.flags.intersection(.locks) }
+    package var locks: Modifiers { translator.flags.intersection(.locks) }
     var isCapsLockUnknown: Bool { capsLock.isUnknown }
     var led: CapsLockLED? {
         get { capsLock.led }

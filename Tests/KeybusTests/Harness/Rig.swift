@@ -158,9 +158,12 @@ final class Rig {
         endTurn()
     }
 
+    /// Moves the clock while no timer can fire, as for a service that is not running.
+    func stall(until time: Microseconds) { clock.now = time }
+
     func wait(until time: Microseconds) {
         while let deadline = router.timeline.nextDeadline, deadline <= time {
-            clock.now = deadline
+            clock.now = max(clock.now, deadline)
             _ = router.timeline.fireNext(dueBy: deadline)
         }
         clock.now = time
