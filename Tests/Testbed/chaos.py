@@ -244,6 +244,8 @@ class Chaos:
                     return scan.code
             if episode.is_owed(scan):
                 break
+            # No cashier scans again at once, and a toggle right behind a damaged scan may be that scan's own.
+            time.sleep(RESCAN)
         raise AssertionError(f"no more code comes from the {scanner} scanner")
 
     def probe(self, episode, rng):
