@@ -11,9 +11,10 @@ package enum SystemLayout {
     package struct Tables {
         /// The text of systemd's `kbd-model-map`.
         let keymaps: String
-        let layouts: [(name: String, variants: [String])]
+        /// The list is long, and needed only for a keymap that systemd doesn't know.
+        let layouts: () -> [(name: String, variants: [String])]
 
-        package init(keymaps: String, layouts: [(name: String, variants: [String])]) {
+        package init(keymaps: String, layouts: @autoclosure @escaping () -> [(name: String, variants: [String])]) {
             self.keymaps = keymaps
             self.layouts = layouts
         }
@@ -71,9 +72,8 @@ package enum SystemLayout {
         let parts = keymap.split(separator: "-").filter { !["latin1", "latin9"].contains($0) }
         var layout = Layout(String(parts.first ?? ""), origin: origin)
         layout.variant = parts.dropFirst().joined(separator: "-")
-        guard
-            tables.layouts.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) }
-            )
+        let installed = tables.layouts()
+        guard installed.contains(where: { $0.name == layout.name && ($0.variants + [""]).contains(layout.variant) })
         else {
             throw KeybusError(
                 .unknownLayout,

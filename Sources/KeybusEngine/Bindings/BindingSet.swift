@@ -30,7 +30,7 @@ final class BindingSet {
 
     private struct LineWatch {
         let index: Int
-        let devices: [String]
+        let filter: EventFilter
         let options: LineOptions
         let feed: Feed
         /// Shared with the next stream, if that has the same watch.
@@ -163,7 +163,7 @@ final class BindingSet {
     private func add(_ call: WatchLines, through filter: EventFilter, shape: StreamShape, at index: Int) {
         readingCount += router.devices.count { filter.selects($0) }
         let known = predecessor?.lines.first { earlier in
-            earlier.devices == filter.devices && earlier.options == call.options.lines
+            earlier.filter.devices == filter.devices && earlier.options == call.options.lines
                 && !lines.contains { $0.feed === earlier.feed }
         }
         let feed = known?.feed ?? Feed(for: self, watch: index, hasNotices: shape.hasNotices, makesLines: true)
@@ -171,8 +171,7 @@ final class BindingSet {
             known?.stream
             ?? engine.cursors.watchLines(
                 call.request, through: filter, after: call.options.after, for: client, to: Outlet(shape, for: feed))
-        lines.append(
-            LineWatch(index: index, devices: filter.devices, options: call.options.lines, feed: feed, stream: stream))
+        lines.append(LineWatch(index: index, filter: filter, options: call.options.lines, feed: feed, stream: stream))
     }
 
     private func add(_ request: ChordRequest, passesKeys: Bool, at index: Int) {
@@ -322,7 +321,7 @@ final class BindingSet {
         var places: [UInt32: Microseconds] = [:]
         for device in router.devices {
             guard let place = router.latestPress(on: device.id), place > max(since, lineEnds[device.id] ?? .min),
-                lines.contains(where: { device.identity.isSelected(by: $0.devices) })
+                lines.contains(where: { $0.filter.selects(device) })
             else { continue }
             places[device.id] = place
         }
