@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 
+from pipe_keyboards import pipe_keyboards
 from rig import KEY_A, KEYBUS, SERVE, SUBSCRIBE, call, dial, read_until, running
 
 PTRACE_PEEKTEXT, PTRACE_SINGLESTEP, PTRACE_GETREGS, PTRACE_ATTACH, PTRACE_DETACH = 1, 9, 12, 16, 17
@@ -60,12 +61,8 @@ def trace(pid, cause):
 @contextlib.contextmanager
 def serving():
     """Gives a service, its socket, and a function that moves its keyboard's one key."""
-    with tempfile.TemporaryDirectory() as pipes:
-        os.mkfifo(pipes + "/event0")
-        keyboard = os.open(pipes + "/event0", os.O_RDWR)
-        variables = {"KEYLAT_PIPES": pipes, "LD_PRELOAD": os.path.abspath(".build/bench/pipe-keyboard.so")}
-        with running(SERVE, "/dev/input/event0", **variables) as (service, path):
-            yield service, path, lambda value: os.write(keyboard, struct.pack("16xHHi24x", 1, KEY_A, value))
+    with pipe_keyboards(1) as (keyboard, variables), running(SERVE, "/dev/input/event0", **variables) as (service, path):
+        yield service, path, lambda value: os.write(keyboard, struct.pack("16xHHi24x", 1, KEY_A, value))
 
 
 def offsets(process, move, values):
@@ -92,6 +89,7 @@ def command():
         dial(path).close()
         with running(f"{KEYBUS} run --socket {path} {bindings.name} 2>/dev/null", "") as (runner, _):
             while b'"chords"' not in subprocess.check_output([KEYBUS, "status", "--json", "--socket", path]):
+                assert runner.poll() is None, "keybus run has ended"
                 time.sleep(0.05)
             return offsets(service, move, [1, 0])[0] + offsets(runner, move, [1])[0]
 

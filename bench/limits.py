@@ -18,6 +18,7 @@ from typing import Any
 
 from jeepney import DBusAddress, message_bus, new_method_call
 from jeepney.io.blocking import open_dbus_connection
+from pipe_keyboards import pipe_keyboards
 from rig import KEY_A, KEY_ENTER, KEYBUS, dial, running
 
 RUNS = int(os.environ.get("RUNS", "3"))
@@ -35,9 +36,8 @@ GLOBS = [f"*e*e*{number:03}*t*?*d*" for number in range(256)]
 class Service:
     """A service with devices that the benchmark types on."""
 
-    def __init__(self, process: subprocess.Popen[bytes], path: str, folder: pathlib.Path, bus: str) -> None:
-        self.process, self.path, self.folder, self.bus = process, path, folder, bus
-        self.keyboard = os.open(folder / "pipes/event0", os.O_RDWR)
+    def __init__(self, process: subprocess.Popen[bytes], path: str, folder: pathlib.Path, bus: str, keyboard: int) -> None:
+        self.process, self.path, self.folder, self.bus, self.keyboard = process, path, folder, bus, keyboard
 
     def call(self, method: str, more: bool = False, **parameters: Any) -> socket.socket:
         interface = "Tools" if method in ["WatchBindings", "CheckBindings", "FindDevices", "ListSkippedNodes"] else "Service"
@@ -80,24 +80,18 @@ class Service:
 
 @contextlib.contextmanager
 def serving(devices: int, bus: str) -> Iterator[Service]:
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, pipe_keyboards(devices, "time-turns") as (keyboard, variables):
         folder = pathlib.Path(name)
-        (folder / "pipes").mkdir()
         (folder / "turn").write_bytes(bytes(8))
-        for number in range(devices):
-            os.mkfifo(folder / f"pipes/event{number}")
-        writers = [os.open(pipe, os.O_RDWR) for pipe in (folder / "pipes").iterdir()]
-        preload = ":".join(os.path.abspath(f".build/bench/{tool}.so") for tool in ["pipe-keyboard", "time-turns"])
-        command = f"env LD_PRELOAD={preload} {KEYBUS} serve --socket $SOCK --dedicated /dev/input/event0 2>/dev/null"
-        variables = {"KEYLAT_PIPES": f"{name}/pipes", "LONGEST_TURN": f"{name}/turn", "DBUS_SYSTEM_BUS_ADDRESS": bus}
-        with running(command, "", **variables) as (process, path):
-            service = Service(process, path, folder, bus)
+        # The shell that starts the service must not time its own turns.
+        command = f"env LD_PRELOAD={variables.pop('LD_PRELOAD')} {KEYBUS} serve --socket $SOCK --dedicated /dev/input/event0"
+        variables |= {"LONGEST_TURN": f"{name}/turn", "DBUS_SYSTEM_BUS_ADDRESS": bus}
+        with running(command + " 2>/dev/null", "", **variables) as (process, path):
+            service = Service(process, path, folder, bus, keyboard)
             with service.call("ListDevices") as connection:
                 select.select([connection], [], [])
                 assert service.settle(connection).count(b'"path"') == devices, "the service lacks a device"
             yield service
-        for descriptor in [*writers, service.keyboard]:
-            os.close(descriptor)
 
 
 @dataclasses.dataclass

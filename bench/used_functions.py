@@ -14,6 +14,7 @@ import threading
 import time
 
 from hot_functions import PTRACE_GETREGS, RIP, functions, libc
+from pipe_keyboards import pipe_keyboards
 from rig import KEY_A, KEY_ENTER, KEYBUS, dial
 
 PTRACE_TRACEME, PTRACE_CONT, PTRACE_SETREGS = 0, 7, 13
@@ -64,14 +65,11 @@ def first_calls(pid, names):
         libc.ptrace(PTRACE_CONT, pid, None, None if number == signal.SIGTRAP else number)
 
 
-def main(folder):
+def main(folder, keyboard, pipes):
     for name, text in SETTINGS.items():
         pathlib.Path(folder, name).write_text(text)
-    os.mkfifo(folder + "/event0")
-    keyboard = os.open(folder + "/event0", os.O_RDWR)
     bus = subprocess.Popen(["dbus-daemon", "--session", "--print-address"], stdout=subprocess.PIPE, text=True)
     os.environ.update(DBUS_SYSTEM_BUS_ADDRESS=bus.stdout.readline().strip(), KEYBUS_SOCKET=folder + "/socket")
-    pipes = {"KEYLAT_PIPES": folder, "LD_PRELOAD": os.path.abspath(".build/bench/pipe-keyboard.so")}
     service = subprocess.Popen(
         [KEYBUS, "serve", "--dedicated", "*", "--grants", folder + "/grants", "--filter", folder + "/filter"],
         env={**os.environ, **pipes}, preexec_fn=lambda: libc.ptrace(PTRACE_TRACEME, 0, None, None))
@@ -81,5 +79,5 @@ def main(folder):
     print(*sorted(used), sep="\n")
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(scratch)
+with tempfile.TemporaryDirectory() as scratch, pipe_keyboards(1) as keyboards:
+    main(scratch, *keyboards)
