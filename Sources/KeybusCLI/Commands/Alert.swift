@@ -16,8 +16,9 @@ extension Command {
     static let prompt: Command = Command(
         name: "prompt", summary: "Ask for a text, a PIN or a passphrase",
         details:
-            "It is an alert with a text field, and prints the text. It always grabs, so what is typed reaches nothing else, and it needs "
-            + "the grant 'prompt' or the right to see that typing. The statuses are those of alert.",
+            "It is an alert with a text field, and prints the text. It always grabs, so what is typed reaches nothing else. It needs "
+            + "the right to all typing, or the grant 'prompt' and the seat, or the grant 'prompt-unattended'. For a scanner, its group "
+            + "and the grant 'grab' will do. The statuses are those of alert.",
         operands: Operands(synopsis: "TITLE", count: 1...1),
         options: [Question.secret, Question.digits, Question.limit] + Question.options + Option.sourceOptions
     ) { arguments throws(KeybusError) in

@@ -13,7 +13,7 @@ extension Command {
         details:
             "Enter, Ctrl+J or Ctrl+M ends a line, and devices never mix. With no --device it gives the lines of dedicated devices, "
             + "and of the others only scans. A line in any doubt is dropped, with a warning that says "
-            + "what would mend it. The TEXT of --map and of --prefix may have \\n, \\t, \\xNN and \\\\. A flag replaces the setting of the same name that "
+            + "what would mend it. The TEXT of --map and of --prefix may have \\n, \\r, \\t, \\xNN and \\\\. A flag replaces the setting of the same name that "
             + "'keybus dedicate' has given a scanner. It needs the device's group, or group keybus-typing.",
         options: Option.lineOptions + [
             cursorFile, null, lineCount, .timeout, .json.saying("Print time, device, text, info and symbology as JSON"),

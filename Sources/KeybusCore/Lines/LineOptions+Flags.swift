@@ -71,7 +71,7 @@ extension LineOptions.Setting {
                 result.append(Unicode.Scalar(code))
                 rest = rest.dropFirst(2)
             } else {
-                throw fault("has a bad escape in '\(text)'. Write \\n, \\t, \\xNN or \\\\")
+                throw fault("has a bad escape in '\(text)'. Write \\n, \\r, \\t, \\xNN or \\\\")
             }
         }
         return String(result)
