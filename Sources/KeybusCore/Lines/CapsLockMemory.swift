@@ -160,7 +160,8 @@ package struct CapsLockMemory {
     /// The device was out of reach until now, as in a suspend. Whether it typed meanwhile shows only if it goes on.
     package mutating func mayHaveMissedKeys(until time: Microseconds) {
         mayLackStartUntil = time + ScanPace.slowestGap
-        if !facts[.isOver], facts[.hasScan] { facts[.isDamaged] = true }
+        // Its first keys don't yet show a scan, and a toggle may still come behind its end.
+        if !facts[.isResting] || (!facts[.isOver] && facts[.hasScan]) { facts[.isDamaged] = true }
     }
 
     /// The lock was repaired only once the next line had begun. A scanner that follows its LED has seen the old state.

@@ -19,6 +19,8 @@ import Testing
             "capslock ab12/4 9000 enter", "capslock a 900 \(code)", "capslock 900 \(code)",
             "capslock ab12/4 3000 \(code)",
             "capslock ab/4 900 1234/4 enter", "capslock ab1/4 sleep c1/4 enter", "-f1 sleep b capslock c123/4 enter",
+            "12/4 sleep ab/4 capslock c123/4 enter", "capslock a sleep c123/4 enter",
+            "capslock ab/4 capslock c1/4 capslock enter sleep",
         ]) func aLostToggleSwapsNoLaterCode(past: String, fault: String) throws
     {
         let reader = try rig.lines()
