@@ -4,7 +4,7 @@ package struct DeviceState {
     /// The flags of its latest key event.
     package private(set) var flags: Modifiers = []
     /// It shows whether the device is in the middle of a line.
-    private(set) var trail: TypingTrail
+    package private(set) var trail: TypingTrail
     /// What the source has missed of this device since its latest press.
     private var unseen: Unseen?
     /// The keys that are down.
@@ -31,13 +31,6 @@ package struct DeviceState {
     /// Whether its press at that time is a part of a scan, or of a scan's suffix.
     package func isScanning(at time: Microseconds) -> Bool { trail.pace.covers(time) }
 
-    /// Whether its last scan has had no end, and has been silent for so long that a press at that time begins another.
-    package func hasBrokenOffScan(at time: Microseconds) -> Bool {
-        // Any key but a character may be the end that some reader has named, and so may a Tab.
-        guard let last = trail.lastPress, last.key.isCharacterKey, last.key != .tab else { return false }
-        return trail.pace.hasScan && time - last.time >= ScanPace.shortestRescan
-    }
-
     package mutating func follow(_ event: Event) {
         switch event.kind {
         case .switch: return switches[event.key] = event.value != 0
@@ -54,13 +47,15 @@ package struct DeviceState {
     }
 
     package mutating func follow(_ missed: Unseen) {
-        guard !missed.isSleep else { return }
+        guard !missed.isSleep else { return trail.followSleep() }
         unseen = missed
         trail.breakOff()
         if missed.cause == .overflow, missed.lastPress?.key.isCharacterKey == true {
             trail.pace.expectSuffix(behind: missed.time)
         }
     }
+
+    package mutating func followLoss() { trail.followLoss() }
 
     package func keyClass(ofHeld key: KeyCode) -> KeyClass { classes[Int(key.rawValue)] }
 }

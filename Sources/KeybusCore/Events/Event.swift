@@ -105,6 +105,8 @@ package struct Event: Equatable, Sendable {
         package static var hasOtherLayout: Marks { Marks(rawValue: 1 << 7) }
         /// Caps Lock is on, and another device has turned it on.
         package static var borrowsCapsLock: Marks { Marks(rawValue: 1 << 8) }
+        /// The device's lock counts as borrowed only because an earlier scan stopped behind this same key.
+        package static var reclaimsCapsLock: Marks { Marks(rawValue: 1 << 9) }
     }
 
     /// Stands in `thirdLevel` for any dead key. It is a combining accent.

@@ -8,31 +8,52 @@ package struct CapsLockOwner {
     private var displaced: (owner: UInt32, by: UInt32, time: Microseconds)?
     /// The devices that have lost events in their present lines. One of two presses of the lock may be among those.
     private var damaged: [UInt32] = []
+    /// The device that has lost the lock by falling silent behind a key that may be its suffix. Only a reader knows if it is.
+    private var claim: (device: UInt32, suffix: KeyCode)?
 
     package init() {}
+
+    package var isClaimed: Bool { claim != nil }
 
     /// Takes a down of a shared device, and says whether it came under a lock that is not that device's own.
     /// - Parameters:
     ///   - isOn: How the lock stood ahead of it.
-    ///   - hasBrokenOff: Whether the device's last scan fell silent with no end.
-    @inline(never) package mutating func follow(_ down: Event, isOn: Bool, hasBrokenOff: () -> Bool) -> Bool {
-        if isOn, isInLine, device == down.device, hasBrokenOff() { device = 0 }
-        let isBorrowed = isOn && device != down.device
+    ///   - trail: What the device has typed ahead of it.
+    @inline(never) package mutating func follow(_ down: Event, isOn: Bool, trail: TypingTrail) -> Event.Marks {
+        if isOn, isInLine, device == down.device, let key = trail.lastKeyOfScan(aheadOf: down.time) {
+            device = 0
+            claim = key.mayBeSuffix && (trail.stalledBehind ?? key) == key ? (down.device, key) : nil
+        }
+        var marks = isOn && device != down.device ? Event.Marks.borrowsCapsLock : Event.Marks()
+        if followClaim(down, trail: trail) { marks.insert(.reclaimsCapsLock) }
         if !isOn {
             device = damaged.contains(down.device) ? 0 : down.device
             isInLine = true
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }
+        // One of two presses of the lock may have fallen into the stall.
+        if device == down.device, trail.endsBrokenScan(with: down) { device = 0 }
         if down.marks.contains(.endsLine), device == down.device { isInLine = false }
         if down.marks.contains(.endsLine), let index = damaged.firstIndex(of: down.device) { damaged.remove(at: index) }
-        return isBorrowed
+        return marks
     }
 
-    package mutating func passToDesktop() { device = 0 }
+    package mutating func disown() { (device, claim) = (0, nil) }
 
     package mutating func lose(eventsOf device: UInt32) {
         damaged = damaged.filter { $0 != device }.suffix(Limit.devices.value) + [device]
         if self.device == device { self.device = 0 }
+        claim = nil
+    }
+
+    /// Whether the down is the claim's suffix. Another device's toggle ends the claim, and so does a scan that stops otherwise.
+    private mutating func followClaim(_ down: Event, trail: TypingTrail) -> Bool {
+        guard let (claimant, suffix) = claim else { return false }
+        let isOwn = claimant == down.device
+        let stalledBehind = trail.stall(until: down.time) ?? trail.stalledBehind ?? suffix
+        let isVoid = isOwn ? down.marks.contains(.endsLine) || stalledBehind != suffix : down.key == .capsLock
+        if isVoid { claim = nil }
+        return isOwn && !isVoid && down.key == suffix
     }
 
     /// A scanner that turns another's lock off and on again only hands it back.

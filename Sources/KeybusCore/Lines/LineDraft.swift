@@ -28,6 +28,8 @@ struct LineDraft {
     var lastEnd: Microseconds?
     /// When a Tab moved an alert's focus, if that was the last press.
     private var steeringTab: Microseconds?
+    /// When the device last pressed a Caps Lock that was not its own. The next character may begin a line afresh.
+    private var borrowedToggle: Microseconds?
     private var unread: UnreadLines
     /// The last character is one that Windows types with a dead key, which a Space completes.
     private var expectsSpace: Bool = false
@@ -108,6 +110,9 @@ struct LineDraft {
         text.hasDeadKey = false
         if hadDeadKey, meaning == .backspace { return }
         if hadDeadKey ? !press.continuesSequence : press.isDead && press.sequence != nil { drop(.loneDeadKey) }
+        if let time = borrowedToggle.take(), press.time - time <= ScanPace.shortestRescan {
+            influences.borrowCapsLock()
+        }
         influences.follow(press, meaning: meaning)
         switch meaning {
         case .altDigit(let digit): text.altCodes.press(press.key, digit: digit < 16 ? digit : nil)
@@ -127,7 +132,10 @@ struct LineDraft {
     private mutating func follow(modifier press: Event) {
         // A lock key that no character follows, such as the one behind a scan's Enter, says nothing of a later line.
         if text.isEmpty, press.time - rhythm.lastActivity > ScanPace.shortestRescan { influences = LineInfluences() }
-        if press.key == .capsLock { influences.follow(press, meaning: .nothing) }
+        if press.key == .capsLock {
+            influences.follow(press, meaning: .nothing)
+            borrowedToggle = press.marks.contains(.borrowsCapsLock) ? press.time : nil
+        }
         rhythm.follow(activityAt: press.time)
     }
 

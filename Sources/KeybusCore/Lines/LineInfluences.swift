@@ -4,13 +4,18 @@ struct LineInfluences {
     private var marks: Event.Marks = Event.Marks()
     private var hasBorrowedModifier: Bool = false
     private var hasLetter: Bool = false
+    /// The line's last key is the one behind which the scanner left Caps Lock on, so that was a suffix and no break.
+    private var hasReclaimedCapsLock: Bool = false
 
     /// Takes each press of the line, its lock keys and its end too.
     mutating func follow(_ press: Event, meaning: LineKey) {
         marks.insert(meaning == .end ? press.marks.subtracting(.borrowsCapsLock) : press.marks)
+        if meaning != .nothing { hasReclaimedCapsLock = press.marks.contains(.reclaimsCapsLock) }
         if press.borrowsModifier, meaning != .end, meaning != .nothing { hasBorrowedModifier = true }
         if !hasLetter, case .text(let typed) = meaning { hasLetter = Self.hasCase(typed.firstScalar) }
     }
+
+    mutating func borrowCapsLock() { marks.insert(.borrowsCapsLock) }
 
     /// Why the line may be spelt wrongly.
     /// - Parameters:
@@ -35,7 +40,7 @@ struct LineInfluences {
         }
     }
 
-    private var hasBorrowedCase: Bool { hasLetter && marks.contains(.borrowsCapsLock) }
+    private var hasBorrowedCase: Bool { hasLetter && marks.contains(.borrowsCapsLock) && !hasReclaimedCapsLock }
 
     private static func hasCase(_ scalar: UInt32) -> Bool {
         scalar < 0x80

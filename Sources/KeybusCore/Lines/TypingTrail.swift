@@ -1,24 +1,60 @@
-/// What a device's latest presses say of the line that it is in, for a reader that has not had them.
+/// What a device's latest presses say of the line that it is in, for those that have not had them.
 package struct TypingTrail {
     /// Its latest down, modifiers and locks aside.
     private(set) var lastPress: Event?
     /// Whether its last line has ended by the device's own settings, with nothing but a suffix since.
     private(set) var isPastEnd: Bool = false
     package var pace: ScanPace
+    /// The key behind which its latest line last stalled. Keys may be missing there.
+    private(set) var stalledBehind: KeyCode?
+    private var lineHasScan: Bool = false
 
     init(of device: DeviceInfo) { pace = ScanPace(of: device) }
 
     /// False for a key that leaves no trail.
     @discardableResult mutating func follow(_ press: Event) -> Bool {
         guard press.key.isKey, !press.key.isModifierOrLock else { return false }
+        if let key = stall(until: press.time) { stalledBehind = key }
+        if isPastEnd, !press.mayContinueEnd { (stalledBehind, lineHasScan) = (nil, false) }
         lastPress = press
         let endsLine = press.marks.contains(.endsLine)
         isPastEnd = endsLine || (isPastEnd && press.mayContinueEnd)
         pace.follow(press.key, at: press.time)
+        if pace.hasScan { lineHasScan = true }
         if endsLine { pace.endLine() }
         return true
     }
 
     /// Keys have come that are not known.
     mutating func breakOff() { isPastEnd = false }
+
+    /// What the kernel has dropped may be any part of a scan, so it counts as a stall behind no known key.
+    mutating func followLoss() { (stalledBehind, lineHasScan) = (KeyCode(rawValue: 0), true) }
+
+    /// A suspend is a stall that the clock of the keys doesn't show.
+    mutating func followSleep() { if !isPastEnd { stalledBehind = lastPress?.key } }
+
+    /// The last key of a line that has no end, if the silence from there to that time is too long for a scanner.
+    func stall(until time: Microseconds) -> KeyCode? {
+        guard !isPastEnd, let last = lastPress else { return nil }
+        return time - last.time > max(LineRequest.usualStall, 5 * (pace.pace ?? 0)) ? last.key : nil
+    }
+
+    /// The last key of a scan that has no end, if a press at that time may begin another.
+    func lastKeyOfScan(aheadOf time: Microseconds) -> KeyCode? {
+        guard pace.hasScan, let key = stall(until: time), let last = lastPress else { return nil }
+        return key.mayBeSuffix || time - last.time >= ScanPace.shortestRescan ? key : nil
+    }
+
+    /// Whether the press is the end or the suffix of a scan that has stalled.
+    func endsBrokenScan(with press: Event) -> Bool {
+        guard lineHasScan, (stalledBehind ?? stall(until: press.time)) != nil else { return false }
+        guard isPastEnd, let last = lastPress else { return press.marks.contains(.endsLine) }
+        return press.time - last.time < ScanPace.shortestRescan
+    }
+}
+
+extension KeyCode {
+    /// Some reader may have named it as the end of a line.
+    var mayBeSuffix: Bool { self == .tab || !isCharacterKey }
 }

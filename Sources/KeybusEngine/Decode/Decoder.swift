@@ -165,6 +165,7 @@ package final class Decoder {
         } else {
             host?.mayHaveMissedKeys(until: time)
         }
+        if case .sleep = cause { modifiers.disownCapsLock() }
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
         router.tell(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
@@ -276,13 +277,13 @@ package final class Decoder {
         if case .down = event.kind {
             if lines.ends(event) { event.marks.insert(.endsLine) }
             if key.isKey { host?.follow(&event) }
-            if host == nil, borrowsCapsLock(event, wasOn: hadCapsLock) { event.marks.insert(.borrowsCapsLock) }
+            if host == nil { event.marks.insert(capsLockMarks(of: event, wasOn: hadCapsLock)) }
         }
         route(event)
     }
 
-    private func borrowsCapsLock(_ down: Event, wasOn: Bool) -> Bool {
-        modifiers.lendsCapsLock(to: down, wasOn: wasOn) { router.hasBrokenOffScan(slot: slot, at: down.time) }
+    private func capsLockMarks(of down: Event, wasOn: Bool) -> Event.Marks {
+        modifiers.capsLockMarks(of: down, wasOn: wasOn) { router.trail(slot: slot) }
     }
 
     private func route(_ event: Event) {

@@ -27,16 +27,20 @@ package final class SharedModifiers {
     }
 
     /// Takes a down that has had its effect, and says whether it came under another device's or the desktop's Caps Lock.
-    func lendsCapsLock(to down: Event, wasOn: Bool, hasBrokenOff: () -> Bool) -> Bool {
-        guard wasOn || translator.flags.contains(.capsLock) || down.marks.contains(.endsLine) else { return false }
-        return capsLockOwner.follow(down, isOn: wasOn, hasBrokenOff: hasBrokenOff)
+    func capsLockMarks(of down: Event, wasOn: Bool, trail: () -> TypingTrail?) -> Event.Marks {
+        let isLockInPlay = wasOn || translator.flags.contains(.capsLock) || capsLockOwner.isClaimed
+        guard isLockInPlay || down.marks.contains(.endsLine), let trail = trail() else { return Event.Marks() }
+        return capsLockOwner.follow(down, isOn: wasOn, trail: trail)
     }
 
     func lose(eventsOf device: UInt32) { capsLockOwner.lose(eventsOf: device) }
 
+    /// A suspend may have swallowed the press that a scanner sends behind its Enter.
+    func disownCapsLock() { capsLockOwner.disown() }
+
     /// Takes the state of a lock from an LED.
     @inline(never) func follow(_ lock: Modifiers, isOn: Bool) {
-        if lock == .capsLock, !translator.flags.contains(lock) { capsLockOwner.passToDesktop() }
+        if lock == .capsLock, isOn, !translator.flags.contains(lock) { capsLockOwner.disown() }
         translator.set(lock, isOn: isOn)
     }
 

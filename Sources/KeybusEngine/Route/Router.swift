@@ -42,9 +42,7 @@ package final class Router {
             .flatMap { surroundings.states[$0]?.joining?.time }
     }
 
-    @inline(never) func hasBrokenOffScan(slot: Int, at time: Microseconds) -> Bool {
-        surroundings.states[slot]?.hasBrokenOffScan(at: time) == true
-    }
+    @inline(never) func trail(slot: Int) -> TypingTrail? { surroundings.states[slot]?.trail }
 
     func advance(recordingTime time: Microseconds) {
         let stepsBack = time < (surroundings.recordingTime ?? time)
@@ -117,6 +115,7 @@ package final class Router {
 
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
+        if let slot { surroundings.states[slot]?.followLoss() }
         alerts.lose(loss)
         var marked = loss
         marked.marks = slot.map { subscribers.audience(of: nil, slot: $0) } ?? Event.Marks()

@@ -40,14 +40,16 @@ import Testing
     @Test(arguments: Firmware.allCases) func aLineIsRightOrItsReaderIsTold(firmware: Firmware) throws {
         let keymap = try Keymap(Layout("us"))
         var harmed = 0
-        for seed in UInt64(0)..<10 {
+        for seed in UInt64(0)..<(firmware.usesCapsLock ? 80 : 10) {
             var random = SeededGenerator(state: seed)
             let rig = try Rig(keymap: keymap)
-            let isDedicated = firmware.usesCapsLock || seed.isMultiple(of: 2)
+            let isDedicated = seed.isMultiple(of: 2)
             try rig.plug(3, isDedicated: isDedicated)
             let reader = try rig.lines()
             let pace = firmware == .altCodes || firmware == .hexCodes ? 12 : random.pick([3, 12, 35, 85] as [Int64])
             var wasHarmed = false
+            // Nobody repairs the lock of a shared device, so its codes may be dropped from then on.
+            var mayHaveLostToggle = false
             for number in 0..<9 {
                 let code =
                     "\(number)"
@@ -63,12 +65,14 @@ import Testing
                 let story: Comment = "seed \(seed), \(code) at \(pace) ms with \(fault): \(reader.scans)"
                 #expect(news.allSatisfy { $0 == code || $0.hasPrefix("!") }, story)
                 let isHarmless = fault == .none || (fault == .hesitation && (isDedicated || pace < 35))
-                if isHarmless, !wasHarmed { #expect(news == [code], story) }
+                if isHarmless, !wasHarmed, isDedicated || !firmware.usesCapsLock || !mayHaveLostToggle {
+                    #expect(news == [code], story)
+                }
                 // A scan that has broken off is told of at the latest with the next one.
                 if fault != .breakOff { #expect(!news.isEmpty, story) }
                 if fault != .none { #expect(news.count <= 1, story) }
                 wasHarmed = !isHarmless
-                if wasHarmed { harmed += 1 }
+                if wasHarmed { (harmed, mayHaveLostToggle) = (harmed + 1, true) }
             }
         }
         #expect(harmed > 12)

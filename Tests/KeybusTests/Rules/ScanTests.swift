@@ -31,6 +31,39 @@ import Testing
         #expect(try lines(story, #""end":["\#(end)"]"#) == ["ABCD", "EFGH", "ijkl"])
     }
 
+    @Test(
+        arguments: ["tab", "f8", "down", "backspace"],
+        [
+            ("enter", ""), ("enter", #""accept":["??????","????"]"#), ("enter", #""map":{"f8":"-"}"#),
+            ("f12", #""end":["f12"]"#),
+        ]) func aBreakBehindAKeyThatIsNoSuffixSwapsNoLaterCode(key: String, reader: (end: String, options: String))
+        throws
+    {
+        let scan = "capslock efgh/4 capslock ij/4 \(reader.end) 3000"
+        let story = "capslock abcde/4 \(key) 3000 \(scan) \(scan) klmn/4 \(reader.end) 3000 1234/4 \(reader.end)"
+        let scans = try lines(story, reader.options)
+        #expect(scans.filter { !$0.hasPrefix("!") } == ["1234"] && scans.contains("!borrowed_modifier"))
+    }
+
+    @Test(
+        arguments: [
+            "capslock abcd/4 300 1234/4 enter", "capslock abcd/4 300 enter", "capslock a 900 1234/4 enter",
+            "1234/4 300 abcd/4 capslock enter", "1234/4 3000 a capslock enter", "1234/4 300 abcd/4 enter capslock",
+            "1234/4 tab 300 abcd/4 capslock enter", "1234/4 ! abcd/4 enter capslock", "capslock abcd/4 enter !",
+            "1234/4 sleep abcd/4 capslock enter", "capslock abcd/4 enter sleep",
+        ], ["efgh/4 enter", capitals, "capslock efgh/4 enter capslock"])
+    func aToggleThatASharedScannerHasLostSwapsNoLaterCode(fault: String, next: String) throws {
+        #expect(try lines("\(fault) 3000 \(next) 3000 \(next)").suffix(2).allSatisfy { $0.hasPrefix("!") })
+        #expect(try lines("\(fault) 3000 \(next) 3000 5678/4 enter").last == "5678")
+    }
+
+    @Test(arguments: ["2:capslock 900 2:capslock", "capslock ab/4 capslock cd/4", "12/4 ! 34/4 tab"])
+    func aSuffixVouchesForNoLockThatHasBeenInDoubtSince(fault: String) throws {
+        let story = "capslock abcd/4 tab 3000 efgh/4 tab 3000 \(fault) 3000 5678/4 tab 3000 ijkl/4 tab"
+        let scans = try lines(story, #""end":["tab"]"#)
+        #expect(scans.prefix(2) == ["ABCD", "EFGH"] && scans.last == "!borrowed_modifier")
+    }
+
     @Test(arguments: [
         ("abc/19", true), ("abc/21", false), ("aaa/5", false), ("aab/5", true), ("abcd/49", true), ("abcd/51", false),
         ("abcde/100", true), ("abcde/101", false), ("abc/80 91 de/80", true), ("abc/80 93 de/80", false),
