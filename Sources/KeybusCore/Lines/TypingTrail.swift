@@ -56,5 +56,5 @@ package struct TypingTrail {
 
 extension KeyCode {
     /// Some reader may have named it as the end of a line.
-    var mayBeSuffix: Bool { self == .tab || !isCharacterKey }
+    package var mayBeSuffix: Bool { self == .tab || !isCharacterKey }
 }

@@ -28,7 +28,8 @@ package final class SharedModifiers {
 
     /// Takes a down that has had its effect, and says whether it came under another device's or the desktop's Caps Lock.
     func capsLockMarks(of down: Event, wasOn: Bool, trail: () -> TypingTrail?) -> Event.Marks {
-        let isLockInPlay = wasOn || translator.flags.contains(.capsLock) || capsLockOwner.isClaimed
+        let isLockInPlay =
+            wasOn || translator.flags.contains(.capsLock) || (down.key.mayBeSuffix && capsLockOwner.isClaimed)
         guard isLockInPlay || down.marks.contains(.endsLine), let trail = trail() else { return Event.Marks() }
         return capsLockOwner.follow(down, isOn: wasOn, trail: trail)
     }
