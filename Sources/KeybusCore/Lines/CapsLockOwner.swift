@@ -4,6 +4,8 @@ package struct CapsLockOwner {
     private var device: UInt32 = 0
     /// The owner's line in which it turned the lock on has not ended.
     private var isInLine: Bool = false
+    /// When the lock was last off. A silence ahead of that can't have left it on.
+    private var lastOff: Microseconds = 0
     /// Who had the lock when another device last turned it off.
     private var displaced: (owner: UInt32, by: UInt32, time: Microseconds)?
     /// The devices that have lost events in their present lines. One of two presses of the lock may be among those.
@@ -20,7 +22,9 @@ package struct CapsLockOwner {
     ///   - isOn: How the lock stood ahead of it.
     ///   - trail: What the device has typed ahead of it.
     @inline(never) package mutating func follow(_ down: Event, isOn: Bool, trail: TypingTrail) -> Event.Marks {
-        if isOn, isInLine, device == down.device, let key = trail.lastKeyOfScan(aheadOf: down.time) {
+        if isOn, isInLine, device == down.device, down.time - lastOff > LineRequest.usualStall,
+            let key = trail.lastKeyOfScan(aheadOf: down.time)
+        {
             device = 0
             claim = key.mayBeSuffix && (trail.stalledBehind ?? key) == key ? (down.device, key) : nil
         }
@@ -28,7 +32,7 @@ package struct CapsLockOwner {
         if followClaim(down, trail: trail) { marks.insert(.reclaimsCapsLock) }
         if !isOn {
             device = damaged.contains(down.device) ? 0 : down.device
-            isInLine = true
+            (isInLine, lastOff) = (true, down.time)
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }
         // One of two presses of the lock may have fallen into the stall.

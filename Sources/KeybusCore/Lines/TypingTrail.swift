@@ -8,6 +8,8 @@ package struct TypingTrail {
     /// The key behind which its latest line last stalled. Keys may be missing there.
     private(set) var stalledBehind: KeyCode?
     private var lineHasScan: Bool = false
+    /// Like `isPastEnd`, but a Tab right behind the end is a suffix too, as it is for a reader that names it.
+    private var isAtRest: Bool = false
 
     init(of device: DeviceInfo) { pace = ScanPace(of: device) }
 
@@ -15,9 +17,12 @@ package struct TypingTrail {
     @discardableResult mutating func follow(_ press: Event) -> Bool {
         guard press.key.isKey, !press.key.isModifierOrLock else { return false }
         if let key = stall(until: press.time) { stalledBehind = key }
-        if isPastEnd, !press.mayContinueEnd { (stalledBehind, lineHasScan) = (nil, false) }
+        if isAtRest, !press.mayContinueEnd, press.key != .tab || silence(until: press.time) > ScanPace.slowestGap {
+            (stalledBehind, lineHasScan, isAtRest) = (nil, false, false)
+        }
         lastPress = press
         let endsLine = press.marks.contains(.endsLine)
+        if endsLine { isAtRest = true }
         isPastEnd = endsLine || (isPastEnd && press.mayContinueEnd)
         pace.follow(press.key, at: press.time)
         if pace.hasScan { lineHasScan = true }
@@ -26,32 +31,32 @@ package struct TypingTrail {
     }
 
     /// Keys have come that are not known.
-    mutating func breakOff() { isPastEnd = false }
+    mutating func breakOff() { (isPastEnd, isAtRest) = (false, false) }
 
     /// What the kernel has dropped may be any part of a scan, so it counts as a stall behind no known key.
     mutating func followLoss() { (stalledBehind, lineHasScan) = (KeyCode(rawValue: 0), true) }
 
     /// A suspend is a stall that the clock of the keys doesn't show.
-    mutating func followSleep() { if !isPastEnd { stalledBehind = lastPress?.key } }
+    mutating func followSleep() { if !isAtRest { stalledBehind = lastPress?.key } }
 
     /// The last key of a line that has no end, if the silence from there to that time is too long for a scanner.
     func stall(until time: Microseconds) -> KeyCode? {
-        guard !isPastEnd, let last = lastPress else { return nil }
-        return time - last.time > max(LineRequest.usualStall, 5 * (pace.pace ?? 0)) ? last.key : nil
+        !isAtRest && silence(until: time) > max(LineRequest.usualStall, 5 * (pace.pace ?? 0)) ? lastPress?.key : nil
     }
 
     /// The last key of a scan that has no end, if a press at that time may begin another.
     func lastKeyOfScan(aheadOf time: Microseconds) -> KeyCode? {
-        guard pace.hasScan, let key = stall(until: time), let last = lastPress else { return nil }
-        return key.mayBeSuffix || time - last.time >= ScanPace.shortestRescan ? key : nil
+        guard pace.hasScan, let key = stall(until: time) else { return nil }
+        return key.mayBeSuffix || silence(until: time) >= ScanPace.shortestRescan ? key : nil
     }
 
     /// Whether the press is the end or the suffix of a scan that has stalled.
     func endsBrokenScan(with press: Event) -> Bool {
         guard lineHasScan, (stalledBehind ?? stall(until: press.time)) != nil else { return false }
-        guard isPastEnd, let last = lastPress else { return press.marks.contains(.endsLine) }
-        return press.time - last.time < ScanPace.shortestRescan
+        return isAtRest ? silence(until: press.time) < ScanPace.shortestRescan : press.marks.contains(.endsLine)
     }
+
+    private func silence(until time: Microseconds) -> Microseconds { time - (lastPress?.time ?? time) }
 }
 
 extension KeyCode {

@@ -57,6 +57,24 @@ import Testing
         #expect(try lines("\(fault) 3000 \(next) 3000 5678/4 enter").last == "5678")
     }
 
+    @Test(
+        arguments: [("enter tab", #""end":["tab","enter"]"#), ("tab", #""end":["tab"]"#), ("", #""gap":0.1"#)],
+        [600, 1000, 3000])
+    func aSharedScannerThatTogglesForEachCodeLosesNone(suffix: (keys: String, options: String), rest: Int) throws {
+        for scan in ["capslock abcd/4 capslock \(suffix.keys)", "capslock abcd/4 \(suffix.keys) capslock"] {
+            let story = "1234/4 \(suffix.keys) " + repeatElement("\(rest) \(scan) ", count: 4).joined()
+            #expect(try lines(story, suffix.options) == ["1234", "ABCD", "ABCD", "ABCD", "ABCD"])
+        }
+    }
+
+    @Test(arguments: [
+        ("1234/4 400 5 tab 1500 capslock abcd/4 capslock tab", "ABCD"),
+        ("1234/4 600 a enter tab capslock 3000 efgh/4 enter tab", "!borrowed_modifier"),
+        ("capslock abcd/4 enter tab 3000 efgh/4 enter tab 3000 ijkl/4 enter tab", "IJKL"),
+    ]) func aStallCountsOnlyAgainstTheLockThatItsOwnScanLeavesOn(story: String, last: String) throws {
+        #expect(try lines(story, #""end":["tab","enter"]"#).last == last)
+    }
+
     @Test(arguments: ["2:capslock 900 2:capslock", "capslock ab/4 capslock cd/4", "12/4 ! 34/4 tab"])
     func aSuffixVouchesForNoLockThatHasBeenInDoubtSince(fault: String) throws {
         let story = "capslock abcd/4 tab 3000 efgh/4 tab 3000 \(fault) 3000 5678/4 tab 3000 ijkl/4 tab"
