@@ -208,7 +208,7 @@ def stalls(guides):
     same(first("lines --stall 3", *typing), "123456789")
 
 
-@step("till", "another keyboard has turned Caps Lock on")
+@step("till", "has left Caps Lock on")
 def borrowed_caps_lock(guides):
     scanner = plugged("shared scanner", 0x10)
     toggle, scan = (guides["push-to-talk"].keyboard, "capslock", PERSON), (scanner, "a b c d e enter")
