@@ -90,7 +90,7 @@ package final class SavedState {
         self.inheritances = inheritances
         isKept = true
         // Without these a reader is told of a loss that may be none, so damage here costs nothing else.
-        bookmarks = (0..<Self.bookmarkCount).compactMap { try? Self.readBookmark(from: Self.bookmark($0, in: words)) }
+        bookmarks = (0..<Self.bookmarkCount).compactMap(inheritBookmark)
         sharedTyping = try? Self.readSharedTyping(from: Self.sharedTyping(in: words))
     }
 
@@ -119,6 +119,14 @@ package final class SavedState {
             bookmark.given.write(to: &words)
             bookmark.reached.write(to: &words)
         }
+    }
+
+    /// A kill amid a frame leaves a stream past the history's end, where it would skip the next entry as read.
+    private func inheritBookmark(at index: Int) -> Bookmark? {
+        guard var bookmark = try? Self.readBookmark(from: Self.bookmark(index, in: words)) else { return nil }
+        bookmark.reached.entries = min(bookmark.reached.entries, history.count)
+        save(bookmark, in: index)
+        return bookmark
     }
 
     package func save(_ typing: SharedTyping?) {

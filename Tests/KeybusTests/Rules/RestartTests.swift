@@ -103,6 +103,22 @@ import Testing
         #expect(try reader(after: cursor).scans == [])
     }
 
+    /// The readers have dealt with the key, but its frame has no checkpoint yet. So its entry's number is given out again.
+    @Test(arguments: [1, 2]) func aKillAmidAFrameHidesNoLoss(restarts: Int) throws {
+        let first = try reader(as: .root)
+        try scan("7 enter 1")
+        let cursor = try #require(first.replies.last?.cursor?.text)
+        let checkpoint = try #require(rig.decoders[3]).checkpoint(inode: 7)
+        try scan("+2")
+        try #require(rig.router.saved.freeSlot()).save(checkpoint)
+        for start in 1...restarts {
+            rig = try Rig(saved: SavedState(restoring: words, keptBy: Ticket {}), at: rig.router.now)
+            if start == 1 { rig.router.closeUnresumedDevices() }
+        }
+        #expect(try reader(after: cursor, as: .root).scans == ["!lost_events"])
+        withExtendedLifetime(first) {}
+    }
+
     @Test func aScannerThatHasGoneMeanwhileIsALoss() throws {
         let cursor = try reader().leave()
         try scan("7 enter")
