@@ -16,20 +16,23 @@ final class FindingKernelTests {
         Installed.removeFilterRules()
     }
 
+    /// The command exits with 3 for most findings.
+    private func report() throws -> String { try shell("keybus status || [ $? = 3 ]") }
+
     private func codes() throws -> [String] {
-        try shell("keybus status").matches(of: #/\n  ([a-z_]+): /#).map { String($0.1) }
+        try report().matches(of: #/\n  ([a-z_]+): /#).map { String($0.1) }
     }
 
     private func mend(_ expected: String..., first prepare: String = ":") throws {
-        try waitUntil("\(expected) in \((try? shell("keybus status")) ?? "")") { try codes() == expected }
+        try waitUntil("\(expected) in \((try? report()) ?? "")") { try codes() == expected }
         #expect(try keybus("status", "--strict").wait() == 3)
-        let command = try #require(try shell("keybus status").split(separator: "\n").last)
+        let command = try #require(try report().split(separator: "\n").last)
         try shell("\(prepare); cd \(Installed.packages)\n\(command)")
         try awaitContent()
     }
 
     private func awaitContent() throws {
-        try waitUntil("no finding in \((try? shell("keybus status")) ?? "")") {
+        try waitUntil("no finding in \((try? report()) ?? "")") {
             try keybus("status", "--strict").wait() == 0
         }
     }
