@@ -39,7 +39,7 @@ package struct DeviceState {
             classes[Int(event.key.rawValue)] = event.keyClass
             held[event.key] = true
             let leavesTrail = trail.follow(event)
-            if leavesTrail, unseen != nil { unseen = nil }
+            if leavesTrail, case .some = unseen { unseen = nil }
         case .up: held[event.key] = false
         default: break
         }
@@ -55,7 +55,7 @@ package struct DeviceState {
         }
     }
 
-    package mutating func followLoss() { trail.followLoss() }
+    package mutating func followLoss(at time: Microseconds) { trail.followLoss(at: time) }
 
     package func keyClass(ofHeld key: KeyCode) -> KeyClass { classes[Int(key.rawValue)] }
 }

@@ -8,8 +8,6 @@ package struct CapsLockOwner {
     private var lastOff: Microseconds = 0
     /// Who had the lock when another device last turned it off.
     private var displaced: (owner: UInt32, by: UInt32, time: Microseconds)?
-    /// The devices that have lost events in their present lines. One of two presses of the lock may be among those.
-    private var damaged: [UInt32] = []
     /// The device that has lost the lock by falling silent behind a key that may be its suffix. Only a reader knows if it is.
     private var claim: (device: UInt32, suffix: KeyCode)?
 
@@ -17,7 +15,7 @@ package struct CapsLockOwner {
 
     package var isClaimed: Bool { claim != nil }
 
-    /// Takes a down of a shared device, and says whether it came under a lock that is not that device's own.
+    /// Takes a down of a shared device, and gives the marks that say whose lock it came under.
     /// - Parameters:
     ///   - isOn: How the lock stood ahead of it.
     ///   - trail: What the device has typed ahead of it.
@@ -31,21 +29,20 @@ package struct CapsLockOwner {
         var marks = isOn && device != down.device ? Event.Marks.borrowsCapsLock : Event.Marks()
         if followClaim(down, trail: trail) { marks.insert(.reclaimsCapsLock) }
         if !isOn {
-            device = damaged.contains(down.device) ? 0 : down.device
+            // One of two presses of the lock may be among the lost keys.
+            device = trail.hasLoss(at: down.time) ? 0 : down.device
             (isInLine, lastOff) = (true, down.time)
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }
         // One of two presses of the lock may have fallen into the stall.
         if device == down.device, trail.endsBrokenScan(with: down) { device = 0 }
         if down.marks.contains(.endsLine), device == down.device { isInLine = false }
-        if down.marks.contains(.endsLine), let index = damaged.firstIndex(of: down.device) { damaged.remove(at: index) }
         return marks
     }
 
     package mutating func disown() { (device, claim) = (0, nil) }
 
     package mutating func lose(eventsOf device: UInt32) {
-        damaged = damaged.filter { $0 != device }.suffix(Limit.devices.value) + [device]
         if self.device == device { self.device = 0 }
         claim = nil
     }
@@ -54,7 +51,7 @@ package struct CapsLockOwner {
     private mutating func followClaim(_ down: Event, trail: TypingTrail) -> Bool {
         guard let (claimant, suffix) = claim else { return false }
         let isOwn = claimant == down.device
-        let stalledBehind = trail.stall(until: down.time) ?? trail.stalledBehind ?? suffix
+        let stalledBehind = trail.latestStall(until: down.time) ?? suffix
         let isVoid = isOwn ? down.marks.contains(.endsLine) || stalledBehind != suffix : down.key == .capsLock
         if isVoid { claim = nil }
         return isOwn && !isVoid && down.key == suffix

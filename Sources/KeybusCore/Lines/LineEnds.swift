@@ -13,7 +13,11 @@ extension LineRequest {
     /// The longest silence that leaves a scan whole.
     /// - Parameter pace: The gap between that scan's characters.
     package func longestStall(atPace pace: Microseconds) -> Microseconds {
-        max(gap ?? max(options.stall ?? 0, Self.usualStall), 5 * pace)
+        Self.longestStall(atPace: pace, allowing: gap ?? max(options.stall ?? 0, Self.usualStall))
+    }
+
+    static func longestStall(atPace pace: Microseconds, allowing stall: Microseconds = usualStall) -> Microseconds {
+        max(stall, 5 * pace)
     }
 
     /// The silence after which a scan with no end is given up.

@@ -26,7 +26,7 @@ package final class SharedModifiers {
         !heldFlags.isEmpty && !flags(ofHeldBesides: own()).isEmpty
     }
 
-    /// Takes a down that has had its effect, and says whether it came under another device's or the desktop's Caps Lock.
+    /// Takes a down that has had its effect, and gives the marks that say whose Caps Lock it came under.
     func capsLockMarks(of down: Event, wasOn: Bool, trail: () -> TypingTrail?) -> Event.Marks {
         let isLockInPlay =
             wasOn || translator.flags.contains(.capsLock) || (down.key.mayBeSuffix && capsLockOwner.isClaimed)

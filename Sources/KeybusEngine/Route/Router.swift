@@ -115,7 +115,7 @@ package final class Router {
 
     /// - Parameter slot: Nil if the loss may be any device's.
     func lose(_ loss: Event, slot: Int?) {
-        if let slot { surroundings.states[slot]?.followLoss() }
+        if let slot { surroundings.states[slot]?.followLoss(at: loss.time) }
         alerts.lose(loss)
         var marked = loss
         marked.marks = slot.map { subscribers.audience(of: nil, slot: $0) } ?? Event.Marks()

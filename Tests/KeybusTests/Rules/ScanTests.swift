@@ -67,6 +67,16 @@ import Testing
         }
     }
 
+    @Test(arguments: [("tab", #""end":["tab"]"#), ("", #""gap":0.1"#)])
+    func anOverflowCountsAgainstNoLaterLockOfAScannerWithNoEnter(suffix: String, options: String) throws {
+        let scan = "3000 capslock abcd/4 capslock \(suffix)"
+        #expect(try lines("12/4 ! 3456/4 \(suffix) \(scan) \(scan)", options) == ["!lost_events", "ABCD", "ABCD"])
+        for fault in ["12/4 ! 3456/4 capslock", "12/4 \(suffix) 900 ! 3000 3456/4 capslock"] {
+            let scans = try lines("\(fault) \(suffix) \(scan) \(scan)", options)
+            #expect(scans.suffix(2).allSatisfy { $0.hasPrefix("!") })
+        }
+    }
+
     @Test(arguments: [
         ("1234/4 400 5 tab 1500 capslock abcd/4 capslock tab", "ABCD"),
         ("1234/4 600 a enter tab capslock 3000 efgh/4 enter tab", "!borrowed_modifier"),
