@@ -35,7 +35,10 @@ extension Command {
         if source == .direct { try NodeReport.requireAccess(devices: devices, skipped: skipped) }
         if !arguments.has(allNodes) { for node in skipped where node.reason.isFault { warn(node.sentence) } }
         if devices.isEmpty, shown.isEmpty {
-            warn(skipped.isEmpty ? "There is no device." : "There is no device. 'keybus list --all' says why.")
+            let step =
+                !skipped.isEmpty
+                ? " 'keybus list --all' says why." : patterns.isEmpty ? "" : " 'keybus list' shows the devices."
+            warn((patterns.isEmpty ? "There is no device." : "No device matches --device.") + step)
         }
         return .done
     }

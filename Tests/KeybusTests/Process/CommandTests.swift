@@ -118,6 +118,12 @@ import Testing
         #expect(child.output == output)
     }
 
+    @Test func aListOfNothingBlamesThePattern() throws {
+        #expect(
+            try shell("$KEYBUS list --device nope --replay \(scratch.recording(of: "a")) 2>&1")
+                .contains("No device matches --device. 'keybus list' shows the devices."))
+    }
+
     @Test func aClosedPipeEndsTheMonitorQuietly() throws {
         let service = try Served.idle()
         #expect(
