@@ -71,6 +71,18 @@ package final class KeyHistory {
         return tracks.contains { $0.isAttached && $0.description == description }
     }
 
+    /// Whether it has a key or a grab of that device that the checkpoint doesn't know of, as a kill between the two leaves it.
+    func hasGoneOn(behind checkpoint: SavedDevice.Checkpoint) -> Bool {
+        (oldest..<count).contains { number in
+            guard number >= checkpoint.historyCount, device(at: number) == checkpoint.device else { return false }
+            switch entry(at: number)?.content {
+            case .event(let event): return event.kind.isKey
+            case .unseen(let unseen): return unseen.isCover
+            case nil: return false
+            }
+        }
+    }
+
     /// How the device stands behind its last entry.
     package func state(of device: DeviceInfo) -> DeviceState {
         var state = DeviceState(device)

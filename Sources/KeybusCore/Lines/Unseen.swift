@@ -31,5 +31,6 @@ package struct Unseen: Equatable, Sendable {
         self.time = lastPress?.time ?? time
     }
 
+    var isCover: Bool { if case .cover = cause { true } else { false } }
     package var isSleep: Bool { if case .sleep = cause { true } else { false } }
 }

@@ -14,7 +14,8 @@ package struct SavedDevice {
         package var historyCount: UInt64 = 0
         /// How many of the events that were read have been decoded.
         package var taken: Int = 0
-        /// False while an alert has its keys, which must reach nobody else after a restart either.
+        /// False while an alert has its keys, which must reach nobody else after a restart either. Also false where the
+        /// history has only a part of a frame.
         package var mayResume: Bool = true
         package var held: KeySet = KeySet()
         package var locks: Modifiers = []
@@ -48,7 +49,6 @@ package struct SavedDevice {
             words.put(checkpoint.inode)
             words.put(checkpoint.historyCount)
             words.put(checkpoint.taken)
-            words.put(batchTime)
             words.put(checkpoint.mayResume)
             words.put(checkpoint.locks.rawValue)
             words.put(checkpoint.showsOtherLayout)
@@ -58,7 +58,7 @@ package struct SavedDevice {
         }
     }
 
-    /// Wipes the events, all of which have been decoded.
+    /// Wipes the events, all of which have been decoded. A checkpoint that has taken none must follow, ahead of the next read.
     /// - Parameter count: How many there are, where the caller knows.
     package func clearEvents(count: Int? = nil) {
         let count = count ?? usedCount
@@ -78,7 +78,7 @@ package struct SavedDevice {
         var words = try record.read()
         var checkpoint = Checkpoint(device: try words.number(), inode: try words.word())
         checkpoint.historyCount = try words.bounded()
-        let (taken, batchTime): (Int, UInt64) = (try words.number(), try words.word())
+        let taken: Int = try words.number()
         checkpoint.mayResume = try words.flag()
         checkpoint.locks = Modifiers(rawValue: try words.number()).intersection(.locks)
         checkpoint.showsOtherLayout = try words.flag()
@@ -86,12 +86,9 @@ package struct SavedDevice {
         let held = try words.list { words throws(UnusableState) in KeyCode(rawValue: try words.number()) }
         checkpoint.held = KeySet(held).intersection(.keys)
         let batch = events[0] == 0 ? [] : try (0..<usedCount).map(event)
-        // A batch with another first time was read after this checkpoint.
-        checkpoint.taken = batchTime == self.batchTime ? min(taken, batch.count) : 0
+        checkpoint.taken = min(taken, batch.count)
         return (checkpoint, batch)
     }
-
-    private var batchTime: UInt64 { events[0] &* 1_000_000 &+ events[1] }
 
     /// How many events there are up to the last one. A wipe that was cut short has left blank ones ahead of that.
     private var usedCount: Int { events.lastIndex { $0 != 0 }.map { $0 / Self.wordsOfEvent + 1 } ?? 0 }

@@ -8,7 +8,7 @@ package final class SavedState {
     /// A dedicated device as the last process has left it.
     package struct Inheritance {
         package let slot: SavedDevice
-        package let checkpoint: SavedDevice.Checkpoint
+        package fileprivate(set) var checkpoint: SavedDevice.Checkpoint
         /// The events that had been read. Those ahead of the checkpoint's `taken` are in the history.
         package let batch: [InputEvent]
     }
@@ -32,7 +32,8 @@ package final class SavedState {
 
     /// Where each part begins, in words.
     private enum Layout {
-        static var sharedTyping: Int { 1 }
+        static var isReadingShared: Int { 1 }
+        static var sharedTyping: Int { 2 }
         static var bookmarks: Int { sharedTyping + SavedRecord.size(holding: 3) }
         static var bookmarkSize: Int { SavedRecord.size(holding: 8) }
         static var snapshot: Int { bookmarks + bookmarkCount * bookmarkSize }
@@ -87,6 +88,9 @@ package final class SavedState {
             reaching: inheritances.map(\.checkpoint.historyCount).max() ?? 0, keptBy: memory)
         self.words = words
         self.memory = memory
+        for index in inheritances.indices where history.hasGoneOn(behind: inheritances[index].checkpoint) {
+            inheritances[index].checkpoint.mayResume = false
+        }
         self.inheritances = inheritances
         isKept = true
         // Without these a reader is told of a loss that may be none, so damage here costs nothing else.
@@ -145,6 +149,18 @@ package final class SavedState {
         typing.lastTyping = time
         if isScan { typing.lastScan = time }
         save(typing)
+    }
+
+    /// Keys that have been read from a shared device and not yet decoded are nowhere else, so a kill would hide them.
+    package func beginSharedRead() { if sharedTyping != nil { words[Layout.isReadingShared] = 1 } }
+
+    /// All that has been read is decoded.
+    package func endSharedRead() { if sharedTyping != nil { words[Layout.isReadingShared] = 0 } }
+
+    /// Takes what the last process may have read and not decoded for a scan.
+    package func settleSharedRead(at time: Microseconds) {
+        if words[Layout.isReadingShared] != 0 { rememberSharedTyping(at: time, isScan: true) }
+        words[Layout.isReadingShared] = 0
     }
 
     // MARK: Records

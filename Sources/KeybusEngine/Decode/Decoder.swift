@@ -87,7 +87,7 @@ package final class Decoder {
     package func checkpoint(inode: UInt64) -> SavedDevice.Checkpoint {
         var checkpoint = SavedDevice.Checkpoint(device: device.id, inode: inode)
         checkpoint.historyCount = router.saved.history.count
-        checkpoint.mayResume = claim == nil
+        checkpoint.mayResume = claim == nil && frame.count == 0
         checkpoint.held = held
         host?.fill(&checkpoint)
         return checkpoint

@@ -5,6 +5,7 @@ import KeybusSystem
 /// Reads the open devices and decodes their frames in the order in which they happened. This is the hot path.
 final class DeviceReader {
     private let loop: EventLoop
+    private let saved: SavedState?
     private var devices: [LiveDevice] = []
     private var order: FrameOrder<LiveDevice> = FrameOrder()
     /// False while `order` is empty.
@@ -16,7 +17,10 @@ final class DeviceReader {
     /// The time of the last frame in this turn of the loop, which saves reading the clock.
     private var latestFrame: Microseconds?
 
-    init(loop: EventLoop) { self.loop = loop }
+    init(loop: EventLoop, saved: SavedState) {
+        self.loop = loop
+        self.saved = saved.isKept ? saved : nil
+    }
 
     /// The watch holds the reader and the device until `remove`.
     func add(_ device: LiveDevice) throws(SystemFailure) {
@@ -28,6 +32,8 @@ final class DeviceReader {
             if needsNoOrder(device) { decodeFrame(of: device) } else { enqueue(device) }
             loop.markInput()
         }
+        let info = device.decoder.device
+        if !info.isDedicated, info.codes.hasCharacterKeys { device.sharedState = saved }
         devices.append(device)
         count(device.decoder.hold, of: device, at: monotonicNow())
         // The last process may have left it events that were read and not decoded.
@@ -46,6 +52,7 @@ final class DeviceReader {
     func decode(settle: (LiveDevice) -> Void) -> EventLoop.InputState {
         if hasQueued { decodeInOrder(settle: settle) }
         guard !hasQueued else { return .waiting }
+        saved?.endSharedRead()
         let time = latestFrame
         latestFrame = nil
         guard watchedCount > 0 else { return .none }

@@ -35,6 +35,8 @@ final class LiveDevice: FrameQueue {
     private var leds: LockLEDs = LockLEDs()
     /// Where the next process finds how far this device has been read. Nil unless it is dedicated, and systemd keeps it.
     private var saved: SavedDevice?
+    /// Where a shared device that can scan notes that it is being read, since its events themselves must not be kept.
+    var sharedState: SavedState?
 
     init(node: InputNode, inode: UInt64, evdev: EvdevDevice, decoder: Decoder) {
         isDedicated = decoder.device.isDedicated
@@ -106,6 +108,7 @@ final class LiveDevice: FrameQueue {
         let (start, end) = (unread.lowerBound, unread.upperBound)
         guard end < buffer.count else { return }
         let journal = isDedicated ? saved?.events.baseAddress.map { $0 + end * SavedDevice.wordsOfEvent } : nil
+        sharedState?.beginSharedRead()
         let room = UnsafeMutableBufferPointer(rebasing: buffer[end...])
         let found = evdev.read(into: room, through: journal)
         guard let count = found else { return isGone = true }
@@ -214,7 +217,10 @@ final class LiveDevice: FrameQueue {
 
     @inline(never) private func finishFrame(_ frame: Range<Int>) {
         saveCheckpoint(taken: frame.upperBound)
-        if unread.isEmpty { saved?.clearEvents(count: frame.upperBound) }
+        if unread.isEmpty {
+            saved?.clearEvents(count: frame.upperBound)
+            saveCheckpoint()
+        }
         for index in frame { leds.follow(buffer[index]) }
         showLocks()
     }

@@ -64,7 +64,7 @@ package final class LiveSource: KeySource {
         lastID = router.saved.history.lastDeviceID
         modifiers = try SharedModifiers(keymap)
         scannerKeymaps = ScannerKeymaps(router: router, shared: modifiers)
-        reader = DeviceReader(loop: loop)
+        reader = DeviceReader(loop: loop, saved: router.saved)
         self.options = options
         twins = Twins(router: router, loop: loop, store: options.store)
         grabs = Grabs(store: options.store, hasWatchdog: environment("WATCHDOG_USEC") != nil, timeline: loop.timeline)
@@ -82,6 +82,7 @@ package final class LiveSource: KeySource {
         if let rules = options.filter { apply(rules, isLifted: false) }
         hotplug.scan()
         isStarting = false
+        router.saved.endSharedRead()
         grabs.releaseUninherited()
         router.saved.dropInheritances()
         router.closeUnresumedDevices()
@@ -218,6 +219,8 @@ package final class LiveSource: KeySource {
         do {
             let wantsToWrite = isDedicated ? options.grabs : mayFilter
             if let descriptor {
+                // Opening discards what was typed while no service ran.
+                if !isDedicated, isReady(descriptor.number, for: POLLIN, within: 0) { router.saved.beginSharedRead() }
                 evdev = try EvdevDevice(
                     descriptor, path: node.path, wantsToWrite: wantsToWrite, keepsQueue: left != nil)
             } else {

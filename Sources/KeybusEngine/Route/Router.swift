@@ -20,6 +20,7 @@ package final class Router {
 
     package init(classes: KeyClasses, timeline: Timeline, saved: SavedState = SavedState()) {
         self.saved = saved
+        saved.settleSharedRead(at: timeline.now)
         surroundings = Surroundings(policy: Policy(classes: classes), timeline: timeline)
         alerts = AlertDesk(AlertStack.Scene(policy: surroundings.policy), timeline: timeline)
         scans = ScanLog(history: saved.history, tally: Tally(journal: Journal(timeline: timeline)))

@@ -119,6 +119,76 @@ import Testing
         withExtendedLifetime(first) {}
     }
 
+    /// Goes on as the service does, with a checkpoint that is older than the kill. Says whether the scanner is resumed.
+    private func restart(from checkpoint: SavedDevice.Checkpoint) throws -> Bool {
+        try #require(rig.router.saved.freeSlot()).save(checkpoint)
+        let saved = try SavedState(restoring: words, keptBy: Ticket {})
+        let left = try #require(saved.takeInheritance(inode: 7)).checkpoint
+        rig = try Rig(saved: saved, at: rig.router.now)
+        if left.mayResume { try rig.plug(3, isDedicated: true, group: .till, resuming: left) }
+        rig.router.closeUnresumedDevices()
+        return left.mayResume
+    }
+
+    private var checkpoint: SavedDevice.Checkpoint { get throws { try #require(rig.decoders[3]).checkpoint(inode: 7) } }
+
+    @Test(arguments: [("+2", "-2 enter", "12"), ("+enter", "-enter", "1")])
+    func aFrameThatAKillHasCutCountsOnce(frame: String, rest: String, expected: String) throws {
+        let first = try reader()
+        try scan("7 enter 1")
+        let (cursor, checkpoint) = (try #require(first.replies.last?.cursor?.text), try checkpoint)
+        try scan(frame)
+        #expect(try restart(from: checkpoint))
+        try scan("\(frame) \(rest)")
+        #expect(try reader(after: cursor).scans == [expected])
+    }
+
+    /// The release of a key that is pressed a second time is saved at once, and with it the start of its frame.
+    @Test func aScannerIsNotResumedBehindAPartOfAFrame() throws {
+        let cursor = try reader(as: .root).leave()
+        try scan("+1")
+        let checkpoint = try checkpoint
+        try scan("+2 +1")
+        #expect(try !restart(from: checkpoint))
+        #expect(try reader(after: cursor, as: .root).scans == ["!lost_events"])
+    }
+
+    @Test func aScannerIsNotResumedWhileItsDecoderHoldsKeysBack() throws {
+        let decoder = try #require(rig.decoders[3])
+        decoder.accept(InputEvent(time: rig.router.now, type: 1, code: KeyCode.digit1.rawValue, value: 1))
+        #expect(try !checkpoint.mayResume)
+        decoder.endFrame()
+        #expect(try checkpoint.mayResume)
+    }
+
+    @Test(arguments: [false, true]) func aScannerIsResumedBehindAGrabAndNotAsOneBegins(hasEnded: Bool) throws {
+        try scan("7 enter")
+        var checkpoint = try checkpoint
+        let alert = try rig.ask(#""grab":true,"devices":["*"]"#, as: .root)
+        if hasEnded {
+            alert.stream = nil
+            Engine.endTurn(of: rig.engine.source, router: rig.router)
+            checkpoint = try self.checkpoint
+        }
+        rig.wait(until: rig.router.now + .second)
+        #expect(try restart(from: checkpoint) == hasEnded)
+        withExtendedLifetime(alert) {}
+    }
+
+    @Test(arguments: [false, true]) func aKillAmidASharedReadIsToldOnce(hasEnded: Bool) throws {
+        let cursor = try reader(as: .typist).leave()
+        rig.wait(until: rig.router.now + .second)
+        rig.router.saved.beginSharedRead()
+        if hasEnded { rig.router.saved.endSharedRead() }
+        #expect(try restart(from: checkpoint))
+        let second = try reader(after: cursor, as: .typist)
+        #expect(second.scans == (hasEnded ? [] : ["!missed"]))
+        let later = try second.leave()
+        rig.wait(until: rig.router.now + .second)
+        #expect(try restart(from: checkpoint))
+        #expect(try reader(after: later, as: .typist).scans == [])
+    }
+
     @Test func aScannerThatHasGoneMeanwhileIsALoss() throws {
         let cursor = try reader().leave()
         try scan("7 enter")
