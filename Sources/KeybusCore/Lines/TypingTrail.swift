@@ -56,7 +56,7 @@ package struct TypingTrail {
 
     /// The last key of a scan that has no end, if a press at that time may begin another.
     func lastKeyOfScan(aheadOf time: Microseconds) -> KeyCode? {
-        guard pace.hasScan, let key = stall(until: time) else { return nil }
+        guard lineHasScan, let key = stall(until: time) else { return nil }
         return key.mayBeSuffix || silence(until: time) >= ScanPace.shortestRescan ? key : nil
     }
 

@@ -25,8 +25,8 @@ package final class SavedState {
 
     package typealias Bookmark = (given: ReadingPlace, reached: ReadingPlace)
 
-    /// `KBSTATE1`. The last letter changes with every change to what is saved, or to where it lies.
-    private static var mark: UInt64 { 0x3145_5441_5453_424B }
+    /// `KBSTATE2`. The last letter changes with every change to what is saved, or to where it lies.
+    private static var mark: UInt64 { 0x3245_5441_5453_424B }
     package static var bookmarkCount: Int { 64 }
     private static var deviceCount: Int { 32 }
 
@@ -134,6 +134,7 @@ package final class SavedState {
     }
 
     package func save(_ typing: SharedTyping?) {
+        if typing == nil { endSharedRead() }
         sharedTyping = typing
         guard let typing else { return Self.sharedTyping(in: words).erase() }
         Self.sharedTyping(in: words).write { words in

@@ -89,6 +89,7 @@ final class LiveDevice: FrameQueue {
         let earlier = exchange(&controls, with: wanted)
         setMask()
         decoder.release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
+        saveCheckpoint()
         tellSwitches(wanted.subtracting(earlier))
     }
 
@@ -148,6 +149,7 @@ final class LiveDevice: FrameQueue {
         } while !stale.isEmpty && monotonicNow() < deadline
             && isReady(evdev.number, for: POLLIN, within: Self.frameGrace)
         decoder.release(stale, at: time)
+        saveCheckpoint()
     }
 
     private func isReleaseQueued(_ key: KeyCode) -> Bool {

@@ -71,7 +71,8 @@ import Testing
     func anOverflowCountsAgainstNoLaterLockOfAScannerWithNoEnter(suffix: String, options: String) throws {
         let scan = "3000 capslock abcd/4 capslock \(suffix)"
         #expect(try lines("12/4 ! 3456/4 \(suffix) \(scan) \(scan)", options) == ["!lost_events", "ABCD", "ABCD"])
-        for fault in ["12/4 ! 3456/4 capslock", "12/4 \(suffix) 900 ! 3000 3456/4 capslock"] {
+        let ends = ["3456/4", "\(suffix) 900 ! 3000 3456/4", "56/4 3000", "5 3000 6"]
+        for fault in ends.map({ "12/4 ! \($0) capslock" }) + ["1234/4 3000 5 capslock"] {
             let scans = try lines("\(fault) \(suffix) \(scan) \(scan)", options)
             #expect(scans.suffix(2).allSatisfy { $0.hasPrefix("!") })
         }
