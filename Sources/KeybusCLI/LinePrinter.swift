@@ -66,7 +66,7 @@ final class LinePrinter: Reader {
         }
         guard let line = written else { return }
         if place == nil || isDelivered || (!session.output.isBlocked && !takeBack(line.text)) { return settle() }
-        session.output.buffer.removeAll()
+        session.output.discard()
     }
 
     private var unread: Int { place != nil && session.output.isPipe ? Pipe.unreadBytes(in: STDOUT_FILENO) : 0 }

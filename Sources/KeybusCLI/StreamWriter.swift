@@ -1,6 +1,7 @@
 import Glibc
 import KeybusAPI
 import KeybusCore
+import KeybusSystem
 
 /// A stream of events that ends up in an output, and is balanced even when the command is interrupted.
 final class StreamWriter: Reader {

@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusSystem
 
 /// What a command says on standard error. No warning waits for its reader while the loop runs.
 enum Warnings {

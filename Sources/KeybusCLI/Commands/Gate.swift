@@ -1,6 +1,7 @@
 import KeybusCore
 import KeybusInput
 import KeybusService
+import KeybusSystem
 
 extension Command {
     static let gate: Command = Command(

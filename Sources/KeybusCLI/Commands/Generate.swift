@@ -1,4 +1,5 @@
 import KeybusCore
+import KeybusSystem
 
 extension Command {
     static let generate: Command = Command(

@@ -1,6 +1,7 @@
 import Glibc
 import KeybusCore
 import KeybusSettings
+import KeybusSystem
 
 extension StatusReport {
     func text(for source: Source) -> String {

@@ -1,6 +1,7 @@
 private import CKeybusLinux
 import Glibc
 import KeybusCore
+import KeybusSystem
 
 /// `wcwidth` knows nothing beyond ASCII until a UTF-8 locale is set, and the user's own may not be installed.
 private let hasUnicodeTables: Bool = setlocale(LC_CTYPE, "C.UTF-8") != nil

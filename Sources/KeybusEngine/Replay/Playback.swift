@@ -128,7 +128,11 @@ final class Playback {
             loop.soon(resume)
         case .waiting(let descriptor):
             inputWatch = try attempting("wait for the recording") { () throws(SystemFailure) in
-                try loop.watch(descriptor, for: .readable) { _ in loop.soon(resume) }
+                try loop.watch(descriptor, for: .readable) { [unowned self] _ in
+                    loop.soon(resume)
+                    // A player that has stopped reads nothing, and the unread input would keep the loop spinning.
+                    inputWatch = nil
+                }
             }
         }
         return true

@@ -13,12 +13,17 @@ final class HeldPipe {
         path = scratch["pipe"]
         try #require(mkfifo(path, 0o600) == 0)
         number = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)
-        while isFull, write(number, String(repeating: "\n", count: 4096), 4096) > 0 {}
+        if isFull { fill() }
     }
 
     deinit { leave() }
 
     var unread: Int { KeybusSystem.Pipe.unreadBytes(in: number) }
+
+    func fill() { while give(String(repeating: "\n", count: 4096)) {} }
+
+    /// False if the pipe has no room for the text.
+    @discardableResult func give(_ text: String) -> Bool { write(number, text, text.utf8.count) > 0 }
 
     func take() -> String {
         var bytes = [UInt8](repeating: 0, count: 1 << 17)
@@ -84,6 +89,51 @@ extension Served {
         let other = try service.client(line: "monitor >\(stuck.path)")
         try service.awaitListeners(2)
         #expect(try other.stop(with: SIGTERM) == 0 && monitor.stop(with: SIGTERM) == 0)
+    }
+
+    /// A recording stops while its output is full, and nothing but this news starts it again.
+    @Test(arguments: [true, false]) func anOutputTellsOfItsProgressWhoeverFlushesIt(isLeftToTheLoop: Bool) throws {
+        let (loop, pipe) = (try EventLoop(), try HeldPipe(isFull: true))
+        let end = try Descriptor(opening: pipe.path, O_WRONLY)
+        let output = Output(end.number)
+        var news = 0
+        output.loop = loop
+        output.onProgress = { news += 1 }
+        output.write("key")
+        output.flush()
+        try #require(output.isBlocked && !pipe.take().isEmpty)
+        if !isLeftToTheLoop { output.flush() }
+        loop.soon(loop.stop)
+        loop.run()
+        #expect(news == 1 && !output.isBlocked && pipe.take() == "key")
+        _ = consume end
+    }
+
+    @Test func aReplayBetweenTwoPipesSleepsWhileItsOutputIsFull() throws {
+        let (input, pipe) = (try HeldPipe(), try HeldPipe())
+        let replay = try Child(["sh", "-c", "exec $KEYBUS replay - <\(input.path) >\(pipe.path)"])
+        input.give(try Keystrokes("f1").evemu)
+        try waitUntil("the first key") { pipe.unread > 0 }
+        pipe.fill()
+        for script in ["@2 f2", "@3 f3", "@4 f4"] {
+            _ = try replay.wakeUps { input.give(try Keystrokes(script).eventLines) }
+        }
+        var output = ""
+        try waitUntil("the last key") {
+            output += pipe.take()
+            return output.contains("KEY_F4")
+        }
+    }
+
+    @Test func aLineThatFindsNoRoomKeepsNoStopWaiting() throws {
+        let (service, pipe) = (try Served.test(), try HeldPipe(isFull: true))
+        let command = "lines --cursor-file \(scratch["cursor"])"
+        let first = try service.client(line: "\(command) >\(pipe.path)")
+        try service.send("listener")
+        _ = try first.wakeUps { try service.scan("111") }
+        #expect(try first.stop(with: SIGTERM) == 0)
+        let second = try service.client(line: "\(command) --count 1")
+        #expect(try (second.wait(), second.output) == (0, "111\n"))
     }
 
     @Test func aProgramThatDiesLosesOnlyTheLineThatItHadRead() throws {

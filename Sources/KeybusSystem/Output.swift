@@ -1,35 +1,33 @@
-private import CKeybusLinux
 import Glibc
 import KeybusCore
-import KeybusSystem
 
 /// Buffered writing to a descriptor that may fill up or close. Only `drain` waits for it.
-final class Output {
-    nonisolated(unsafe) static let standardError: Output = Output(STDERR_FILENO, name: "standard error")
+package final class Output {
+    package nonisolated(unsafe) static let standardError: Output = Output(STDERR_FILENO, name: "standard error")
     /// When the command's timeout ends, or when it was asked to stop. No output is waited for much longer.
-    nonisolated(unsafe) static var deadline: Microseconds = .latest
+    package nonisolated(unsafe) static var deadline: Microseconds = .latest
     private static var grace: Microseconds { 500 * .millisecond }
     /// About the size of an event or a line, so that bytes can be counted as a backlog.
     private static var bytesPerItem: Int { 64 }
 
-    let buffer: ByteBuffer = ByteBuffer(capacity: 1 << 16)
-    let descriptor: Int32
+    package let buffer: ByteBuffer = ByteBuffer(capacity: 1 << 16)
+    package let descriptor: Int32
     /// The first failure. After it, nothing more is written.
-    private(set) var failure: SystemFailure?
+    package private(set) var failure: SystemFailure?
     /// About how many items wait for room in the descriptor.
-    private(set) var backlog: Int = 0
+    package private(set) var backlog: Int = 0
     /// Takes what a failed flush has written back out of a file, so that the next writer's line isn't glued to half of one.
-    var writesWholeOrNothing: Bool = false
+    package var writesWholeOrNothing: Bool = false
     /// Writes what waits as soon as there is room.
-    weak var loop: EventLoop? { didSet { awaitRoom() } }
-    /// Runs when the loop has written some of what waited, or has failed to.
-    var onProgress: () -> Void = {}
+    package weak var loop: EventLoop? { didSet { awaitRoom() } }
+    /// Runs on the loop when some of what waited has been written or has failed to be, whoever asked for the flush.
+    package var onProgress: () -> Void = {}
 
     private let name: String
     private let type: mode_t
     private var room: RoomWatch?
 
-    init(_ descriptor: Int32 = STDOUT_FILENO, name: String = "standard output") {
+    package init(_ descriptor: Int32 = STDOUT_FILENO, name: String = "standard output") {
         self.descriptor = descriptor
         self.name = name
         var status = stat()
@@ -37,28 +35,11 @@ final class Output {
         type = status.st_mode & S_IFMT
     }
 
-    /// For a command whose whole result is one text.
-    static func print(_ text: String) throws(KeybusError) -> ExitStatus {
-        let output = Output()
-        output.buffer.append(text)
-        output.drain()
-        if let error = output.error { throw error }
-        return .done
-    }
-
-    var isBlocked: Bool { backlog > 0 }
-    var isPipe: Bool { type == S_IFIFO }
-    var isTerminal: Bool { isatty(descriptor) == 1 }
-    /// The terminal's width. Nil for anything else, which gets each row on one line.
-    var columns: Int? {
-        var size = winsize()
-        return ioctl(descriptor, ioctl_get_window_size, &size) == 0 && size.ws_col > 0 ? Int(size.ws_col) : nil
-    }
-
-    var usesColor: Bool { isTerminal && environment("NO_COLOR") == nil && environment("TERM") != "dumb" }
+    package var isBlocked: Bool { backlog > 0 }
+    package var isPipe: Bool { type == S_IFIFO }
 
     /// A closed pipe is no error: the reader has had enough.
-    var error: KeybusError? {
+    package var error: KeybusError? {
         switch failure?.code {
         case EPIPE: nil
         case ETIMEDOUT: KeybusError(.system, "Nobody read \(name) in time, so the end of it is missing.")
@@ -68,18 +49,18 @@ final class Output {
     }
 
     /// Fails now where the first write would, if the descriptor is closed.
-    func requireOpen() throws(KeybusError) {
+    package func requireOpen() throws(KeybusError) {
         if fcntl(descriptor, F_GETFL) & O_ACCMODE == O_RDONLY { failure = SystemFailure(code: EBADF) }
         if let error { throw error }
     }
 
-    func write(_ text: String) {
+    package func write(_ text: String) {
         buffer.append(text)
         flush()
     }
 
     /// Writes as much as the descriptor takes now.
-    func flush() {
+    package func flush() {
         guard !buffer.isEmpty else { return }
         let size = buffer.count
         do { if failure == nil { try writeWhatFits() } } catch {
@@ -87,12 +68,19 @@ final class Output {
             if writesWholeOrNothing { takeBack(size - buffer.count) }
         }
         if failure != nil { buffer.removeAll() }
-        backlog = (buffer.count + Self.bytesPerItem - 1) / Self.bytesPerItem
-        if isBlocked || room != nil { awaitRoom() }
+        // The news waits for the loop, since the caller may be in the middle of an event.
+        if isBlocked, buffer.count < size { loop?.soon { [weak self] in self?.onProgress() } }
+        countBacklog()
+    }
+
+    /// Gives up what has not been written.
+    package func discard() {
+        buffer.removeAll()
+        countBacklog()
     }
 
     /// Waits until all is written, but only briefly past the limit, the command's timeout or a signal to stop.
-    func drain(until limit: Microseconds = .latest) {
+    package func drain(until limit: Microseconds = .latest) {
         flush()
         while isBlocked {
             let now = monotonicNow()
@@ -110,13 +98,15 @@ final class Output {
         }
     }
 
+    private func countBacklog() {
+        backlog = (buffer.count + Self.bytesPerItem - 1) / Self.bytesPerItem
+        if isBlocked || room != nil { awaitRoom() }
+    }
+
     private func awaitRoom() {
         guard isBlocked, let loop else { return room = nil }
         guard room == nil else { return }
-        room = try? RoomWatch(descriptor, on: loop) { [unowned self] in
-            flush()
-            onProgress()
-        }
+        room = try? RoomWatch(descriptor, on: loop) { [unowned self] in flush() }
     }
 
     /// This fails, harmlessly, on anything but a file.
