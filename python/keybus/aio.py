@@ -42,6 +42,7 @@ class Stream(Generic[Item]):
 
     async def __anext__(self) -> Item:
         session = self._session
+        self._refuse_second_reader()
         if not session.is_open and not session.is_over:
             await self._open()
         deadline = None if session.timeout is None else time.monotonic() + session.timeout
@@ -102,10 +103,13 @@ class Stream(Generic[Item]):
         await self._await_data(session.connection, deadline)
         return session.read(0) or deadline is None or time.monotonic() < deadline
 
-    async def _await_data(self, connection: socket.socket, deadline: float | None) -> None:
-        """Reads nothing itself, since `loop.sock_recv` loses what it has read if its task is cancelled in that turn."""
+    def _refuse_second_reader(self) -> None:
         if self._session.is_waiting:
             raise RuntimeError("Another task is already waiting for this stream. Give each task a stream of its own.")
+
+    async def _await_data(self, connection: socket.socket, deadline: float | None) -> None:
+        """Reads nothing itself, since `loop.sock_recv` loses what it has read if its task is cancelled in that turn."""
+        self._refuse_second_reader()
         loop, wake = asyncio.get_running_loop(), asyncio.Event()
         loop.add_reader(connection, wake.set)
         timer = None if deadline is None else loop.call_later(deadline - time.monotonic(), wake.set)

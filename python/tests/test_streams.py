@@ -189,6 +189,19 @@ def test_a_stream_ends_with_its_loop_its_block_or_another_threads_close(keyboard
     assert not reader.is_alive() and keybus.status().listeners == []
 
 
+def test_a_second_task_that_closes_and_reads_does_not_strand_the_first(keyboard):
+    async def main():
+        async with keybus.aio.lines() as lines:
+            first = asyncio.ensure_future(anext(lines, None))
+            await asyncio.sleep(0)
+            lines.close()
+            with pytest.raises(RuntimeError, match="Another task"):
+                await anext(lines)
+            assert await asyncio.wait_for(first, 10) is None
+
+    asyncio.run(main())
+
+
 def test_a_cancelled_task_ends_its_stream(keyboard):
     async def read():
         async for _ in keybus.aio.lines():
