@@ -199,6 +199,7 @@ package final class LiveSource: KeySource {
             try open(node, inode: inode)
         } catch {
             faults.add(error, of: node.identity)
+            retryAfterShortage()
         }
     }
 
@@ -228,7 +229,6 @@ package final class LiveSource: KeySource {
             }
         } catch {
             if [ENOENT, ENODEV, ENXIO].contains(error.code) { return }
-            if error.isShortage { retryTimer.set(after: .second) }
             throw .notOpened(error)
         }
         // If the device has been replaced meanwhile, these settings were another's. The new one is reported next.
@@ -273,9 +273,12 @@ package final class LiveSource: KeySource {
 
     private func updateTwins(of devices: [LiveDevice]) {
         for device in devices { twins.update(device) }
-        if twins.needsRetry { retryTimer.set(after: .second) }
+        retryAfterShortage()
         advanceGrabs()
     }
+
+    /// It goes by the faults that stand, since a try during the shortage may not even get as far as listing the nodes.
+    private func retryAfterShortage() { if twins.needsRetry || faults.needsRetry { retryTimer.set(after: .second) } }
 
     /// True for a device that the filter takes, though its keys must reach no client.
     private func isForDesktopAlone(_ node: InputNode) -> Bool {

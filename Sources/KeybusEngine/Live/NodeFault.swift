@@ -8,6 +8,8 @@ struct NodeFault: Error {
     let reason: NodeReport.Reason
     let advice: String
     var hasControls: Bool = false
+    /// True if descriptors or memory had run out, so that a later try may succeed.
+    var isShortage: Bool = false
 
     /// Refuses a node that is not ours to read.
     static func screen(_ node: InputNode, identity: DeviceIdentity?, selection: [String]) throws(NodeFault) {
@@ -67,7 +69,8 @@ struct NodeFault: Error {
     static func notOpened(_ failure: SystemFailure) -> NodeFault {
         guard failure.code == EACCES || failure.code == EPERM else {
             return NodeFault(
-                reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description)
+                reason: .failed, advice: failure.error("open it", next: "Look for it in 'dmesg'.").description,
+                isShortage: failure.isShortage)
         }
         return NodeFault(
             reason: .notPermitted,
@@ -81,7 +84,10 @@ struct NodeFaults {
     private var reports: [String: NodeReport] = [:]
     /// The nodes that have absolute axes. That is so whether or not the rest of the node is read.
     private var axisReports: [String: NodeReport] = [:]
+    private var shortages: Set<String> = []
     private var warn: (String) -> Void = { _ in }
+
+    var needsRetry: Bool { shortages.contains { reports[$0]?.reason == .failed && Files.mayExist($0) } }
 
     var all: [NodeReport] {
         let paths = Set(reports.keys).union(axisReports.keys).filter(Files.mayExist).sorted {
@@ -104,7 +110,9 @@ struct NodeFaults {
     mutating func add(_ fault: NodeFault, of identity: DeviceIdentity) {
         let report = NodeReport(
             identity: identity, reason: fault.reason, advice: fault.advice, hasControls: fault.hasControls)
-        let earlier = reports.updateValue(report, forKey: identity.path ?? "")
+        let path = identity.path ?? ""
+        if fault.isShortage { shortages.insert(path) } else { shortages.remove(path) }
+        let earlier = reports.updateValue(report, forKey: path)
         if earlier != report, fault.reason.isFault { warn(report.sentence) }
     }
 

@@ -27,6 +27,21 @@ extension BareKernelTests {
         #expect(try !status().unfiltered.contains { $0.reason == .limit })
     }
 
+    @Test static func aDeviceThatCameWhileDescriptorsWereShortIsOpenedAfterwards() throws {
+        let service = try Served(["--device", "test *"])
+        let subscriber = try service.subscribe()
+        try shell("prlimit --pid \(service.process.pid) --nofile=3:")
+        let keyboard = try TestKeyboard()
+        try waitUntil("the fault") { service.process.errors.contains("Raise the limit") }
+        // The shortage outlasts the first try, for which the service has to wake.
+        let wakeUps = try service.process.number("voluntary_ctxt_switches")
+        try waitUntil("more tries") { try service.process.number("voluntary_ctxt_switches") > wakeUps + 2 }
+        try shell("prlimit --pid \(service.process.pid) --nofile=1024:")
+        try subscriber.read(through: "attached")
+        try keyboard.type("f1")
+        #expect(try subscriber.read(through: "-f1").keys == "+f1 -f1")
+    }
+
     @Suite struct Faults {
         let keyboard: TestKeyboard
         let service: Served
