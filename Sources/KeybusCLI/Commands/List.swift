@@ -35,12 +35,15 @@ extension Command {
         if source == .direct { try NodeReport.requireAccess(devices: devices, skipped: skipped) }
         if !arguments.has(allNodes) { for node in skipped where node.reason.isFault { warn(node.sentence) } }
         if devices.isEmpty, shown.isEmpty {
-            let step =
-                !skipped.isEmpty
-                ? " 'keybus list --all' says why." : patterns.isEmpty ? "" : " 'keybus list' shows the devices."
-            warn((patterns.isEmpty ? "There is no device." : "No device matches --device.") + step)
+            warnOfEmptyList(isFiltered: !patterns.isEmpty, hasSkipped: !skipped.isEmpty)
         }
         return .done
+    }
+
+    private static func warnOfEmptyList(isFiltered: Bool, hasSkipped: Bool) {
+        let cause = isFiltered ? "No device matches --device." : "There is no device."
+        guard !hasSkipped else { return warn(cause + " 'keybus list --all' says why.") }
+        warn(isFiltered ? cause + " 'keybus list' shows the devices." : cause)
     }
 }
 

@@ -88,8 +88,7 @@ final class LiveDevice: FrameQueue {
         decoder.givesScanCodes = givesScanCodes
         let earlier = exchange(&controls, with: wanted)
         setMask()
-        decoder.release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
-        saveCheckpoint()
+        release(decoder.held.intersection(earlier).subtracting(wanted), at: monotonicNow())
         tellSwitches(wanted.subtracting(earlier))
     }
 
@@ -148,7 +147,12 @@ final class LiveDevice: FrameQueue {
             for key in stale where isReleaseQueued(key) { stale[key] = false }
         } while !stale.isEmpty && monotonicNow() < deadline
             && isReady(evdev.number, for: POLLIN, within: Self.frameGrace)
-        decoder.release(stale, at: time)
+        release(stale, at: time)
+    }
+
+    /// No frame brings these ups, so the checkpoint has to be saved for them.
+    private func release(_ keys: KeySet, at time: Microseconds) {
+        decoder.release(keys, at: time)
         saveCheckpoint()
     }
 
