@@ -9,11 +9,10 @@ package enum BriefWrite {
     private static var longestWait: Microseconds { 10 * .millisecond }
 
     private nonisolated(unsafe) static let timer: timer_t?? = {
-        var (action, event, signals, timer) = (sigaction(), sigevent(), sigset_t(), timer_t?.none)
+        var (action, event, timer) = (sigaction(), sigevent(), timer_t?.none)
         action.__sigaction_handler.sa_handler = { _ in }
         sigaction(SIGURG, &action, nil)
-        sigaddset(&signals, SIGURG)
-        sigprocmask(SIG_UNBLOCK, &signals, nil)
+        Signals.unblock(SIGURG)
         event.sigev_notify = Int32(SIGEV_SIGNAL)
         event.sigev_signo = SIGURG
         // The first timer of a process has the id 0, which Swift reads as nil.

@@ -55,7 +55,15 @@ package final class Signals {
                 errno = saved
             }
             sigaction(number, &action, nil)
+            Self.unblock(number)
         }
+    }
+
+    /// A process inherits the signals that its parent had blocked, and a handler of one of those would never run.
+    static func unblock(_ number: Int32) {
+        var signals = sigset_t()
+        sigaddset(&signals, number)
+        sigprocmask(SIG_UNBLOCK, &signals, nil)
     }
 
     /// Ends the process as the signal would have, so that a script doesn't take the end for a result.
