@@ -163,8 +163,10 @@ final class VarlinkConnection: Caller {
             output.shrink()
         }
         guard readiness.contains(.readable) || readiness.isDisjoint(with: .closed) else {
-            // The client has hung up, but the calls that it sent before that are still served.
-            return awaitsTurn && call == nil && !isBlocked ? () : close()
+            // The client has hung up, but the calls that it sent before that are still served. Until their turn, the
+            // hang-up must not keep the loop spinning.
+            if awaitsTurn, call == nil, !isBlocked { watch?.interest = .newsOnly } else { close() }
+            return
         }
         if awaitsTurn { updateInterest() } else { requestTurn() }
     }

@@ -124,6 +124,9 @@ final class BusConnection {
         return register(&slot.handle, trampoline, Unmanaged.passUnretained(slot).toOpaque()) >= 0 ? slot : nil
     }
 
+    /// While clients are paced the turn may be some time off, and the ready socket would keep the loop spinning.
+    private func handleReadiness() { if awaitsTurn { watch?.token.interest = .newsOnly } else { requestTurn() } }
+
     private func requestTurn() {
         guard !awaitsTurn else { return }
         awaitsTurn = true
@@ -157,7 +160,7 @@ final class BusConnection {
         timer.deadline = Int64(exactly: deadline)
         if watch?.descriptor != descriptor {
             watch = nil
-            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in requestTurn() }).map {
+            watch = (try? loop.watch(descriptor, for: []) { [unowned self] _ in handleReadiness() }).map {
                 (descriptor, $0)
             }
         }
