@@ -45,6 +45,9 @@ final class BindingSet {
     /// How long a reload waits for the stream that it replaces.
     private static var patience: Microseconds { 5 * .second }
 
+    /// A reload looks less and less often whether the earlier stream has been read.
+    private static var retryDelays: ClosedRange<Microseconds> { (5 * .millisecond)...(200 * .millisecond) }
+
     /// Each watch of lines keeps its own state for each device that it reads.
     private static var readings: Limit {
         Limit("devices in all watches of lines together", 2048, advice: "Name the devices of each watch of lines.")
@@ -80,6 +83,9 @@ final class BindingSet {
         default: lookAtScans()
         }
     }
+    /// It waits for a client to read, which takes real time whatever the clock of the keys is.
+    private lazy var retryTimer: Timeline.Timer = engine.loop.timeline.timer { [unowned self] in goLive() }
+    private var retryDelay: Microseconds = 0
 
     init(_ call: WatchBindings.Options, for client: Client, on engine: Engine, to outlets: [Outlet]) {
         self.call = call
@@ -129,6 +135,7 @@ final class BindingSet {
 
     private func stopWaiting() {
         timer.deadline = nil
+        retryTimer.deadline = nil
         if let series, engine.waitingBindings[series] === self { engine.waitingBindings[series] = nil }
     }
 
@@ -213,9 +220,11 @@ final class BindingSet {
         let earlier = predecessor
         // The client must be able to read all of the earlier stream by the time that this one is ready.
         earlier?.outbox.flush()
-        if let earlier, earlier.outbox.backlog > 0 || earlier.start?.borders.isSettled == false {
-            return timer.set(after: 5 * .millisecond)
+        if let earlier, earlier.outbox.backlog > 0 {
+            retryDelay = min(max(2 * retryDelay, Self.retryDelays.lowerBound), Self.retryDelays.upperBound)
+            return retryTimer.set(after: retryDelay)
         }
+        if earlier?.start?.borders.isSettled == false { return timer.set(after: 5 * .millisecond) }
         if let earlier { takeOver(from: earlier) } else { rival?.handOver() }
         phase = .live
         if let series { engine.liveBindings[series] = self }
