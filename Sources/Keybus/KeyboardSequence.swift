@@ -31,14 +31,13 @@ public struct KeyboardSequence<Element: Sendable>: AsyncSequence, Sendable {
         worker: Worker, home: (any Actor)? = nil,
         open: @escaping @Sendable (any Backend, Channel<Element>) throws(KeybusError) -> OpenStream
     ) {
-        let channel = Channel<Element>(mailbox: worker.mailbox)
+        let channel = Channel<Element>(mailbox: worker.mailbox, mayFallBehind: worker.runsInRealTime)
         self.channel = channel
         self.home = home
         lease = worker.lease { backend in
             do throws(KeybusError) {
                 let stream = try open(backend, channel)
-                // A recording may have stopped to wait for this consumer. It must play on for the other consumers.
-                return Ticket { withExtendedLifetime(stream) { channel.askForMore() } }
+                return Ticket { withExtendedLifetime(stream) {} }
             } catch {
                 channel.end(error)
                 return nil

@@ -11,6 +11,9 @@ package protocol KeySource: AnyObject {
     var decoders: [Decoder] { get }
     /// False for a recording that is played for its one reader, who has thereby asked for all that is typed in it.
     var keepsTypingPrivate: Bool { get }
+    /// True if it stops while its keys are not wanted. `play` is then called at the end of every turn of the loop, so
+    /// that no reader has to remember to.
+    var waitsForReaders: Bool { get }
 
     /// A subscriber or an alert is about to listen for keys.
     func prepareForListener() throws(KeybusError)
@@ -44,6 +47,7 @@ package struct SourceHealth {
 extension KeySource {
     package var health: SourceHealth { SourceHealth() }
     package var keepsTypingPrivate: Bool { true }
+    package var waitsForReaders: Bool { false }
     package func apply(_ rules: FilterRules, isLifted: Bool) {}
     package func reportGatePlan(to gate: @escaping (GatePlan) -> Void) { gate(.open) }
     package func resetPace() {}
@@ -82,7 +86,15 @@ package final class Engine {
         self.loop = loop
         cursors = CursorDesk(router: source.router, keepsTypingPrivate: source.keepsTypingPrivate)
         pauses = Pauses(router: source.router)
-        turnEnd = loop.onTurnEnd { [router = source.router] in Self.endTurn(of: source, router: router) }
+        let router = source.router
+        if source.waitsForReaders {
+            turnEnd = loop.onTurnEnd {
+                Self.endTurn(of: source, router: router)
+                source.play()
+            }
+        } else {
+            turnEnd = loop.onTurnEnd { Self.endTurn(of: source, router: router) }
+        }
     }
 
     package var router: Router { source.router }

@@ -125,6 +125,8 @@ package final class EventLoop {
     /// Whether the next turn would have nothing to do. This asks the kernel, so it is not for the event path.
     package var isIdle: Bool { !hasChores && !isReady(epoll.number, for: POLLIN, within: 0) }
 
+    package var hasClientWork: Bool { !clientWork.isEmpty }
+
     /// True inside the handler of a descriptor that was the only one to be ready.
     package var hasOneReady: Bool { batchCount == 1 }
 
@@ -147,7 +149,7 @@ package final class EventLoop {
     package func run() {
         let takeInput = takeInput ?? { .none }
         let endTurn = endTurn ?? {}
-        var input = InputState.none
+        var input: InputState = hasNewInput ? .waiting : .none
         var hasYielded = false
         isRunning = true
         endTurn()

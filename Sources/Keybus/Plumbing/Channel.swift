@@ -26,11 +26,17 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
 
     private let state: Mutex<State> = Mutex(State())
     private let mailbox: Worker.Mailbox
+    private let mayFallBehind: Bool
 
-    init(mailbox: Worker.Mailbox) { self.mailbox = mailbox }
+    /// - Parameter mayFallBehind: False for a recording. It plays on while an alert is open, and the consumer may be the
+    ///   very task that waits for the answer. So all that comes meanwhile is kept.
+    init(mailbox: Worker.Mailbox, mayFallBehind: Bool) {
+        self.mailbox = mailbox
+        self.mayFallBehind = mayFallBehind
+    }
 
-    /// The number of queued items. A finished channel gives 0, so that its leftovers don't hold a recording up.
-    var backlog: Int { state.withLock { $0.isFinished ? 0 : $0.backlog } }
+    /// The number of queued items, as far as they count against the limit.
+    var backlog: Int { mayFallBehind ? state.withLock { $0.isFinished ? 0 : $0.backlog } : 0 }
     var isWaiting: Bool { state.withLock { !$0.waiters.isEmpty } }
 
     func flush() {}
@@ -67,7 +73,7 @@ final class Channel<Element: Sendable>: Consumer, Sendable {
         }
     }
 
-    func askForMore() { mailbox.post { $0.backend.resume() } }
+    private func askForMore() { mailbox.post { $0.backend.resume() } }
 
     func next(isolation actor: isolated (any Actor)?) async -> Outcome {
         await withCheckedContinuation { continuation in

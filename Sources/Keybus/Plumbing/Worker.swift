@@ -35,6 +35,8 @@ final class Worker: Sendable {
     }
 
     let mailbox: Mailbox
+    /// False for a recording or a script, which has its own clock.
+    let runsInRealTime: Bool
     /// The folder of a service that runs on the thread itself. It goes with this handle, since the process may end before
     /// the thread does.
     private let folder: PrivateFolder?
@@ -42,9 +44,10 @@ final class Worker: Sendable {
 
     /// The caller must not touch the loop or the backend again.
     /// - Parameter service: Keeps a service on that loop for as long as the thread runs.
-    init(loop: EventLoop, backend: any Backend, service: Ticket? = nil, folder: PrivateFolder? = nil)
-        throws(KeybusError)
-    {
+    init(
+        loop: EventLoop, backend: any Backend, service: Ticket? = nil, folder: PrivateFolder? = nil
+    ) throws(KeybusError) {
+        runsInRealTime = backend.timeline === loop.timeline
         self.folder = folder
         mailbox = try attempting("start the keyboard's thread") { () throws(SystemFailure) in
             let (mailbox, desk) = (try Mailbox(), Desk(loop: loop, backend: backend))

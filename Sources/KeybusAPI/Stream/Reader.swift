@@ -6,7 +6,7 @@ package protocol Consumer: AnyObject {
     var backlog: Int { get }
     /// Whether it wants more now. A recording on its own clock plays only while someone does.
     var isWaiting: Bool { get }
-    /// Whether a recording may play all that it has read before it looks at `isWaiting` and `backlog` again.
+    /// Whether a recording may play all that it has read before it looks at `isWaiting` again.
     var takesWholeBatches: Bool { get }
     /// Runs at the end of each turn of the loop. The consumer sends what it has buffered.
     func flush()

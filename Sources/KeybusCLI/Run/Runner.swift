@@ -103,6 +103,8 @@ final class Runner {
             if next.bindings.sections.isEmpty {
                 switchToSuccessor()
                 retired = []
+                // With nothing to listen for, nothing would play a recording to its end.
+                if !session.runsInRealTime { windDown(nil, isStop: false) }
             } else {
                 try next.open(on: backend, as: turn)
             }
@@ -176,7 +178,7 @@ final class Runner {
         queueTimer.deadline = dispatcher.queue.deadline
         guard let ending else {
             if isReloadDue, successor == nil { reload() }
-            return backend.resume()
+            return
         }
         if dispatcher.queue.isIdle { return finish() }
         if ending.isStop || session.runsInRealTime, patienceTimer.deadline == nil {

@@ -35,6 +35,7 @@ package final class OwnClockPlayer: KeySource {
 
     package func follow(_ demand: Demand) { playback.devices.follow(demand) }
     package var keepsTypingPrivate: Bool { false }
+    package var waitsForReaders: Bool { true }
     package var decoders: [Decoder] { playback.devices.all }
     package var skippedNodes: [NodeReport] { playback.devices.skippedNodes }
 
@@ -44,7 +45,7 @@ package final class OwnClockPlayer: KeySource {
     }
 
     package func play() {
-        guard !isPlaying, !hasEnded else { return }
+        guard !isPlaying, !hasEnded, isWanted else { return }
         isPlaying = true
         loop.soon { [unowned self] in advance() }
     }
@@ -52,7 +53,7 @@ package final class OwnClockPlayer: KeySource {
     package func resetPace() { pace?.reset() }
 
     private func advance() {
-        guard isPlaying, isWanted() else { return }
+        guard isPlaying, goOnIfWanted() else { return }
         // A whole batch is played at once only if every subscriber takes that. Otherwise they are asked before each
         // frame, so that none overflows and none takes keys that are meant for the next.
         let isFree = pace == nil && router.subscribers.takeWholeBatches && !router.alerts.isListening
@@ -62,7 +63,7 @@ package final class OwnClockPlayer: KeySource {
             clock.now = max(clock.now, time)
             return true
         }
-        guard isThrough, isWanted() else { return }
+        guard isThrough, goOnIfWanted() else { return }
         do {
             if try !playback.refill(on: loop, then: { [unowned self] in advance() }) { finish(nil) }
         } catch {
@@ -70,11 +71,12 @@ package final class OwnClockPlayer: KeySource {
         }
     }
 
+    /// A stream may open over several turns of the loop, and must miss no key meanwhile.
+    private var isWanted: Bool { (router.subscribers.isWaiting || router.alerts.isListening) && !loop.hasClientWork }
+
     /// Stops until the next `play` unless the next key is wanted.
-    private func isWanted() -> Bool {
-        let subscribers = router.subscribers
-        isPlaying =
-            (subscribers.isWaiting || router.alerts.isListening) && subscribers.largestBacklog < Limit.backlog.value / 4
+    private func goOnIfWanted() -> Bool {
+        isPlaying = isWanted
         if !isPlaying { resetPace() }
         return isPlaying
     }
@@ -82,7 +84,7 @@ package final class OwnClockPlayer: KeySource {
     /// Moves the clock to a frame's time, and fires the timers on the way. If the frame is a loss, the timers wait
     /// until it has been told, since keys may have been pressed in that time.
     private func reach(_ time: Microseconds, isLoss: Bool) -> Bool {
-        while isWanted() {
+        while goOnIfWanted() {
             let next = isLoss ? time : min(router.timeline.nextDeadline ?? time, time)
             guard pace == nil || keepPace(until: next) else { return false }
             clock.now = max(clock.now, next)

@@ -14,7 +14,6 @@ final class Subscribers {
         return !listeners.isEmpty && listeners.allSatisfy { $0.outlet.reader.isWaiting }
     }
     var takeWholeBatches: Bool { stages.allSatisfy { $0.outlet.reader.takesWholeBatches } }
-    var largestBacklog: Int { stages.reduce(0) { max($0, $1.outlet.reader.backlog) } }
 
     /// The stages of each client's stream, in the order in which the streams came.
     var streams: [[Stage]] {

@@ -259,6 +259,13 @@ import Testing
         #expect(try await downs == 6000)
     }
 
+    @Test(.timeLimit(.minutes(1))) func aSequenceWhoseTaskWaitsForAnAnswerLosesNothing() async throws {
+        let keyboard = try Keyboard(.replay(scratch.recording(of: String(repeating: "f1 ", count: 3000) + "enter")))
+        let events = keyboard.events()
+        #expect(try await keyboard.present(Alert("Go on?")).reason == .enter)
+        #expect(try await all(events).count == 6005)
+    }
+
     @Test func aSlowConsumerOfTheServiceGetsLost() async throws {
         let service = try Served(playing: "-f1 @20 " + String(repeating: "a ", count: 10_000), speed: "100")
         let events = try Keyboard(.socket(service.socket)).events()
