@@ -228,7 +228,7 @@ package final class LiveSource: KeySource {
                 evdev = try EvdevDevice(path: node.path, wantsToWrite: wantsToWrite)
             }
         } catch {
-            if [ENOENT, ENODEV, ENXIO].contains(error.code) { return }
+            if [ENOENT, ENODEV, ENXIO].contains(error.code) { return faults.clear(node.path, only: .failed) }
             throw .notOpened(error)
         }
         // If the device has been replaced meanwhile, these settings were another's. The new one is reported next.
@@ -236,7 +236,7 @@ package final class LiveSource: KeySource {
         var identity = evdev.identity
         identity.links = node.links
         // Without sysfs, only the open node says what it is.
-        guard !identity.isTwin else { return }
+        guard !identity.isTwin else { return faults.clear(node.path) }
         try screen(node, identity: identity)
 
         let (setup, fault) = node.settings.setup(isDedicated: self.isDedicated(node, identity))

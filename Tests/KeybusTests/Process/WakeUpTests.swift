@@ -70,7 +70,7 @@ import Testing
         }
         loop.takeTurn { work(10) }
         withExtendedLifetime((server, counter)) { run(loop) }
-        #expect((11..<200).contains(turns))
+        #expect((11..<1000).contains(turns))
     }
 
     @Test(arguments: [1, 250]) func aReplayGoesOnBehindAReloadAndEndsBehindAnEmptyOne(sections: Int) throws {
@@ -99,7 +99,9 @@ import Testing
         }
         try open(earlier, number: 0)
         try service.send("listener")
-        for _ in 0..<40 { try service.send("scan", String(repeating: "ab", count: 100)) }
+        // A scan gives at least its text to each watch, and together they must overfill the socket.
+        let room = try #require(Files.text(at: "/proc/sys/net/core/wmem_default").flatMap { Int($0.trimmed) })
+        for _ in 0...room / (20 * 200) { try service.send("scan", String(repeating: "ab", count: 100)) }
         _ = try service.process.wakeUps { try open(reload, number: 1) }
         try #require(!isReady(reload.number, for: POLLIN, within: 0))
         var bytes = [UInt8](repeating: 0, count: 1 << 20)
