@@ -47,7 +47,10 @@ class Episode:
 
     def add(self, scan, typed, unread):
         """Takes a scan that has been typed, and the scans that were unread when it began."""
+        overflows = sum(each.slots for each in unread) + typed.slots > QUEUE_SLOTS
         if typed.has_given_up:
+            # A press of Caps Lock that doesn't fit the queue is lost as any other key is, and nobody can answer it.
+            scan.is_at_risk = overflows
             self.unanswered.append(scan)
             return
         self.scans.append(scan)
@@ -55,7 +58,7 @@ class Episode:
         scan.is_at_risk = scan.is_broken or typed.longest_silence > HARMLESS_SILENCE or any(each.is_at_risk for each in unread)
         # A lone press of Caps Lock looks like a scan that broke off, which leaves the case of the next code open.
         scan.is_at_risk |= typed.follows_lone_toggle
-        if sum(each.slots for each in [*unread, scan]) > QUEUE_SLOTS:
+        if overflows:
             for each in [*unread, scan]:
                 each.is_at_risk = True
 
@@ -79,8 +82,9 @@ def scanner_breaches(episode, witness):
     is_blind = episode.has("replug", "suspend") or (episode.has("grab") and episode.has(*RESTARTS))
     if len(drops) > len(missing) + len(episode.unanswered) and not is_blind:
         yield f"{len(missing)} scans got lost, but the witness has the drops {drops}"
-    if episode.unanswered and not episode.has("replug", "inhibit", "grab", *STALLS):
-        yield f"nobody answered Caps Lock with the LED, so the scanner gave up {[scan.code for scan in episode.unanswered]}"
+    ignored = [scan.code for scan in episode.unanswered if not scan.is_at_risk]
+    if ignored and not episode.has("replug", "inhibit", "grab", *STALLS):
+        yield f"nobody answered Caps Lock with the LED, so the scanner gave up {ignored}"
 
 
 def line_breaches(episode, reader, witness):
