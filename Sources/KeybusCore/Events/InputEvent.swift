@@ -74,8 +74,10 @@ package struct LastKey {
     package mutating func follow(_ events: some Sequence<InputEvent>) {
         for event in events {
             if event.isOverflow { (key, isPress, mayHaveScan) = (nil, false, true) }
-            guard event.isKeyOrButton, event.key.isKey, !event.key.isModifierOrLock else { continue }
-            if event.keyKind == .down { pace.follow(event.key, at: event.time) }
+            // A Caps Lock behind an Enter may have begun the next scan, so that Enter is not the last key.
+            let isToggle = event.key == .capsLock
+            guard event.isKeyOrButton, event.key.isKey, isToggle || !event.key.isModifierOrLock else { continue }
+            if event.keyKind == .down, !isToggle { pace.follow(event.key, at: event.time) }
             mayHaveScan = mayHaveScan || pace.hasScan
             // A scanner may release one code's Enter after it has pressed the next code's first key.
             guard event.keyKind == .down || !isPress else { continue }

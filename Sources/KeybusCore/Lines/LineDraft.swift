@@ -130,6 +130,8 @@ struct LineDraft {
     }
 
     private mutating func follow(modifier press: Event) {
+        // Where a hole has taken Alt's press, its release never comes, and two codes would run into one.
+        if press.key == .leftAlt || press.key == .rightAlt { commitAltCode(at: press.time) }
         // A lock key that no character follows, such as the one behind a scan's Enter, says nothing of a later line.
         if text.isEmpty, press.time - rhythm.lastActivity > ScanPace.shortestRescan { influences = LineInfluences() }
         if press.key == .capsLock {

@@ -96,7 +96,7 @@ package final class Decoder {
     package func detach() {
         releaseAllKeys()
         translator.cancelSequence()
-        if claim == .held, !device.isDedicated { modifiers.setGrabbed(isOn: false) }
+        if claim == .held, !device.isDedicated { modifiers.setGrabbed(isOn: false, at: router.now) }
         router.detach(slot: slot)
     }
 
@@ -166,6 +166,7 @@ package final class Decoder {
             host?.mayHaveMissedKeys(until: time)
         }
         if case .sleep = cause { modifiers.disownCapsLock() }
+        if cause == .opening, host == nil, device.codes[.capsLock] { modifiers.open(device.id, at: time) }
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
         router.tell(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
@@ -180,7 +181,7 @@ package final class Decoder {
     /// Tells the router how an alert's grab of this device stands.
     package func setClaim(_ new: Claim?, at time: Microseconds) {
         guard new != claim else { return }
-        if !device.isDedicated, new == .held || claim == .held { modifiers.setGrabbed(isOn: new == .held) }
+        if !device.isDedicated, new == .held || claim == .held { modifiers.setGrabbed(isOn: new == .held, at: time) }
         claim = new
         router.setClaim(new, on: device, at: time)
     }

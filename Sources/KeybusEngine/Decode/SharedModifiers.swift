@@ -29,12 +29,15 @@ package final class SharedModifiers {
     /// Takes a down that has had its effect, and gives the marks that say whose Caps Lock it came under.
     func capsLockMarks(of down: Event, wasOn: Bool, trail: () -> TypingTrail?) -> Event.Marks {
         let isLockInPlay =
-            wasOn || translator.flags.contains(.capsLock) || (down.key.mayBeSuffix && capsLockOwner.isClaimed)
+            wasOn || translator.flags.contains(.capsLock) || capsLockOwner.followsEveryPress
+            || (down.key.mayBeSuffix && capsLockOwner.isClaimed)
         guard isLockInPlay || down.marks.contains(.endsLine), let trail = trail() else { return Event.Marks() }
         return capsLockOwner.follow(down, isOn: wasOn, trail: trail)
     }
 
     func lose(eventsOf device: UInt32) { capsLockOwner.lose(eventsOf: device) }
+
+    func open(_ device: UInt32, at time: Microseconds) { capsLockOwner.open(device, at: time) }
 
     /// A suspend may have swallowed the press that a scanner sends behind its Enter.
     func disownCapsLock() { capsLockOwner.disown() }
@@ -75,10 +78,14 @@ package final class SharedModifiers {
     }
 
     /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.
-    func setGrabbed(isOn: Bool) {
+    func setGrabbed(isOn: Bool, at time: Microseconds) {
+        if grab == nil { capsLockOwner.beginGrab() }
         let (count, locks) = grab ?? (0, translator.locks)
         grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks) : nil
-        if grab == nil { translator.locks = locks }
+        guard grab == nil else { return }
+        let hadCapsLock = translator.flags.contains(.capsLock)
+        translator.locks = locks
+        capsLockOwner.endGrab(changingLock: hadCapsLock != translator.flags.contains(.capsLock), at: time)
     }
 
     /// Changes the layout. The locks and the held modifiers carry over.

@@ -6,36 +6,7 @@ import Testing
 /// Model scanners with faults, beside a person who types passwords, for a reader that gives no option. The oracle knows what
 /// was sent. Unlike the rules, the models count in reports, so a fault can fall inside a character.
 @Suite struct ModelScannerTests {
-    enum Firmware: CaseIterable {
-        case shift, crLF, altCodes, hexCodes, keysOverlap, capsOffAheadOfEnter, capsOffBehindEnter
-
-        var usesCapsLock: Bool { self == .capsOffAheadOfEnter || self == .capsOffBehindEnter }
-    }
-
     private enum Fault: CaseIterable { case none, hesitation, overflow, breakOff, hole, sleep }
-
-    /// The reports of each character, and then those of the suffix.
-    private func strokes(of code: String, by firmware: Firmware) -> [[String]] {
-        func tap(_ key: some StringProtocol) -> [String] { ["+" + key, "-" + key] }
-        var isOn = false
-        let characters = code.map { character -> [String] in
-            let (key, number) = (character.lowercased(), character.asciiValue ?? 0)
-            switch firmware {
-            case .altCodes:
-                return ["+alt"] + String(number).padded(to: 3, before: "0").flatMap { tap("kp\($0)") } + ["-alt"]
-            case .hexCodes: return ["+alt"] + tap("kpplus") + number.hex(4).flatMap { tap(String($0)) } + ["-alt"]
-            case .capsOffAheadOfEnter, .capsOffBehindEnter:
-                let toggles = character.isLetter && character.isUppercase != isOn
-                if toggles { isOn.toggle() }
-                return (toggles ? tap("capslock") : []) + tap(key)
-            case .keysOverlap where character.isUppercase: return ["+shift", "+" + key, "-shift", "-" + key]
-            default: return character.isUppercase ? ["+shift"] + tap(key) + ["-shift"] : tap(key)
-            }
-        }
-        let off = isOn ? tap("capslock") : []
-        let lineFeed = firmware == .crLF ? ["+ctrl"] + tap("j") + ["-ctrl"] : []
-        return characters + [firmware == .capsOffAheadOfEnter ? off + tap("enter") : tap("enter") + lineFeed + off]
-    }
 
     @Test(arguments: Firmware.allCases) func aLineIsRightOrItsReaderIsTold(firmware: Firmware) throws {
         let keymap = try Keymap(Layout("us"))
@@ -60,7 +31,7 @@ import Testing
                 }
                 rig.wait(until: rig.router.now + random.pick([700, 1500, 4000]) * .millisecond)
                 let known = reader.scans.count
-                try scan(strokes(of: code, by: firmware), at: pace, with: fault, on: rig, using: &random)
+                try scan(firmware.strokes(of: code), at: pace, with: fault, on: rig, using: &random)
                 let news = reader.scans[known...]
                 let story: Comment = "seed \(seed), \(code) at \(pace) ms with \(fault): \(reader.scans)"
                 #expect(news.allSatisfy { $0 == code || $0.hasPrefix("!") }, story)

@@ -1,0 +1,105 @@
+import KeybusCore
+import KeybusInput
+import Testing
+
+/// A hole opens between two scans, and closes at each report of the next. It may then have taken nothing but a modifier.
+@Suite struct HoleEdgeTests {
+    enum Hole: CaseIterable { case grab, pause, background, backlog, lateJoin, overflow, opening }
+
+    private static let (code, nextCode) = ("7Z0k17", "7B4a22")
+
+    @Test(arguments: Firmware.allCases, Hole.allCases)
+    func aScanIsRightOrDroppedWhereverTheHoleCloses(firmware: Firmware, hole: Hole) throws {
+        let keymap = try Keymap(Layout("us"))
+        for code in [Self.code, String(Self.code.dropFirst())] {
+            let reports = Array(firmware.strokes(of: code).joined())
+            for isDedicated in [true, false] {
+                for edge in 0...min(12, reports.count - 1) {
+                    let scene = try Scene(keymap: keymap, isDedicated: isDedicated)
+                    let scans = try scene.scans(of: reports, through: hole, closingAt: edge, then: firmware)
+                    let story: Comment = "\(code), dedicated: \(isDedicated), ahead of report \(edge): \(scans)"
+                    #expect(scans.allSatisfy { [code, Self.nextCode].contains($0) || $0.hasPrefix("!") }, story)
+                    if hole != .lateJoin, hole != .opening { #expect(scans.count > 1, story) }
+                    if !firmware.usesCapsLock { #expect(scans.last == Self.nextCode, story) }
+                }
+            }
+        }
+    }
+
+    private final class Scene {
+        private let rig: Rig
+        private let isDedicated: Bool
+        private var reader: Rig.Subscriber
+        private var alert: Rig.Subscriber?
+        private var held: KeySet = KeySet()
+        private var missed: LastKey = LastKey()
+
+        init(keymap: Keymap, isDedicated: Bool) throws {
+            self.isDedicated = isDedicated
+            rig = try Rig(keymap: keymap)
+            try rig.plug(3, isDedicated: isDedicated)
+            reader = try rig.lines()
+        }
+
+        func scans(of reports: [String], through hole: Hole, closingAt edge: Int, then firmware: Firmware) throws
+            -> [String]
+        {
+            try open(hole)
+            let isUnread = hole == .overflow || hole == .opening
+            // Behind an end that is known, the next key is taken to begin a line.
+            if hole == .overflow { try send(["+enter", "-enter"], isUnread: true) }
+            try send(reports[..<edge], isUnread: isUnread)
+            try close(hole)
+            try send(reports[edge...], isUnread: false)
+            rig.wait(until: rig.router.now + 3 * .second)
+            try send(firmware.strokes(of: HoleEdgeTests.nextCode).joined(), isUnread: false)
+            return reader.scans
+        }
+
+        private func send(_ reports: some Sequence<String>, isUnread: Bool) throws {
+            for report in reports {
+                rig.wait(until: rig.router.now + 2 * .millisecond)
+                var input = try Keystrokes(report).events[0]
+                input.time = rig.router.now
+                held[input.key] = input.keyKind == .down
+                if isUnread {
+                    missed.follow([input])
+                } else {
+                    for event in [input, .frameEnd(at: input.time)] { rig.decoders[3]?.accept(event) }
+                }
+                rig.endTurn()
+            }
+        }
+
+        private func open(_ hole: Hole) throws {
+            switch hole {
+            case .grab: alert = try rig.ask(#""grab":true,"devices":["*"]"#, as: .root)
+            case .pause: try rig.play("pause")
+            case .background: try rig.play("back")
+            case .backlog: reader.backlog = Limit.backlog.value
+            case .lateJoin: reader.stream = nil
+            case .overflow: break
+            case .opening: rig.unplug(3)
+            }
+            rig.wait(until: rig.router.now + .second)
+        }
+
+        private func close(_ hole: Hole) throws {
+            switch hole {
+            case .grab: alert?.stream = nil
+            case .pause: try rig.play("resume")
+            case .background: try rig.play("front")
+            case .backlog: reader.backlog = 0
+            case .lateJoin: reader = try rig.lines()
+            case .overflow:
+                rig.decoders[3]?.lose(at: rig.router.now, stillHeld: held)
+                rig.decoders[3]?.tell(.overflow, lastKey: missed.key, at: rig.router.now)
+            case .opening:
+                try rig.plug(3, isDedicated: isDedicated)
+                rig.decoders[3]?.adopt(held: held)
+                rig.decoders[3]?.tell(.opening, lastKey: held.first { $0.physicalFlag.isEmpty }, at: rig.router.now)
+            }
+            rig.endTurn()
+        }
+    }
+}
