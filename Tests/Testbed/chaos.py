@@ -400,7 +400,8 @@ def main():
     set_up()
     chaos, rng, start = Chaos(), random.Random(options.seed), time.monotonic()
     breaches = run_episodes(chaos, waking_episodes(options, rng), rng)
-    print("The service holds", shell("grep Rss /proc/$(systemctl show -P MainPID keybus)/smaps_rollup").split()[1], "kB.")
+    memory = shell("grep -E '^(Rss|Anonymous):' /proc/$(systemctl show -P MainPID keybus)/smaps_rollup").split()
+    print(f"The service holds {memory[1]} kB, of which {memory[4]} kB are private.")
     if breaches or "suspend" not in options.only:
         sys.exit(report(chaos, breaches, start))
     # No program can start after a suspend, so these episodes come last, and have no other fault.
