@@ -63,7 +63,8 @@ package struct CapsLockOwner {
 
     /// The presses of the lock that came under the grab have been taken back.
     package mutating func endGrab(changingLock: Bool, at time: Microseconds) {
-        if changingLock { disown() }
+        // A press that is still held has not turned the lock off yet, and now never will.
+        if changingLock || oddToggler != nil { disown() }
         if let oddToggler { outOfStep = (oddToggler, time + ScanPace.shortestRescan, true) }
     }
 

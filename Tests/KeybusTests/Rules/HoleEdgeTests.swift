@@ -2,7 +2,7 @@ import KeybusCore
 import KeybusInput
 import Testing
 
-/// A hole opens between two scans, and closes at each report of the next. It may then have taken nothing but a modifier.
+/// A hole has an edge at each report of a scan. It may then have taken nothing but a modifier.
 @Suite struct HoleEdgeTests {
     enum Hole: CaseIterable { case grab, pause, background, backlog, lateJoin, overflow, opening }
 
@@ -21,6 +21,23 @@ import Testing
                     #expect(scans.allSatisfy { [code, Self.nextCode].contains($0) || $0.hasPrefix("!") }, story)
                     if hole != .lateJoin, hole != .opening { #expect(scans.count > 1, story) }
                     if !firmware.usesCapsLock { #expect(scans.last == Self.nextCode, story) }
+                }
+            }
+        }
+    }
+
+    @Test(arguments: Firmware.allCases, [Hole.grab, .pause, .background])
+    func aScanIsRightOrDroppedWhereverAHoleOpensInIt(firmware: Firmware, hole: Hole) throws {
+        let keymap = try Keymap(Layout("us"))
+        let reports = Array(firmware.strokes(of: Self.code).joined())
+        for isDedicated in [true, false] {
+            for start in 1...min(12, reports.count - 1) {
+                for end in Set([start + 1, start + 2, start + 4, reports.count]).filter({ $0 <= reports.count }) {
+                    let scene = try Scene(keymap: keymap, isDedicated: isDedicated)
+                    let scans = try scene.scans(of: reports, through: hole, over: start..<end, then: firmware)
+                    let story: Comment = "dedicated: \(isDedicated), over reports \(start..<end): \(scans)"
+                    #expect(scans.allSatisfy { [Self.code, Self.nextCode].contains($0) || $0.hasPrefix("!") }, story)
+                    #expect(scans.count > 1, story)
                 }
             }
         }
@@ -45,12 +62,28 @@ import Testing
             -> [String]
         {
             try open(hole)
+            rig.wait(until: rig.router.now + .second)
             let isUnread = hole == .overflow || hole == .opening
             // Behind an end that is known, the next key is taken to begin a line.
             if hole == .overflow { try send(["+enter", "-enter"], isUnread: true) }
             try send(reports[..<edge], isUnread: isUnread)
             try close(hole)
-            try send(reports[edge...], isUnread: false)
+            return try scans(finishing: reports[edge...], then: firmware)
+        }
+
+        func scans(of reports: [String], through hole: Hole, over span: Range<Int>, then firmware: Firmware) throws
+            -> [String]
+        {
+            rig.wait(until: rig.router.now + .second)
+            try send(reports[..<span.lowerBound], isUnread: false)
+            try open(hole)
+            try send(reports[span], isUnread: false)
+            try close(hole)
+            return try scans(finishing: reports[span.upperBound...], then: firmware)
+        }
+
+        private func scans(finishing reports: ArraySlice<String>, then firmware: Firmware) throws -> [String] {
+            try send(reports, isUnread: false)
             rig.wait(until: rig.router.now + 3 * .second)
             try send(firmware.strokes(of: HoleEdgeTests.nextCode).joined(), isUnread: false)
             return reader.scans
@@ -81,7 +114,7 @@ import Testing
             case .overflow: break
             case .opening: rig.unplug(3)
             }
-            rig.wait(until: rig.router.now + .second)
+            rig.endTurn()
         }
 
         private func close(_ hole: Hole) throws {
