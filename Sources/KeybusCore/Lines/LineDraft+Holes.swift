@@ -10,6 +10,7 @@ extension LineDraft {
         rhythm.follow(missedPressAt: time)
         rhythm.forgetHeldKey()
         beginLine()
+        hasSeenAlt = false
         isReported = !reports || isSameScan
         report(.lostEvents, isCertain: true)
         start = .behindHole(at: time, needsSilence: request.gap ?? ScanPace.shortestRescan, .lostEvents)
@@ -18,6 +19,7 @@ extension LineDraft {
     mutating func receive(_ unseen: Unseen) {
         let hasEnded = request.hasLineEnded(in: unseen, of: device)
         let hasKey = unseen.lastPress != nil
+        hasSeenAlt = false
         if hasKey { rhythm.follow(missedPressAt: unseen.time) }
         switch unseen.cause {
         case .opening:

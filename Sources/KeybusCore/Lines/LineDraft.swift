@@ -26,6 +26,8 @@ struct LineDraft {
     var blamed: (key: StrayKey, endsScan: Bool)?
     /// When a key last ended a line, or went on with that end.
     var lastEnd: Microseconds?
+    /// False from a hole until Alt goes down. An Alt code that is under way then may lack digits.
+    var hasSeenAlt: Bool = false
     /// When a Tab moved an alert's focus, if that was the last press.
     private var steeringTab: Microseconds?
     /// When the device last pressed a Caps Lock that was not its own. The next character may begin a line afresh.
@@ -131,7 +133,10 @@ struct LineDraft {
 
     private mutating func follow(modifier press: Event) {
         // Where a hole has taken Alt's press, its release never comes, and two codes would run into one.
-        if press.key == .leftAlt || press.key == .rightAlt { commitAltCode(at: press.time) }
+        if press.key == .leftAlt || press.key == .rightAlt {
+            commitAltCode(at: press.time)
+            hasSeenAlt = true
+        }
         // A lock key that no character follows, such as the one behind a scan's Enter, says nothing of a later line.
         if text.isEmpty, press.time - rhythm.lastActivity > ScanPace.shortestRescan { influences = LineInfluences() }
         if press.key == .capsLock {
@@ -178,6 +183,11 @@ struct LineDraft {
     }
 
     private mutating func commitAltCode(at time: Microseconds) {
+        // What a hole has left of 110 would spell the end of the line, and the rest would pass for a whole one.
+        if !hasSeenAlt, start != .whole, text.altCodes.isUnderWay {
+            text.altCodes.abandon()
+            return drop(skipReason ?? .badAltCode)
+        }
         switch text.altCodes.take() {
         case .success(let scalar) where scalar.isNewline && !text.hasCharacters && continuesEnd(at: time):
             beginLine()
