@@ -10,34 +10,29 @@ package struct CapsLockOwner {
     private var displaced: (owner: UInt32, by: UInt32, time: Microseconds)?
     /// The device that has lost the lock by falling silent behind a key that may be its suffix. Only a reader knows if it is.
     private var claim: (device: UInt32, suffix: KeyCode)?
-    /// The device that pressed the lock last under a grab, if it has done so an odd number of times.
-    private var oddToggler: UInt32?
-    /// A device that may be amid a scan whose press of the lock has had no effect. That lasts while it types on.
-    private var outOfStep: (device: UInt32, until: Microseconds, isCertain: Bool)?
 
     package init() {}
 
     package var isClaimed: Bool { claim != nil }
-    package var followsEveryPress: Bool { outOfStep != nil }
 
     /// Takes a down of a shared device, and gives the marks that say whose lock it came under.
     /// - Parameters:
     ///   - isOn: How the lock stood ahead of it.
     ///   - trail: What the device has typed ahead of it.
-    @inline(never) package mutating func follow(_ down: Event, isOn: Bool, trail: TypingTrail) -> Event.Marks {
+    @inline(never) package mutating func follow(
+        _ down: Event, isOn: Bool, step: CapsLockStep.Standing, trail: TypingTrail
+    ) -> Event.Marks {
         if isOn, isInLine, device == down.device, down.time - lastOff > LineRequest.usualStall,
             let key = trail.lastKeyOfScan(aheadOf: down.time)
         {
             device = 0
             claim = key.mayBeSuffix && (trail.stalledBehind ?? key) == key ? (down.device, key) : nil
         }
-        var marks = isOn && device != down.device ? Event.Marks.borrowsCapsLock : Event.Marks()
+        var marks = step == .lost || (isOn && device != down.device) ? Event.Marks.borrowsCapsLock : Event.Marks()
         if followClaim(down, trail: trail) { marks.insert(.reclaimsCapsLock) }
-        let isOutOfStep = followOutOfStep(down)
-        if isOutOfStep, outOfStep?.isCertain == true { marks.insert(.borrowsCapsLock) }
         if !isOn {
             // One of two presses of the lock may be among the lost keys.
-            device = isOutOfStep || trail.hasLoss(at: down.time) ? 0 : down.device
+            device = step != .kept || trail.hasLoss(at: down.time) ? 0 : down.device
             (isInLine, lastOff) = (true, down.time)
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }
@@ -54,28 +49,6 @@ package struct CapsLockOwner {
         claim = nil
     }
 
-    /// A scanner that wakes may have pressed the lock before anybody had it open.
-    package mutating func open(_ device: UInt32, at time: Microseconds) {
-        outOfStep = (device, time + ScanPace.slowestGap, false)
-    }
-
-    package mutating func beginGrab() { oddToggler = nil }
-
-    /// The presses of the lock that came under the grab have been taken back.
-    package mutating func endGrab(changingLock: Bool, at time: Microseconds) {
-        // A press that is still held has not turned the lock off yet, and now never will.
-        if changingLock || oddToggler != nil { disown() }
-        if let oddToggler { outOfStep = (oddToggler, time + ScanPace.shortestRescan, true) }
-    }
-
-    /// Whether the down goes on with the keys of a device that is out of step.
-    private mutating func followOutOfStep(_ down: Event) -> Bool {
-        if down.time > outOfStep?.until ?? .max { outOfStep = nil }
-        guard outOfStep?.device == down.device else { return false }
-        outOfStep?.until = down.time + ScanPace.shortestRescan
-        return true
-    }
-
     /// Whether the down is the claim's suffix. Another device's toggle ends the claim, and so does a scan that stops otherwise.
     private mutating func followClaim(_ down: Event, trail: TypingTrail) -> Bool {
         guard let (claimant, suffix) = claim else { return false }
@@ -88,7 +61,6 @@ package struct CapsLockOwner {
 
     /// A scanner that turns another's lock off and on again only hands it back.
     private mutating func toggle(by down: Event, wasOn: Bool) {
-        oddToggler = oddToggler == down.device ? nil : down.device
         if !wasOn, let displaced, displaced.by == down.device, down.time - displaced.time < ScanPace.longestSilence {
             device = displaced.owner
             isInLine = false

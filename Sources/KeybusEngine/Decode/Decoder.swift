@@ -34,6 +34,7 @@ package final class Decoder {
     private let strokes: UnsafeMutablePointer<Stroke>
     private var frame: Frame = Frame()
     private(set) var claim: Claim?
+    private var capsLockStep: CapsLockStep = CapsLockStep()
     /// The device's own settings for lines.
     private let lines: LineRequest
     /// Nil for a shared device.
@@ -96,7 +97,7 @@ package final class Decoder {
     package func detach() {
         releaseAllKeys()
         translator.cancelSequence()
-        if claim == .held, !device.isDedicated { modifiers.setGrabbed(isOn: false, at: router.now) }
+        if claim == .held, !device.isDedicated { modifiers.setGrabbed(isOn: false) }
         router.detach(slot: slot)
     }
 
@@ -166,7 +167,7 @@ package final class Decoder {
             host?.mayHaveMissedKeys(until: time)
         }
         if case .sleep = cause { modifiers.disownCapsLock() }
-        if cause == .opening, host == nil, device.codes[.capsLock] { modifiers.open(device.id, at: time) }
+        if cause == .opening { capsLockStep.open(at: time) }
         let press = lastKey.map { Event(.down, time: time, device: device.id, key: $0) }
         router.tell(Unseen(cause, device: device.id, lastPress: press, at: time), slot: slot)
     }
@@ -181,7 +182,12 @@ package final class Decoder {
     /// Tells the router how an alert's grab of this device stands.
     package func setClaim(_ new: Claim?, at time: Microseconds) {
         guard new != claim else { return }
-        if !device.isDedicated, new == .held || claim == .held { modifiers.setGrabbed(isOn: new == .held, at: time) }
+        if !device.isDedicated, new == .held || claim == .held {
+            modifiers.setGrabbed(isOn: new == .held)
+            if new == .held { capsLockStep.beginGrab() }
+            // A press that is still held has not turned the lock off yet, and now never will.
+            if claim == .held, capsLockStep.endGrab(at: time) { modifiers.disownCapsLock() }
+        }
         claim = new
         router.setClaim(new, on: device, at: time)
     }
@@ -284,7 +290,8 @@ package final class Decoder {
     }
 
     private func capsLockMarks(of down: Event, wasOn: Bool) -> Event.Marks {
-        modifiers.capsLockMarks(of: down, wasOn: wasOn) { router.trail(slot: slot) }
+        capsLockStep.follow(down)
+        return modifiers.capsLockMarks(of: down, wasOn: wasOn, step: capsLockStep.standing) { router.trail(slot: slot) }
     }
 
     private func route(_ event: Event) {

@@ -27,19 +27,19 @@ package final class SharedModifiers {
     }
 
     /// Takes a down that has had its effect, and gives the marks that say whose Caps Lock it came under.
-    func capsLockMarks(of down: Event, wasOn: Bool, trail: () -> TypingTrail?) -> Event.Marks {
+    func capsLockMarks(of down: Event, wasOn: Bool, step: CapsLockStep.Standing, trail: () -> TypingTrail?)
+        -> Event.Marks
+    {
         let isLockInPlay =
-            wasOn || translator.flags.contains(.capsLock) || capsLockOwner.followsEveryPress
+            wasOn || translator.flags.contains(.capsLock) || step == .lost
             || (down.key.mayBeSuffix && capsLockOwner.isClaimed)
         guard isLockInPlay || down.marks.contains(.endsLine), let trail = trail() else { return Event.Marks() }
-        return capsLockOwner.follow(down, isOn: wasOn, trail: trail)
+        return capsLockOwner.follow(down, isOn: wasOn, step: step, trail: trail)
     }
 
     func lose(eventsOf device: UInt32) { capsLockOwner.lose(eventsOf: device) }
 
-    func open(_ device: UInt32, at time: Microseconds) { capsLockOwner.open(device, at: time) }
-
-    /// A suspend may have swallowed the press that a scanner sends behind its Enter.
+    /// For when a press of the lock may have had no effect, as at a suspend or under a grab.
     func disownCapsLock() { capsLockOwner.disown() }
 
     /// Takes the state of a lock from an LED.
@@ -78,14 +78,13 @@ package final class SharedModifiers {
     }
 
     /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.
-    func setGrabbed(isOn: Bool, at time: Microseconds) {
-        if grab == nil { capsLockOwner.beginGrab() }
+    func setGrabbed(isOn: Bool) {
         let (count, locks) = grab ?? (0, translator.locks)
         grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks) : nil
         guard grab == nil else { return }
         let hadCapsLock = translator.flags.contains(.capsLock)
         translator.locks = locks
-        capsLockOwner.endGrab(changingLock: hadCapsLock != translator.flags.contains(.capsLock), at: time)
+        if hadCapsLock != translator.flags.contains(.capsLock) { disownCapsLock() }
     }
 
     /// Changes the layout. The locks and the held modifiers carry over.

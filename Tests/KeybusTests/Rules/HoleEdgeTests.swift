@@ -7,11 +7,13 @@ import Testing
     enum Hole: CaseIterable { case grab, pause, background, backlog, lateJoin, overflow, opening }
 
     private static let (code, nextCode) = ("7Z0k17", "7B4a22")
+    /// Without one of its digits, the first Alt code of each spells the end of a line.
+    private static let endsInDisguise = ["nZ0k17", "qZ0k17", "dZ0k17"]
 
     @Test(arguments: Firmware.allCases, Hole.allCases)
     func aScanIsRightOrDroppedWhereverTheHoleCloses(firmware: Firmware, hole: Hole) throws {
         let keymap = try Keymap(Layout("us"))
-        for code in [Self.code, String(Self.code.dropFirst())] {
+        for code in [Self.code, String(Self.code.dropFirst())] + (firmware == .altCodes ? Self.endsInDisguise : []) {
             let reports = Array(firmware.strokes(of: code).joined())
             for isDedicated in [true, false] {
                 for edge in 0...min(12, reports.count - 1) {
@@ -29,18 +31,30 @@ import Testing
     @Test(arguments: Firmware.allCases, [Hole.grab, .pause, .background])
     func aScanIsRightOrDroppedWhereverAHoleOpensInIt(firmware: Firmware, hole: Hole) throws {
         let keymap = try Keymap(Layout("us"))
-        let reports = Array(firmware.strokes(of: Self.code).joined())
-        for isDedicated in [true, false] {
-            for start in 1...min(12, reports.count - 1) {
-                for end in Set([start + 1, start + 2, start + 4, reports.count]).filter({ $0 <= reports.count }) {
+        for code in [Self.code] + (firmware == .altCodes ? Self.endsInDisguise : []) {
+            let reports = Array(firmware.strokes(of: code).joined())
+            let spans = (1...12).flatMap { start in [start + 1, start + 2, start + 4, reports.count].map { start..<$0 }
+            }
+            for isDedicated in [true, false] {
+                for span in spans where span.upperBound <= reports.count {
                     let scene = try Scene(keymap: keymap, isDedicated: isDedicated)
-                    let scans = try scene.scans(of: reports, through: hole, over: start..<end, then: firmware)
-                    let story: Comment = "dedicated: \(isDedicated), over reports \(start..<end): \(scans)"
-                    #expect(scans.allSatisfy { [Self.code, Self.nextCode].contains($0) || $0.hasPrefix("!") }, story)
+                    let scans = try scene.scans(of: reports, through: hole, over: span, then: firmware)
+                    let story: Comment = "\(code), dedicated: \(isDedicated), over reports \(span): \(scans)"
+                    #expect(scans.allSatisfy { [code, Self.nextCode].contains($0) || $0.hasPrefix("!") }, story)
                     #expect(scans.count > 1, story)
                 }
             }
         }
+    }
+
+    /// As when a scanner comes back into range, and sends what it has stored.
+    @Test(arguments: [Firmware.capsOffAheadOfEnter, .capsOffBehindEnter])
+    func aBurstIsInStepOnceACodeBeginsWithNoToggle(firmware: Firmware) throws {
+        let scene = try Scene(keymap: Keymap(Layout("us")), isDedicated: false)
+        let codes = ["123456", "234567", "ABCDEF", "BCDEFG"]
+        let reports = codes.flatMap { firmware.strokes(of: $0).joined() }
+        let scans = try scene.scans(of: reports, through: .opening, closingAt: 0, then: firmware)
+        #expect(scans == ["!just_opened"] + codes.dropFirst() + [Self.nextCode])
     }
 
     private final class Scene {
@@ -131,6 +145,8 @@ import Testing
                 try rig.plug(3, isDedicated: isDedicated)
                 rig.decoders[3]?.adopt(held: held)
                 rig.decoders[3]?.tell(.opening, lastKey: held.first { $0.physicalFlag.isEmpty }, at: rig.router.now)
+                // The service opens all devices together when it starts.
+                rig.decoders[1]?.tell(.opening, lastKey: nil, at: rig.router.now)
             }
             rig.endTurn()
         }

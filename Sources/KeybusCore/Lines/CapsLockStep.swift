@@ -1,0 +1,39 @@
+/// Whether a shared device's presses of Caps Lock have all had their effect. A scanner that has one without effect spells the
+/// rest of its code in the wrong case, and then leaves the lock on.
+package struct CapsLockStep {
+    package enum Standing { case kept, mayBeLost, lost }
+
+    package private(set) var standing: Standing = .kept
+    /// A scan goes on only with a key that comes by then.
+    private var until: Microseconds = 0
+    /// The scan has ended, though a press of the lock may follow its end.
+    private var isPastEnd: Bool = false
+    private var hasOddPresses: Bool = false
+
+    package init() {}
+
+    /// A scanner that wakes may have pressed the lock before anybody had it open.
+    package mutating func open(at time: Microseconds) {
+        (standing, until, isPastEnd) = (.mayBeLost, time + ScanPace.slowestGap, false)
+    }
+
+    package mutating func beginGrab() { hasOddPresses = false }
+
+    /// The presses of the lock that came under the grab are taken back. Gives whether that puts the device out of step.
+    package mutating func endGrab(at time: Microseconds) -> Bool {
+        if hasOddPresses { (standing, until, isPastEnd) = (.lost, time + ScanPace.shortestRescan, false) }
+        return hasOddPresses
+    }
+
+    package mutating func follow(_ down: Event) {
+        if down.key == .capsLock { hasOddPresses.toggle() }
+        if standing != .kept { followScan(down) }
+    }
+
+    @inline(never) private mutating func followScan(_ down: Event) {
+        let endsLine = down.marks.contains(.endsLine)
+        if down.time > until || (isPastEnd && !endsLine && !down.key.mayBeSuffix) { standing = .kept }
+        until = down.time + ScanPace.shortestRescan
+        if endsLine { isPastEnd = true }
+    }
+}
