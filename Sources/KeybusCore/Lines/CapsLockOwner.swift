@@ -28,11 +28,11 @@ package struct CapsLockOwner {
             device = 0
             claim = key.mayBeSuffix && (trail.stalledBehind ?? key) == key ? (down.device, key) : nil
         }
-        var marks = step == .lost || (isOn && device != down.device) ? Event.Marks.borrowsCapsLock : Event.Marks()
+        var marks = step.isLost || (isOn && device != down.device) ? Event.Marks.borrowsCapsLock : Event.Marks()
         if followClaim(down, trail: trail) { marks.insert(.reclaimsCapsLock) }
         if !isOn {
             // One of two presses of the lock may be among the lost keys.
-            device = step != .kept || trail.hasLoss(at: down.time) ? 0 : down.device
+            device = !step.isKept || trail.hasLoss(at: down.time) ? 0 : down.device
             (isInLine, lastOff) = (true, down.time)
         }
         if down.key == .capsLock { toggle(by: down, wasOn: isOn) }

@@ -1,7 +1,13 @@
 /// Whether a shared device's presses of Caps Lock have all had their effect. A scanner that has one without effect spells the
 /// rest of its code in the wrong case, and then leaves the lock on.
 package struct CapsLockStep {
-    package enum Standing { case kept, mayBeLost, lost }
+    package enum Standing {
+        case kept, mayBeLost, lost
+
+        // These match patterns, since another module's `==` is a generic call that every key would pay for.
+        var isKept: Bool { if case .kept = self { true } else { false } }
+        package var isLost: Bool { if case .lost = self { true } else { false } }
+    }
 
     package private(set) var standing: Standing = .kept
     /// A scan goes on only with a key that comes by then.
@@ -25,12 +31,11 @@ package struct CapsLockStep {
         return hasOddPresses
     }
 
-    package mutating func follow(_ down: Event) {
-        if down.key == .capsLock { hasOddPresses.toggle() }
-        if standing != .kept { followScan(down) }
-    }
+    /// False for a down that `follow` need not be given.
+    package func isMoved(by down: Event) -> Bool { down.key == .capsLock || !standing.isKept }
 
-    @inline(never) private mutating func followScan(_ down: Event) {
+    @inline(never) package mutating func follow(_ down: Event) {
+        if down.key == .capsLock { hasOddPresses.toggle() }
         let endsLine = down.marks.contains(.endsLine)
         if down.time > until || (isPastEnd && !endsLine && !down.key.mayBeSuffix) { standing = .kept }
         until = down.time + ScanPace.shortestRescan

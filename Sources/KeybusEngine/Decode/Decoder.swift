@@ -290,7 +290,7 @@ package final class Decoder {
     }
 
     private func capsLockMarks(of down: Event, wasOn: Bool) -> Event.Marks {
-        capsLockStep.follow(down)
+        if capsLockStep.isMoved(by: down) { capsLockStep.follow(down) }
         return modifiers.capsLockMarks(of: down, wasOn: wasOn, step: capsLockStep.standing) { router.trail(slot: slot) }
     }
 

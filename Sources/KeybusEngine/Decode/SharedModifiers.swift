@@ -31,7 +31,7 @@ package final class SharedModifiers {
         -> Event.Marks
     {
         let isLockInPlay =
-            wasOn || translator.flags.contains(.capsLock) || step == .lost
+            wasOn || translator.flags.contains(.capsLock) || step.isLost
             || (down.key.mayBeSuffix && capsLockOwner.isClaimed)
         guard isLockInPlay || down.marks.contains(.endsLine), let trail = trail() else { return Event.Marks() }
         return capsLockOwner.follow(down, isOn: wasOn, step: step, trail: trail)
