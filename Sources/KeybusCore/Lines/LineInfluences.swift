@@ -42,7 +42,7 @@ struct LineInfluences {
 
     private var hasBorrowedCase: Bool { hasLetter && marks.contains(.borrowsCapsLock) && !hasReclaimedCapsLock }
 
-    private static func hasCase(_ scalar: UInt32) -> Bool {
+    static func hasCase(_ scalar: UInt32) -> Bool {
         scalar < 0x80
             ? (0x61...0x7A).contains(scalar | 0x20) : Unicode.Scalar(scalar)?.properties.changesWhenCaseMapped == true
     }

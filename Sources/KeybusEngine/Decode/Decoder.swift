@@ -290,8 +290,17 @@ package final class Decoder {
     }
 
     private func capsLockMarks(of down: Event, wasOn: Bool) -> Event.Marks {
-        if capsLockStep.isMoved(by: down) { capsLockStep.follow(down) }
-        return modifiers.capsLockMarks(of: down, wasOn: wasOn, step: capsLockStep.standing) { router.trail(slot: slot) }
+        let step = capsLockStep.standing
+        let isQuiet = step.isKept && down.key != .capsLock && down.key != .numLock
+        return modifiers.capsLockMarks(of: down, wasOn: wasOn, step: isQuiet ? step : followLocks(down)) {
+            router.trail(slot: slot)
+        }
+    }
+
+    @inline(never) private func followLocks(_ down: Event) -> CapsLockStep.Standing {
+        if claim != .held { modifiers.follow(ungrabbed: down.key) }
+        capsLockStep.follow(down)
+        return capsLockStep.standing
     }
 
     private func route(_ event: Event) {

@@ -9,8 +9,9 @@ package final class SharedModifiers {
     /// The flags of the held keys themselves. Shift is held for a chord even where it has switched the layout instead.
     private var heldFlags: Modifiers = []
     private var capsLockOwner: CapsLockOwner = CapsLockOwner()
-    /// How many keyboards an alert has grabbed, and how the locks stood before the first grab.
-    private var grab: (count: Int, locks: KeyTranslator.Locks)?
+    /// How many keyboards an alert has grabbed, how the locks stood before the first grab, and which of them the desktop has
+    /// seen toggled since.
+    private var grab: (count: Int, locks: KeyTranslator.Locks, toggled: Modifiers)?
 
     package init(_ keymap: Keymap) throws(KeybusError) {
         translator = try KeyTranslator(keymap)
@@ -77,13 +78,27 @@ package final class SharedModifiers {
         if translator.isModifier(key) { updateHeldFlags() }
     }
 
+    /// Takes a down that has had its effect, of a device that is not grabbed.
+    func follow(ungrabbed key: KeyCode) {
+        let lock: Modifiers = key == .capsLock ? .capsLock : key == .numLock ? .numLock : []
+        // A lock is on while its key is down, unless the layout gives that key another job.
+        grab?.toggled.formSymmetricDifference(lock.intersection(translator.flags))
+    }
+
     /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.
     func setGrabbed(isOn: Bool) {
-        let (count, locks) = grab ?? (0, translator.locks)
-        grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks) : nil
+        // A lock goes off only at its key's release, which the desktop will see of a press that came ahead of the grab.
+        for key in [KeyCode.capsLock, .numLock] where grab == nil && !translator.isModifier(key) {
+            translator.release(key)
+        }
+        let (count, locks, toggled) = grab ?? (0, translator.locks, [])
+        grab = isOn || count > 1 ? (count + (isOn ? 1 : -1), locks, toggled) : nil
         guard grab == nil else { return }
         let hadCapsLock = translator.flags.contains(.capsLock)
         translator.locks = locks
+        for lock in [Modifiers.capsLock, .numLock] where toggled.contains(lock) {
+            translator.set(lock, isOn: !translator.flags.contains(lock))
+        }
         if hadCapsLock != translator.flags.contains(.capsLock) { disownCapsLock() }
     }
 

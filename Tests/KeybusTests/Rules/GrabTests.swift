@@ -71,6 +71,20 @@ import Testing
         #expect(try grab().outcome == "open")
     }
 
+    @Test(arguments: [("capslock a", "A"), ("numlock kp4", "4")])
+    func aLockThatAnUngrabbedKeyboardSetsOutlastsTheGrab(script: String, text: String) throws {
+        let rig = try Rig()
+        let keys = script.split(separator: " ")
+        let question = try rig.ask(#""grab":true,"devices":["device 2"]"#, as: .root)
+        try rig.type("\(keys[0])")
+        #expect(rig.grabs.count == 1)
+        question.stream = nil
+        rig.endTurn()
+        let typist = try rig.subscribe()
+        try rig.type("\(keys[1])")
+        #expect((rig.grabs, typist.events.text) == ([], text))
+    }
+
     @Test func aWithdrawnGrantEndsTheGrabAndTheLocksAreAsBefore() throws {
         let rig = try Rig()
         try rig.grant("member grab")

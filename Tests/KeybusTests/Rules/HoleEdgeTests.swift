@@ -49,7 +49,7 @@ import Testing
 
     /// As when a scanner comes back into range, and sends what it has stored.
     @Test(arguments: [Firmware.capsOffAheadOfEnter, .capsOffBehindEnter])
-    func aBurstIsInStepOnceACodeBeginsWithNoToggle(firmware: Firmware) throws {
+    func aBurstIsInStepBehindACodeWithNoLetter(firmware: Firmware) throws {
         let scene = try Scene(keymap: Keymap(Layout("us")), isDedicated: false)
         let codes = ["123456", "234567", "ABCDEF", "BCDEFG"]
         let reports = codes.flatMap { firmware.strokes(of: $0).joined() }
@@ -57,16 +57,59 @@ import Testing
         #expect(scans == ["!just_opened"] + codes.dropFirst() + [Self.nextCode])
     }
 
+    /// The desktop sees this scanner's Caps Lock, so the end of the grab must not take it back.
+    @Test(arguments: Firmware.allCases)
+    func aScanIsRightWhereverTheGrabOfAnotherKeyboardEnds(firmware: Firmware) throws {
+        let keymap = try Keymap(Layout("us"))
+        let reports = Array(firmware.strokes(of: "ABCdEF").joined())
+        for edge in 0...reports.count {
+            let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1")
+            let scans = try scene.scans(of: reports, through: .grab, closingAt: edge, then: firmware)
+            #expect(scans == ["ABCdEF", Self.nextCode], "ahead of report \(edge)")
+        }
+    }
+
+    @Test(arguments: [Firmware.capsOffAheadOfEnter, .capsOffBehindEnter])
+    func aScanIsRightWhereverTheGrabOfAnotherKeyboardBegins(firmware: Firmware) throws {
+        let keymap = try Keymap(Layout("us"))
+        let reports = Array(firmware.strokes(of: "ABCdEF").joined())
+        for start in reports.indices {
+            for end in start...reports.count {
+                let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1")
+                let scans = try scene.scans(of: reports, through: .grab, over: start..<end, then: firmware)
+                #expect(scans == ["ABCdEF", Self.nextCode], "over reports \(start..<end)")
+            }
+        }
+    }
+
+    /// Some scanners keep the lock on across the lines of one code.
+    @Test(arguments: [Hole.grab, .opening], ["EFGH", "12GH"])
+    func aLostCapsLockSwapsNoLaterCodeBehindOneOfTwoLines(hole: Hole, secondLine: String) throws {
+        let firmware = Firmware.capsOffAheadOfEnter
+        let keys =
+            ["capslock", "a", "b", "c", "d", "enter"] + secondLine.map { $0.lowercased() } + ["capslock", "enter"]
+        let scene = try Scene(keymap: Keymap(Layout("us")), isDedicated: false)
+        let scans = try scene.scans(
+            of: keys.flatMap { ["+\($0)", "-\($0)"] }, through: hole, closingAt: 2, then: firmware)
+        // Nothing shows a press that came ahead of the opening, until its twin comes.
+        let checked = hole == .grab ? scans[...] : scans.suffix(1)
+        #expect(
+            checked.allSatisfy { ["ABCD", secondLine, Self.nextCode].contains($0) || $0.hasPrefix("!") }, "\(scans)")
+        #expect(scans.count > 2)
+    }
+
     private final class Scene {
         private let rig: Rig
         private let isDedicated: Bool
+        private let grabbed: String
         private var reader: Rig.Subscriber
         private var alert: Rig.Subscriber?
         private var held: KeySet = KeySet()
         private var missed: LastKey = LastKey()
 
-        init(keymap: Keymap, isDedicated: Bool) throws {
+        init(keymap: Keymap, isDedicated: Bool, grabbing grabbed: String = "*") throws {
             self.isDedicated = isDedicated
+            self.grabbed = grabbed
             rig = try Rig(keymap: keymap)
             try rig.plug(3, isDedicated: isDedicated)
             reader = try rig.lines()
@@ -120,7 +163,7 @@ import Testing
 
         private func open(_ hole: Hole) throws {
             switch hole {
-            case .grab: alert = try rig.ask(#""grab":true,"devices":["*"]"#, as: .root)
+            case .grab: alert = try rig.ask(#""grab":true,"devices":["\#(grabbed)"]"#, as: .root)
             case .pause: try rig.play("pause")
             case .background: try rig.play("back")
             case .backlog: reader.backlog = Limit.backlog.value
