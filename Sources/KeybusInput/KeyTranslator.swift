@@ -118,6 +118,9 @@ package final class KeyTranslator {
         }
     }
 
+    /// The locks that a key which is down is toggling.
+    package var heldLocks: Modifiers { Modifiers(xkbMask: mods(XKB_STATE_MODS_DEPRESSED)).intersection(.locks) }
+
     package func set(_ lock: Modifiers, isOn: Bool) {
         if flags.contains(lock) != isOn { locks.modifiers ^= lock.xkbMask }
     }

@@ -6,6 +6,8 @@ import KeybusCore
 /// libxkbcommon forbids driving one state both by keys and by masks. So the keys drive one state. Where a lock has been
 /// set from outside, a second state copies the first by masks, with that lock flipped.
 struct LayoutState: ~Copyable {
+    private static let lockMask: xkb_mod_mask_t = Modifiers.capsLock.xkbMask | Modifiers.numLock.xkbMask
+
     private let keymap: OpaquePointer
     private var driven: OpaquePointer
     private let copy: OpaquePointer
@@ -98,9 +100,11 @@ struct LayoutState: ~Copyable {
         func layout(_ component: xkb_state_component) -> xkb_layout_index_t {
             xkb_state_serialize_layout(driven, component)
         }
+        // A lock is on while its key is down, whichever way that press goes. A flip alone would make it off.
+        let heldLocks = mods(XKB_STATE_MODS_DEPRESSED) & Self.lockMask
         xkb_state_update_mask(
             copy, mods(XKB_STATE_MODS_DEPRESSED), mods(XKB_STATE_MODS_LATCHED),
-            mods(XKB_STATE_MODS_LOCKED) ^ flippedLocks,
+            (mods(XKB_STATE_MODS_LOCKED) ^ flippedLocks) | (heldLocks & flippedLocks),
             layout(XKB_STATE_LAYOUT_DEPRESSED), layout(XKB_STATE_LAYOUT_LATCHED), layout(XKB_STATE_LAYOUT_LOCKED))
     }
 }

@@ -133,5 +133,5 @@ package final class ScannerHost {
 }
 
 extension KeyCode {
-    fileprivate var lock: Modifiers? { self == .capsLock ? .capsLock : self == .numLock ? .numLock : nil }
+    var lock: Modifiers? { self == .capsLock ? .capsLock : self == .numLock ? .numLock : nil }
 }

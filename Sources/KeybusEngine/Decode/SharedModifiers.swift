@@ -80,9 +80,8 @@ package final class SharedModifiers {
 
     /// Takes a down that has had its effect, of a device that is not grabbed.
     func follow(ungrabbed key: KeyCode) {
-        let lock: Modifiers = key == .capsLock ? .capsLock : key == .numLock ? .numLock : []
-        // A lock is on while its key is down, unless the layout gives that key another job.
-        grab?.toggled.formSymmetricDifference(lock.intersection(translator.flags))
+        // The layout may give a lock's key another job.
+        if let lock = key.lock, translator.heldLocks.contains(lock) { grab?.toggled.formSymmetricDifference(lock) }
     }
 
     /// Nobody else sees a Caps Lock that is pressed under a grab, so the locks go back to where the desktop has them.

@@ -71,18 +71,61 @@ import Testing
         #expect(try grab().outcome == "open")
     }
 
-    @Test(arguments: [("capslock a", "A"), ("numlock kp4", "4")])
-    func aLockThatAnUngrabbedKeyboardSetsOutlastsTheGrab(script: String, text: String) throws {
-        let rig = try Rig()
-        let keys = script.split(separator: " ")
+    /// Device 2 is the one that is grabbed.
+    @Test(arguments: [
+        ("", "", "capslock", "A"), ("", "", "numlock", "a4"), ("", "led:num:1", "numlock", "a"),
+        ("", "", "2:capslock 1:capslock led:caps:1 capslock led:caps:0", "a"),
+        ("grp:caps_toggle", "+shift capslock -shift", "capslock", "A"),
+    ])
+    func theLocksAreTheDesktopsAfterAGrab(options: String, before: String, during: String, text: String) throws {
+        let rig = try Rig(layout: "us,de", options: options)
+        try rig.type(before)
         let question = try rig.ask(#""grab":true,"devices":["device 2"]"#, as: .root)
-        try rig.type("\(keys[0])")
+        try rig.type(during)
         #expect(rig.grabs.count == 1)
         question.stream = nil
         rig.endTurn()
         let typist = try rig.subscribe()
-        try rig.type("\(keys[1])")
+        try rig.type("a kp4")
         #expect((rig.grabs, typist.events.text) == ([], text))
+    }
+
+    /// The oracle is a desktop that hears all but the grabbed device, and that may answer with the LED.
+    @Test(arguments: [("capslock", "caps", "a", "A"), ("numlock", "num", "kp4", "4")])
+    func aLockKeepsInStepWithTheDesktopThroughRandomGrabs(key: String, led: String, probe: String, textIfOn: String)
+        throws
+    {
+        let keymap = try Keymap(Layout("us"))
+        for seed in 0..<200 {
+            var random = SeededGenerator(state: UInt64(seed))
+            let rig = try Rig(keymap: keymap)
+            var (isOn, isHeld) = (Bool.random(using: &random), false)
+            var question: Rig.Subscriber?
+            func setGrab(_ isWanted: Bool) throws {
+                question?.stream = nil
+                question = isWanted ? try rig.ask(#""grab":true,"devices":["device 2"]"#, as: .root) : nil
+                rig.endTurn()
+            }
+            try rig.type("led:\(led):\(isOn ? 1 : 0)")
+            for _ in 0..<20 {
+                switch Int.random(in: 0..<4, using: &random) {
+                case 0: try setGrab(question == nil)
+                case 1 where !isHeld:
+                    try rig.type("2:\(key)")
+                    if question == nil { isOn.toggle() }
+                case 2 where !isHeld: try rig.type("led:\(led):\(isOn ? 1 : 0)")
+                default:
+                    try rig.type((isHeld ? "-" : "+") + key)
+                    isHeld.toggle()
+                    if isHeld { isOn.toggle() }
+                }
+            }
+            if isHeld { try rig.type("-" + key) }
+            try setGrab(false)
+            let typist = try rig.subscribe()
+            try rig.type(probe)
+            #expect((typist.events.text == textIfOn) == isOn, "seed \(seed)")
+        }
     }
 
     @Test func aWithdrawnGrantEndsTheGrabAndTheLocksAreAsBefore() throws {

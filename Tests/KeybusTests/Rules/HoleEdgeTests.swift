@@ -9,6 +9,8 @@ import Testing
     private static let (code, nextCode) = ("7Z0k17", "7B4a22")
     /// Without one of its digits, the first Alt code of each spells the end of a line.
     private static let endsInDisguise = ["nZ0k17", "qZ0k17", "dZ0k17"]
+    /// Each leaves Caps Lock off, but in the second it has once been set with no key.
+    private static let pasts = ["", "led:caps:1 capslock"]
 
     @Test(arguments: Firmware.allCases, Hole.allCases)
     func aScanIsRightOrDroppedWhereverTheHoleCloses(firmware: Firmware, hole: Hole) throws {
@@ -58,24 +60,24 @@ import Testing
     }
 
     /// The desktop sees this scanner's Caps Lock, so the end of the grab must not take it back.
-    @Test(arguments: Firmware.allCases)
-    func aScanIsRightWhereverTheGrabOfAnotherKeyboardEnds(firmware: Firmware) throws {
+    @Test(arguments: Firmware.allCases, pasts)
+    func aScanIsRightWhereverTheGrabOfAnotherKeyboardEnds(firmware: Firmware, past: String) throws {
         let keymap = try Keymap(Layout("us"))
         let reports = Array(firmware.strokes(of: "ABCdEF").joined())
         for edge in 0...reports.count {
-            let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1")
+            let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1", after: past)
             let scans = try scene.scans(of: reports, through: .grab, closingAt: edge, then: firmware)
             #expect(scans == ["ABCdEF", Self.nextCode], "ahead of report \(edge)")
         }
     }
 
-    @Test(arguments: [Firmware.capsOffAheadOfEnter, .capsOffBehindEnter])
-    func aScanIsRightWhereverTheGrabOfAnotherKeyboardBegins(firmware: Firmware) throws {
+    @Test(arguments: [Firmware.capsOffAheadOfEnter, .capsOffBehindEnter], pasts)
+    func aScanIsRightWhereverTheGrabOfAnotherKeyboardBegins(firmware: Firmware, past: String) throws {
         let keymap = try Keymap(Layout("us"))
         let reports = Array(firmware.strokes(of: "ABCdEF").joined())
         for start in reports.indices {
             for end in start...reports.count {
-                let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1")
+                let scene = try Scene(keymap: keymap, isDedicated: false, grabbing: "device 1", after: past)
                 let scans = try scene.scans(of: reports, through: .grab, over: start..<end, then: firmware)
                 #expect(scans == ["ABCdEF", Self.nextCode], "over reports \(start..<end)")
             }
@@ -107,10 +109,11 @@ import Testing
         private var held: KeySet = KeySet()
         private var missed: LastKey = LastKey()
 
-        init(keymap: Keymap, isDedicated: Bool, grabbing grabbed: String = "*") throws {
+        init(keymap: Keymap, isDedicated: Bool, grabbing grabbed: String = "*", after script: String = "") throws {
             self.isDedicated = isDedicated
             self.grabbed = grabbed
             rig = try Rig(keymap: keymap)
+            try rig.type(script)
             try rig.plug(3, isDedicated: isDedicated)
             reader = try rig.lines()
         }
