@@ -70,6 +70,7 @@ final class Rig {
     var grantsGrabs = true
     private var pauses: [OpenStream] = []
     private var grab: Subscriber?
+    private var subscribers: [Subscriber] = []
     private let source: Source
     private let clock = Clock()
     private var lastID: UInt32 = 0
@@ -92,6 +93,12 @@ final class Rig {
         }
         try plug(1)
         try plug(2)
+    }
+
+    /// A subscriber and its stream hold each other, and so would keep the event loop's descriptors open.
+    deinit {
+        source.onDemand = { _ in }
+        for subscriber in subscribers { subscriber.stream = nil }
     }
 
     func plug(
@@ -127,6 +134,7 @@ final class Rig {
     func open(_ call: some StreamCall, as client: Client = .typist) throws -> Subscriber {
         let subscriber = Subscriber()
         subscriber.stream = try backend(client).open(call, for: subscriber)
+        subscribers.append(subscriber)
         endTurn()
         return subscriber
     }
