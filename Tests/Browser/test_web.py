@@ -440,6 +440,30 @@ class Markup(Case):
         self.assertEqual(page.run("return document.querySelectorAll('img, b').length"), 0)
 
 
+# Holds back the page's key events until a line has passed, as a busy bridge may.
+KEYS_BEHIND_LINE = r"""
+const plainFetch = fetch;
+window.fetch = async (url, options) => {
+  const response = await plainFetch(url, options);
+  if (!url.endsWith("/page")) return response;
+  let [rest, waiting] = ["", []];
+  const reorder = new TransformStream({ transform(chunk, output) {
+    const messages = (rest + chunk).split("\n\n");
+    rest = messages.pop();
+    for (const message of messages) {
+      if (waiting && message.includes('"key":"KEY_')) waiting.push(message);
+      else output.enqueue(message + "\n\n");
+      if (waiting && message.includes('"line":')) {
+        waiting.forEach(early => output.enqueue(early + "\n\n"));
+        waiting = null;
+      }
+    }
+  } });
+  return new Response(response.body.pipeThrough(new TextDecoderStream()).pipeThrough(reorder).pipeThrough(new TextEncoderStream()));
+};
+"""
+
+
 class TestPage(Case):
     def test_it_spells_out_controls_and_hides_a_card(self):
         page = self.visit(self.bridge.address + "/")
@@ -451,6 +475,17 @@ class TestPage(Case):
         self.assertNotIn("4444", page.run("return document.body.innerText.replace(/\\s/g, '')"))
         page.tap("#scans li")
         self.assertIn("4" * 16, page.run("return scans.textContent"))
+
+    def test_it_hides_a_card_whose_keys_come_behind_its_line(self):
+        page = self.visit(self.bridge.address + "/keybus.js")
+        page.call("Page.enable")
+        page.call("Page.addScriptToEvaluateOnNewDocument", source=KEYS_BEHIND_LINE)
+        page.call("Page.navigate", url=self.bridge.address + "/")
+        page.wait("document.querySelector('#devices small')?.textContent")
+        until(lambda: len(self.service.status()["listeners"]) >= 2)
+        self.service.type("4 " * 16 + "enter a")
+        page.wait("scans.children.length == 1 && keys.textContent.endsWith('A')")
+        self.assertNotIn("4", page.run("return keys.textContent"))
 
 
 class Strangers(Case):

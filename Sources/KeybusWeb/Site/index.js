@@ -11,6 +11,8 @@ const devices = new Map();
 const held = new Map();
 
 let systemLayout = "";
+// Keys and lines come in two streams, so a card's keys may arrive behind its line.
+let lastCardTime = -1;
 
 /** @param {string} text */
 const spelt = text => text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, control => {
@@ -42,10 +44,11 @@ const complain = error => add("problems", 4, error.message);
 
 /**
  * Others may be looking on, and a card reader types the whole card. No retail code has over 14 digits.
- * @type {(text: string, detail: string) => void}
+ * @type {(text: string, detail: string, time?: number) => void}
  */
-function showText(text, detail) {
+function showText(text, detail, time = lastCardTime) {
   if (!/\d{15}/.test(text.replace(/[ -]/g, ""))) return void add("scans", 6, text, detail);
+  lastCardTime = time;
   part("keys").replaceChildren();
   const item = add("scans", 6, "\u2022".repeat(8), `${detail} \u00b7 ${text.length} characters, which may be a card. Tap to show them.`);
   item.style.cursor = "pointer";
@@ -53,7 +56,7 @@ function showText(text, detail) {
 }
 
 /** @param {import("./keybus").Event} event */
-function showEvent({ kind, device, key = "", value, initial, info, count }) {
+function showEvent({ kind, time, device, key = "", value, initial, info, count }) {
   const [name, place] = [key.replace(/^KEY_/, ""), `${device} ${key}`];
   const [row, cap] = [devices.get(device), held.get(place)];
   if (kind === "attached" && info) {
@@ -65,7 +68,7 @@ function showEvent({ kind, device, key = "", value, initial, info, count }) {
   } else if (kind === "detached" && row) {
     row.remove();
     devices.delete(device);
-  } else if (kind === "down") {
+  } else if (kind === "down" && time > lastCardTime) {
     const pressed = add("keys", 24, name);
     pressed.className = "held";
     held.set(place, pressed);
@@ -82,6 +85,8 @@ function showEvent({ kind, device, key = "", value, initial, info, count }) {
   } else if (kind === "ready" || kind === "resumed" || kind === "foreground") {
     setState("Connected", true);
   }
+  // A service that replays a recording starts its clock afresh.
+  if (kind === "ready") lastCardTime = -1;
   if (row && key && !initial) row.className = kind === "down" || kind === "repeat" ? "heard held" : "heard";
 }
 
@@ -103,7 +108,7 @@ async function run() {
   keybus.showAlerts().catch(complain);
   keybus.lines(
     { onDrop: drop => add("scans", 6, `Dropped: ${drop.reason}`, drop.advice).classList.add("bad") },
-    line => showText(line.text, line.info.name),
+    line => showText(line.text, line.info.name, line.time),
   ).catch(complain);
 }
 
