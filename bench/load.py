@@ -80,11 +80,8 @@ def delays(keyboard, subscriber, presses):
 
 
 def scans(keyboard, path, count=20):
-    with dial(path, call("WatchLines", devices=["*"], stall=5)) as lines:
+    with dial(path, call("WatchLines", devices=["load"], stall=5)) as lines:
         read_until(lines, b"\0")
-        # The presses that were timed left a line unfinished, and this Enter gets its drop.
-        keyboard.tap(KEY_ENTER)
-        read_until(lines, b"dropped")
         seen = b""
         for _ in range(count):
             for code in [KEY_A] * 13 + [KEY_ENTER]:
@@ -114,6 +111,9 @@ def load():
                     with dial(path) as subscriber:
                         read_until(subscriber, b"ready")
                         medians.append(delays(keyboard, subscriber, 200))
+                        # The presses that were timed have left a line unfinished.
+                        keyboard.tap(KEY_ENTER)
+                        read_until(subscriber, b'"up"')
                     print(f"{burst:3} {name} calls at a time".ljust(38), f"{medians[-1]:6.2f} ms   {scans(keyboard, path)}")
             print(f"Over {name}, a busy client gives {medians[1] / medians[0]:.2f} x the delay of one that waits")
 
